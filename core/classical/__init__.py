@@ -1,0 +1,1 @@
+"""Taggers built on counts and readable features: baseline, HMM, MEMM and CRF."""

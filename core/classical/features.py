@@ -1,0 +1,302 @@
+"""Features from templates, hashed in compiled loops.
+
+A template such as `lower[-1] suffix3[0]` joins attributes of the words at those offsets. Attributes are
+found once for each distinct word in a batch, and so are the scores of templates that read a single word.
+"""
+
+import re
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from tagwright.classical.hashing import SEED, code_points, empty_table, find, mix, short_key, table_of
+from tagwright.classical.lexicon import Lexicon
+from tagwright.compiled import Array, add_row, compiled, inlined
+from tagwright.lattice import edges_of
+from tagwright.normalise import readable
+
+REACH = 2
+WINDOW = 2 * REACH + 1
+_WORD, _LOWER, _SHAPE, _CAPITAL, _PREFIX, _SUFFIX, _CLASS, _BIAS = range(8)
+_KINDS = {"word": _WORD, "lower": _LOWER, "shape": _SHAPE, "capital": _CAPITAL, "bias": _BIAS}
+# The one attribute that belongs to the sentence, not to a word.
+CASING = "casing"
+CASINGS = ("has no capitals", "is in ordinary case", "is mostly capitalised")
+_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK, _ASTRAL_MARK = map(ord, "Xxd☺")
+_PLANE = 0x10000
+
+
+def _character_tables() -> tuple[Array, Array]:
+    codes = np.arange(_PLANE, dtype=np.uint32)
+    characters = codes.view("U1")
+    upper = np.strings.isupper(characters)
+    lower = codes.copy()
+    lower[upper] = [ord(character.lower()[0]) for character in characters[upper]]
+    kinds = [upper, np.strings.isalpha(characters), np.strings.isdigit(characters)]
+    return lower, np.select(kinds, [_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK], codes.astype(int)).astype(np.uint32)
+
+
+_LOWERED, _MARKS = _character_tables()
+
+
+def shape_of(word: str) -> str:
+    """The `shape` attribute as text: "McCoy-42" is "XxXxx-dd". A run of one mark counts twice at most."""
+    marks = "".join(chr(_MARKS[ord(each)] if ord(each) < _PLANE else _ASTRAL_MARK) for each in word)
+    return re.sub(r"(.)\1{2,}", r"\1\1", marks, flags=re.DOTALL)
+
+
+def parse_template(template: str) -> list[tuple[str, int]]:
+    """Each part's attribute and offset."""
+    parts = [re.fullmatch(r"([\w:]+)\[([-+]?[0-2])\]", part) for part in template.split()]
+    if not parts or not all(parts):
+        raise ValueError(f"{template!r} is not a feature template")
+    return [(part[1], int(part[2])) for part in parts if part]
+
+
+class Encoded(NamedTuple):
+    """A batch of sentences, as the compiled loops read it."""
+
+    types: Array  # (words,): each word's row in `attributes`
+    attributes: Array  # (distinct words + 2, attributes); the last rows are before and after a sentence
+    edges: Array  # (sentences + 1,)
+    casings: Array  # (sentences,): an index into CASINGS
+
+
+class FeatureSet:
+    def __init__(self, templates: list[str], lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        # Templates that read one word come first.
+        self.templates = sorted(templates, key=lambda template: not _reads_one_word(template))
+        self._single = sum(map(_reads_one_word, templates))
+        parsed = [parse_template(template) for template in self.templates]
+        self.attributes = sorted({"capital"} | {name for parts in parsed for name, _ in parts} - {CASING})
+        self._specs = np.array([self._spec(name) for name in self.attributes], np.int64)
+        # (templates, parts, 2): each part's attribute, or -1 for the casing, and its place in the window
+        self._parts = np.zeros((len(parsed), max(map(len, parsed)), 2), np.int64)
+        for row, parts in enumerate(parsed):
+            self._parts[row, : len(parts)] = [
+                (-1 if name == CASING else self.attributes.index(name), REACH + offset) for name, offset in parts
+            ]
+        # (templates, 2): the hash that each starts from, and its number of parts
+        self._heads = np.array([(zlib.crc32(each.encode()), len(each.split())) for each in self.templates], np.int64)
+        # (words + 1, columns); the last row is for a word that is not in the lexicon
+        self._classes = np.zeros((len(lexicon.words) + 1, len(lexicon.columns)), np.uint16)
+        for column, numbers in enumerate(lexicon.columns.values()):
+            self._classes[:-1, column] = numbers
+        self._known = table_of(_word_keys(*code_points(lexicon.words), _LOWERED))
+
+    def _spec(self, name: str) -> tuple[int, int]:
+        if affix := re.fullmatch(r"(prefix|suffix)([1-9])", name):
+            return _PREFIX if affix[1] == "prefix" else _SUFFIX, int(affix[2])
+        if name.startswith("class:"):
+            return _CLASS, list(self.lexicon.columns).index(name.removeprefix("class:"))
+        return _KINDS[name], 0
+
+    def encode(self, sentences: list[list[str]]) -> Encoded:
+        words: list[str] = []
+        for sentence in sentences:
+            words += readable(sentence)
+        characters, word_edges = code_points(words)
+        types, examples = _distinct(characters, word_edges)
+        attributes = _attributes(
+            characters, word_edges, examples, self._specs, _LOWERED, _MARKS, self._known, self._classes
+        )
+        edges = edges_of(sentences)
+        return Encoded(types, attributes, edges, _casings(types, attributes, edges, self.attributes.index("capital")))
+
+    def keys(self, batch: Encoded) -> Array:
+        """(words, templates): the key of every feature of every word."""
+        return _keys(*batch, self._heads, self._parts)
+
+    def scores(self, batch: Encoded, table: Array, weights: Array, labels: int) -> Array:
+        """(words, labels): the summed weights of each word's features. 
+
+        `table` gives a key's row; its weights are one row further on, as row 0 is zeros for unknown keys.
+        """
+        return _scores(*batch, self._heads, self._parts, self._single, table, weights, labels)
+
+
+def _reads_one_word(template: str) -> bool:
+    parts = parse_template(template)
+    return len({offset for _, offset in parts}) == 1 and all(name != CASING for name, _ in parts)
+
+
+@inlined
+def _lowered_hash(characters: Array, first: int, stop: int, lowered: Array) -> np.uint64:
+    state = SEED
+    for index in range(first, stop):
+        code = characters[index]
+        state = mix(state, lowered[code] if code < _PLANE else code)
+    return state
+
+
+@inlined
+def _exact_hash(characters: Array, first: int, stop: int) -> np.uint64:
+    state = SEED
+    for index in range(first, stop):
+        state = mix(state, characters[index])
+    return state
+
+
+@inlined
+def _shape_hash(characters: Array, first: int, stop: int, marks: Array) -> np.uint64:
+    state, previous, run = SEED, -1, 0
+    for index in range(first, stop):
+        mark = int(marks[characters[index]]) if characters[index] < _PLANE else _ASTRAL_MARK
+        run = run + 1 if mark == previous else 1
+        previous = mark
+        if run <= 2:
+            state = mix(state, mark)
+    return state
+
+
+@compiled
+def _word_keys(characters: Array, edges: Array, lowered: Array) -> Array:
+    keys = np.empty(len(edges) - 1, np.uint32)
+    for word in range(len(keys)):
+        keys[word] = short_key(_lowered_hash(characters, edges[word], edges[word + 1], lowered))
+    return keys
+
+
+@compiled
+def _distinct(characters: Array, edges: Array) -> tuple[Array, Array]:
+    """Each word's number among the distinct words, and a word that each number stands for."""
+    count = len(edges) - 1
+    types, examples, hashes = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.uint64)
+    slots = np.zeros(len(empty_table(count)), np.int32)  # a type plus one, or 0
+    mask, found = len(slots) - 1, 0
+    for word in range(count):
+        state = _exact_hash(characters, edges[word], edges[word + 1])
+        slot = np.int64(short_key(state)) & mask
+        while slots[slot] and hashes[slots[slot] - 1] != state:
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            hashes[found], examples[found] = state, word
+            found += 1
+            slots[slot] = found
+        types[word] = slots[slot] - 1
+    return types, examples[:found]
+
+
+@compiled
+def _attributes(
+    characters: Array,
+    edges: Array,
+    examples: Array,
+    specs: Array,
+    lowered: Array,
+    marks: Array,
+    known: Array,
+    classes: Array,
+) -> Array:
+    values = np.empty((len(examples) + 2, len(specs)), np.uint64)
+    for column in range(len(specs)):
+        values[-2, column], values[-1, column] = mix(SEED, _PLANE * 32), mix(SEED, _PLANE * 33)
+    for row in range(len(examples)):
+        first, stop = edges[examples[row]], edges[examples[row] + 1]
+        lower = _lowered_hash(characters, first, stop, lowered)
+        entry = find(known, short_key(lower))
+        for column in range(len(specs)):
+            kind, size = specs[column, 0], specs[column, 1]
+            value = np.uint64(0)
+            if kind == _CLASS:
+                value = np.uint64(classes[entry, size])
+            elif kind == _SUFFIX:
+                value = _lowered_hash(characters, max(first, stop - size), stop, lowered)
+            elif kind == _PREFIX:
+                value = _lowered_hash(characters, first, min(stop, first + size), lowered)
+            elif kind == _LOWER:
+                value = lower
+            elif kind == _WORD:
+                value = _exact_hash(characters, first, stop)
+            elif kind == _SHAPE:
+                value = _shape_hash(characters, first, stop, marks)
+            elif kind == _CAPITAL and first < stop and characters[first] < _PLANE:
+                mark = marks[characters[first]]
+                value = np.uint64(2 if mark == _UPPER_MARK else 1 if mark == _LOWER_MARK else 0)
+            values[row, column] = value
+    return values
+
+
+@compiled
+def _casings(types: Array, attributes: Array, edges: Array, capital: int) -> Array:
+    casings = np.empty(len(edges) - 1, np.uint64)
+    for sentence in range(len(casings)):
+        small = capitalised = 0
+        for word in range(edges[sentence], edges[sentence + 1]):
+            small += attributes[types[word], capital] == 1
+            capitalised += attributes[types[word], capital] == 2
+        casings[sentence] = 0 if not capitalised else 1 if capitalised <= 2 * small else 2
+    return casings
+
+
+@inlined
+def _fill_window(window: Array, types: Array, word: int, first: int, stop: int, rows: int) -> None:
+    for place in range(WINDOW):
+        at = word + place - REACH
+        window[place] = rows - 2 if at < first else rows - 1 if at >= stop else types[at]
+
+
+@inlined
+def _key(template: int, heads: Array, parts: Array, attributes: Array, window: Array, casing: np.uint64) -> np.uint64:
+    state = mix(SEED, heads[template, 0])
+    for part in range(heads[template, 1]):
+        column = parts[template, part, 0]
+        state = mix(state, casing if column < 0 else attributes[window[parts[template, part, 1]], column])
+    return short_key(state)
+
+
+@compiled
+def _keys(types: Array, attributes: Array, edges: Array, casings: Array, heads: Array, parts: Array) -> Array:
+    keys, window = np.empty((len(types), len(heads)), np.uint32), np.empty(WINDOW, np.int64)
+    for sentence in range(len(casings)):
+        for word in range(edges[sentence], edges[sentence + 1]):
+            _fill_window(window, types, word, edges[sentence], edges[sentence + 1], len(attributes))
+            for template in range(len(heads)):
+                keys[word, template] = _key(template, heads, parts, attributes, window, casings[sentence])
+    return keys
+
+
+@compiled
+def _scores(
+    types: Array,
+    attributes: Array,
+    edges: Array,
+    casings: Array,
+    heads: Array,
+    parts: Array,
+    single: int,
+    table: Array,
+    weights: Array,
+    labels: int,
+) -> Array:
+    # Keys, then rows, then sums, each in a loop of its own: the processor then overlaps their cache misses.
+    window, keys, rows = np.empty(WINDOW, np.int64), np.empty(len(heads), np.uint64), np.empty(len(heads), np.int64)
+    # Row type * WINDOW + place: what a word adds to the one whose window holds it at that place.
+    shares = np.zeros((len(attributes) * WINDOW, weights.shape[1]), np.float32)
+    for row in range(len(attributes)):
+        for place in range(WINDOW):
+            window[place] = row
+        for template in range(single):
+            keys[template] = _key(template, heads, parts, attributes, window, np.uint64(0))
+        for template in range(single):
+            rows[template] = find(table, keys[template])
+        for template in range(single):
+            add_row(shares, row * WINDOW + parts[template, 0, 1], weights, rows[template] + 1)
+    scores, total = np.empty((len(types), labels), np.float32), np.zeros((1, weights.shape[1]), np.float32)
+    for sentence in range(len(casings)):
+        for word in range(edges[sentence], edges[sentence + 1]):
+            _fill_window(window, types, word, edges[sentence], edges[sentence + 1], len(attributes))
+            for template in range(single, len(heads)):
+                keys[template] = _key(template, heads, parts, attributes, window, casings[sentence])
+            for template in range(single, len(heads)):
+                rows[template] = find(table, keys[template])
+            for place in range(WINDOW):
+                add_row(total, 0, shares, window[place] * WINDOW + place)
+            for template in range(single, len(heads)):
+                add_row(total, 0, weights, rows[template] + 1)
+            for label in range(labels):
+                scores[word, label] = total[0, label]
+                total[0, label] = 0.0
+    return scores

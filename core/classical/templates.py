@@ -1,0 +1,51 @@
+"""The feature templates that new models are trained with. A saved model carries its own."""
+
+
+def _templates(text: str) -> list[str]:
+    return [template.strip() for template in text.replace("\n", ",").split(",") if template.strip()]
+
+
+_WORDS = """
+    bias[0], word[0], lower[0], shape[0]
+    suffix1[0], suffix2[0], suffix3[0], suffix4[0], suffix5[0], prefix1[0], prefix2[0], prefix3[0], prefix4[0]
+    suffix2[0] capital[0], suffix3[0] capital[0]
+    lower[-1], lower[1], lower[-2], lower[2], shape[-1], shape[1], shape[-2], shape[2]
+    suffix3[-1], suffix3[1], suffix2[-1], suffix2[1]
+    lower[-1] lower[0], lower[0] lower[1]
+    casing[0] capital[-1] shape[0] capital[1]
+"""
+_CLUSTERS = """
+    class:small48[0] capital[0], class:small255[0], class:small1000[0]
+    class:capital48[0] capital[0], class:capital255[0] capital[0], class:capital1000[0]
+    class:any48[0], class:any255[0] capital[0], class:any1000[0]
+    class:small255[-1], class:small255[1], class:any255[-1], class:any255[1]
+    class:small48[-2], class:small48[2]
+"""
+PARTS_OF_SPEECH = _templates(
+    _WORDS
+    + _CLUSTERS
+    + """
+    class:tags[0] capital[0], class:tags[-1], class:tags[1], class:tags[-2], class:tags[2]
+    class:tags[-1] lower[0], lower[0] class:tags[1]
+    class:tags[-1] class:tags[0], class:tags[0] class:tags[1]
+    class:tags[-2] class:tags[-1], class:tags[1] class:tags[2]
+    """
+)
+ENTITIES = _templates(
+    _WORDS
+    + _CLUSTERS
+    + """
+    class:name48[0] capital[0], class:name255[0], class:name1000[0]
+    class:capital255[-1] capital[-1], class:capital255[1] capital[1], class:capital255[2] capital[2]
+    class:any1000[-1], class:any1000[1], class:any255[-2], class:any255[2]
+    lower[-1] capital[0], capital[0] lower[1], lower[-2] lower[-1] capital[0]
+    casing[0] class:any255[0] capital[0]
+    """
+)
+SENTENCE_ENDS = _templates(
+    """
+    bias[0], word[0], shape[0], suffix2[0], word[1], lower[1], shape[1], lower[-1], shape[-1], lower[2], shape[2]
+    shape[0] shape[1], lower[0] capital[1], shape[0] word[1], shape[-1] shape[0] capital[1]
+    casing[0] capital[0] capital[1] capital[2], word[1] lower[2]
+    """
+)

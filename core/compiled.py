@@ -1,0 +1,59 @@
+"""How hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+LANES = 8
+
+
+def compiled(function: _Function) -> _Function:
+    """Machine code that releases the GIL, kept on disk between runs wherever a folder is writable."""
+    try:
+        return cast(_Function, numba.njit(function, nogil=True, error_model="numpy", cache=True))
+    except RuntimeError:  # neither the install nor the user's cache can be written to
+        return cast(_Function, numba.njit(function, nogil=True, error_model="numpy"))
+
+
+def inlined(function: _Function) -> _Function:
+    """For small helpers of compiled loops, where a call would cost more than the work."""
+    return cast(_Function, numba.njit(function, inline="always"))
+
+
+def lane_rows(rows: int, columns: int) -> Array:
+    """Zeros for `add_row`, which needs a width that is a multiple of `LANES`."""
+    return np.zeros((rows, -(-columns // LANES) * LANES), np.float32)
+
+
+def _add_lanes(_context: Any, target: Any, target_at: Any, source: Any, source_at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        into, added = (
+            builder.bitcast(
+                builder.gep(context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]),
+                vector.as_pointer(),
+            )
+            for at in (0, 2)
+        )
+        total = builder.fadd(builder.load(into, align=4, typ=vector), builder.load(added, align=4, typ=vector))
+        builder.store(total, into, align=4)
+
+    return numba.void(target, target_at, source, source_at), generate
+
+
+_add_vector: Any = intrinsic(_add_lanes)
+
+
+@inlined
+def add_row(target: Array, target_row: int, source: Array, source_row: int) -> None:
+    """`target[target_row] += source[source_row]`. Rows are too short for LLVM to vectorise by itself."""
+    width = source.shape[1]
+    for lane in range(0, width, LANES):
+        _add_vector(target, target_row * width + lane, source, source_row * width + lane)

@@ -1,0 +1,68 @@
+"""The open corpora: where each comes from, under which licence, and where a fetched copy lies."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, TypeAdapter
+
+from tagwright.errors import TagwrightError, check_choice
+
+
+class Split(BaseModel):
+    files: list[str]
+    """Joined in this order. With an `index` or an `archive` they are patterns, matched in name order."""
+    sha256: str
+    """Of the joined files."""
+
+
+class Source(BaseModel):
+    task: Literal["pos", "ner", "sentiment"]
+    language: str
+    domain: str
+    licence: str
+    credit: str
+    repository: str
+    commit: str
+    extension: str
+    splits: dict[str, Split]
+    file_pattern: str = "{}"
+    index: str | None = None
+    """A Markdown file that lists each split's documents under a heading."""
+    archive: str | None = None
+    """A zip file that holds the files; "" is the whole repository."""
+    split_by: Literal["document", "ten sentences"] | None = None
+    """For a corpus with no splits of its own: of every ten such units, 7 are train, 1 dev and 2 test."""
+
+
+@cache
+def sources() -> dict[str, Source]:
+    return TypeAdapter(dict[str, Source]).validate_json(Path(__file__).with_name("sources.json").read_bytes())
+
+
+def corpora_folder() -> Path:
+    """It holds each corpus as NAME/SPLIT.EXTENSION.gz."""
+    return Path(os.environ.get("TAGWRIGHT_CORPORA") or user_data_path("tagwright") / "corpora")
+
+
+def split_path(name: str, split: str) -> Path:
+    return corpora_folder() / name / f"{split}.{sources()[name].extension}.gz"
+
+
+def corpus_name(reference: str | Path) -> str | None:
+    """The open corpus that NAME or NAME:SPLIT stands for. A file of the same name comes first."""
+    name = str(reference).partition(":")[0]
+    return name if name in sources() and not Path(reference).is_file() else None
+
+
+def locate(reference: str | Path, default_split: str) -> Path:
+    """A file's own path, or that of a fetched corpus given as NAME or NAME:SPLIT."""
+    if (name := corpus_name(reference)) is None:
+        return Path(reference)
+    split = str(reference).partition(":")[2] or default_split
+    check_choice(f"split of {name},", split, sources()[name].splits)
+    if not (path := split_path(name, split)).is_file():
+        raise TagwrightError(f"{name} has not been fetched: there is no {path}. Run `tagwright data pull {name}`.")
+    return path

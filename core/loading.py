@@ -1,0 +1,96 @@
+"""From a model's name to a tagger."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tagwright.errors import TagwrightError, check_choice, needs_extra
+
+if TYPE_CHECKING:
+    from tagwright.card import Card
+    from tagwright.scorer import Scorer
+    from tagwright.tagger import Tagger
+
+DECODERS = ("viterbi", "greedy", "beam")
+_LIGHT_SCORERS = {
+    "baseline": ("classical.counts", "Baseline"),
+    "hmm": ("classical.hmm", "Hmm"),
+    "memm": ("classical.linear", "Memm"),
+    "crf": ("classical.linear", "Crf"),
+    "bilstm": ("neural.bilstm", "BiLstm"),
+}
+
+
+def load(
+    model: str | Path = "default",
+    task: str | None = None,
+    lang: str = "en",
+    *,
+    decoder: str = "viterbi",
+    beam: int = 4,
+    encoder: str | Path | None = None,
+) -> "Tagger":
+    """A tagger: `default`, a bundled family, `hf:ID` or a model folder. This waits for any download.
+
+    `task` is upos unless a folder or a Hugging Face model brings its own. `decoder` is viterbi (exact), greedy
+    or beam, which keeps `beam` labels at each word. `encoder` is a folder that holds the base encoder of a
+    `bert` model, in place of the hub's.
+    """
+    from tagwright import catalogue
+    from tagwright.tagger import Tagger
+
+    check_choice("decoder", decoder, DECODERS)
+    if beam < 1:
+        raise TagwrightError(f"A beam of {beam} keeps nothing. Use 1 or more.")
+    width = {"viterbi": None, "greedy": 1, "beam": beam}[decoder]
+    if str(model).startswith("hf:"):
+        with needs_extra("neural", f"The model {model}"):
+            from tagwright.neural.hub_model import load_hub_model
+
+            card, scorer = load_hub_model(str(model).removeprefix("hf:"), lang)
+        return Tagger(str(model), _own_task(model, card, task), card, scorer, None, width)
+    if catalogue.is_bundled(model):
+        folder, card = catalogue.find_bundled(str(model), task or "upos", lang)
+        name = card.family
+    else:
+        folder, card = catalogue.find_folder(model)
+        name = folder.resolve().name
+    task = _own_task(model, card, task)
+    if card.family == "cascade":
+        from tagwright.neural.cascade import Cascade
+
+        light, heavy = (
+            load(card.settings[part][task], task, card.language, decoder=decoder, beam=beam, encoder=encoder)
+            for part in ("light", "heavy")
+        )
+        return Cascade(name, card, light, heavy, card.settings["thresholds"][task])
+    return Tagger(name, task, card, load_scorer(folder, card, task, encoder), folder, width)
+
+
+def load_scorer(folder: Path, card: "Card", task: str, encoder: str | Path | None = None) -> "Scorer":
+    from tagwright.card import damaged
+    from tagwright.folder import read_tensors
+
+    tensors = read_tensors(folder, card)
+    try:
+        if card.family == "bert":
+            with needs_extra("neural", "A bert model"):
+                from tagwright.neural.bert import load_bert
+
+                return load_bert(card, task, tensors, encoder)
+        module, name = _LIGHT_SCORERS[card.family]
+        family = getattr(import_module(f"tagwright.{module}"), name)
+        scorer: Scorer = family(task, card.tasks[task].labels, card.settings, tensors)
+    except (LookupError, ValueError, TypeError) as error:
+        raise damaged(folder, f"its card does not fit its weights ({error})") from error
+    return scorer
+
+
+def _own_task(model: str | Path, card: "Card", task: str | None) -> str:
+    if task is None:
+        return next(iter(card.tasks))
+    if task not in card.tasks:
+        raise TagwrightError(
+            f"The model {model} does {' and '.join(card.tasks)}, not {task}. Ask for that task, or use another model."
+        )
+    return task

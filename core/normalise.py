@@ -1,0 +1,29 @@
+"""The copy of a word that models read. The user's text is never changed."""
+
+import unicodedata
+
+import regex
+
+_TYPOGRAPHY = str.maketrans({"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "„": '"', "‐": "-", "‑": "-"})
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cs}]+")
+_LONGEST = 256
+_SHOUTED_WORDS = 3
+
+
+def normalise(word: str) -> str:
+    """`word` with straight quotes, compatibility forms folded and invisible characters removed."""
+    if word.isascii():
+        return word
+    # Unicode normalisation is quadratic in a run of combining marks, and no model reads a long word's middle.
+    ends = word if len(word) <= _LONGEST else word[: _LONGEST // 2] + word[-_LONGEST // 2 :]
+    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", ends)).translate(_TYPOGRAPHY) or "\ufffd"
+
+
+def readable(words: list[str]) -> list[str]:
+    """A sentence normalised, and lower-cased if it is all capitals, where case tells nothing."""
+    joined = "".join(words)
+    if not joined.isascii():
+        words = [normalise(word) for word in words]
+    if joined.isupper() and sum(len(word) > 1 and word.isalpha() for word in words) >= _SHOUTED_WORDS:
+        return [word.lower() for word in words]
+    return words

@@ -1,0 +1,140 @@
+"""From text to words, in the conventions of the English Web Treebank.
+
+Each alternative is bounded or consumes all that it scans, so time is linear in the text.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+import regex
+
+from tagwright.classical.hashing import SEED, code_points, find, mix, short_key, table_of
+from tagwright.compiled import Array, compiled
+
+TITLES = "Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Rep Reps Pres Mt"
+_ABBREVIATIONS = f"""{TITLES} St Ft Jr Sr Inc Corp Co Ltd Bros Dept Univ Assn Ave Blvd Rd Ste Attn Ph\\.D Esq
+    Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Wed Thu Thur Thurs Fri
+    Calif Fla Conn Va etc vs cf viz approx al eg ie lb lbs oz ext yrs"""
+_BEFORE_NUMBERS = "No Nos Vol vol Fig Figs fig Eq Sec Art Ch Para pp p ca c Tel Rs"
+_BOUND_PREFIXES = "e non pre anti mid re post co over pro multi ex sub semi cross neo counter intra inter un micro socio"
+_UNITS = "am pm k m km cm mm mg kg g ml lb lbs oz ft mph gb mb hr hrs min mins yr yrs year years day days"
+_NEGATED = "do does did is are was were has have had ca wo ai could would should"
+_TWO_IN_ONE = [
+    *(pair.split("+") for pair in "can+not gon+na wan+na got+ta i+m i+ve that+s what+s there+s you+re they+re".split()),
+    *([verb, "nt"] for verb in _NEGATED.split()),
+]
+
+
+def _any_of(names: str) -> str:
+    return f"(?:{'|'.join(sorted(names.split(), key=len, reverse=True))})"
+
+
+# White space and invisible characters lie between words; joiners and soft hyphens stay inside them.
+_GAP = r"\s\p{Cc}\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff"
+_LETTER = r"[\p{L}\p{N}\p{M}]"
+_END = rf"(?!{_LETTER})"
+_APOSTROPHE = "['’`ʼ]"
+_CLITIC = rf"(?i:{_APOSTROPHE}(?:s|m|d|ll|re|ve)|n{_APOSTROPHE}t){_END}"
+_INSIDE = rf"[\u00ad\u200c\u200d\u2060_]++|(?!{_CLITIC})['’]"
+_RUN = rf"[\p{{L}}\p{{N}}](?:(?!{_CLITIC}){_LETTER}|(?:{_INSIDE})(?={_LETTER}))*+"
+_ADDRESS_TAIL = rf"""(?:[^{_GAP}<>"“”()\[\].,;:!?'’*]++|\([^{_GAP}()]{{0,80}}+\)|[.,;:!?'*]{{1,3}}+(?=[\w/#%=&~-]))*+"""
+_ENDINGS = "com org net edu gov mil info biz io ai uk ca de doc docx xls xlsx ppt pdf txt csv json htm html jpg png gif zip"
+
+EMAIL = r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){0,8}+"
+URL = rf"(?i:(?:https?|ftp)://|www\.|mailto:){_ADDRESS_TAIL}"
+_WORD = "|".join(
+    [
+        # The commonest cases come first, and a lookahead guards each costly group.
+        r"""[,.](?=\s)|[a-z]{8,}+(?=[.,;:)]++\s)|[\[\](){}"%/]|\d++(?=[,;)%]?\s)""",
+        rf"(?=[A-Za-z]{{2,8}}+(?<=[tsameT]){_END})(?i:{'|'.join(f'{a}(?={b}{_END})' for a, b in _TWO_IN_ONE)})",
+        r"""[A-Za-z]++(?=[,;:)"?!]*+\s)""",
+        rf"(?=[\w+%-]{{1,64}}+[.@:]\S)(?:{URL}|{EMAIL}|"
+        rf"(?>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}){{0,5}}\.{_any_of(_ENDINGS)}{_END})(?:/{_ADDRESS_TAIL})?)",
+        rf"(?=\p{{L}}{{1,6}}+\.)(?:{_any_of(_ABBREVIATIONS)}|(?:\p{{L}}\.){{1,6}}\p{{L}}|[A-HJ-Z](?=\.\s))\.(?![.\p{{Ll}}])",
+        rf"(?=[A-Za-z]{{1,4}}+\.\s?\d){_any_of(_BEFORE_NUMBERS)}\.",
+        r"[A-Za-z]++(?=\.\s)",
+        rf"(?:[A-Za-z]\.){{1,6}}[A-Za-z]{_END}|[A-Z]{{1,3}}&[A-Z]{{1,3}}{_END}|(?i:b/c|w/o|n/a|c/o){_END}|w/(?=\s)",
+        rf"(?<={_LETTER}){_CLITIC}|{_APOSTROPHE}(?:s|em|\d\ds?){_END}(?!['’])",
+        rf"(?:\d{{1,4}}+(?:-\d{{1,4}}+){{2,4}}|\d{{3}}-\d{{4}}|\d-\d{{4}}|\d{{5}}-\d{{4}}|\d{{1,4}}+(?:/\d{{1,4}}+){{1,2}}){_END}",
+        rf"\d{{1,4}}{_APOSTROPHE}s{_END}|\d++(?:(?:[.:]|,(?=\d\d))\d++)++|(?<![\w.])\.\d++",
+        rf"\d++(?=(?i:{_any_of(_UNITS)}){_END})|[A-Z]{{1,2}}\$|[Cc](?:\+\+|#){_END}",
+        rf"(?i:{_any_of(_BOUND_PREFIXES)})[-‐‑](?=\p{{L}}){_RUN}",
+        rf"(?:(?<!{_LETTER})[@#](?=\p{{L}}))?{_RUN}(?:(?<=\p{{L}}\d{{1,3}})(?:\.\d++)++)?",
+        rf"(?:[:;=]-?(?:\)++|\(++|[DPp])|\^_\^|<3){_END}(?<!\d..)",
+        r"[.!?]++|-++|\*++|=++|_++|\+++|~++|<++|>++|#++|\$++|,++|''|``|’’|…++",
+        # Any other character, with the marks, skin tones and joined emoji that belong to it.
+        rf"(?:\p{{Regional_Indicator}}{{2}}|[^{_GAP}])"
+        r"(?:[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic})*+",
+    ]
+)
+_SPLITTER = regex.compile(rf"(?=[^{_GAP}])({_WORD})")
+
+
+def split_words(text: str) -> tuple[list[str], Array]:
+    """The words, and their (words, 2) starts and ends."""
+    edges, rest, origins = _plain_words(code_points([text])[0], _NOT_PLAIN)
+    found = origins[_match_offsets(rest.tobytes().decode("utf-32-le", "surrogatepass")) - (0, 1)]
+    edges[found[:, 0], 0] = edges[found[:, 1] + 1, 1] = True
+    starts, ends = np.flatnonzero(edges[:, 0]), np.flatnonzero(edges[:, 1])
+    words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    return words, np.stack([starts, ends], 1)
+
+
+def _match_offsets(text: str) -> Array:
+    parts = _SPLITTER.split(text)  # gap, word, gap, ..., gap
+    return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
+
+
+@compiled
+def _letters_key(characters: Array, first: int, stop: int) -> np.uint64:
+    state = SEED
+    for index in range(first, stop):
+        state = mix(state, characters[index] | 32)
+    return short_key(state)
+
+
+def _two_in_one_table() -> Array:
+    characters, edges = code_points(["".join(pair) for pair in _TWO_IN_ONE])
+    return table_of(np.array([_letters_key(characters, *span) for span in pairwise(edges)], np.uint32))
+
+
+_NOT_PLAIN = _two_in_one_table()
+_SPACE, _NEWLINE, _COMMA, _STOP, _A, _Z = map(ord, " \n,.az")
+# No abbreviation in lower case is this long, so a full stop after such a word is not part of it.
+_NO_ABBREVIATION = 7
+
+
+@compiled
+def _plain_words(characters: Array, not_plain: Array) -> tuple[Array, Array, Array]:
+    """Takes the ASCII words that stand between spaces, which are most of a text, ten times faster than the pattern.
+
+    Returns (characters + 1, 2) marks where those start and end, the rest of the text with a NUL for each
+    stretch taken, and where each character of the rest came from.
+    """
+    length = len(characters)
+    edges = np.zeros((length + 1, 2), np.bool_)
+    rest, origins = np.zeros(length + 1, np.uint32), np.empty(length + 1, np.int64)
+    first = kept = 0
+    while first < length:
+        letters = first
+        while letters < length and _A <= characters[letters] | 32 <= _Z:
+            letters += 1
+        stop = letters
+        while stop < length and characters[stop] != _SPACE and characters[stop] != _NEWLINE:
+            stop += 1
+        size = letters - first
+        marked = stop == letters + 1 and (
+            characters[letters] == _COMMA or (characters[letters] == _STOP and not 0 < size < _NO_ABBREVIATION)
+        )
+        if (marked or first < letters == stop) and find(not_plain, _letters_key(characters, first, letters)) < 0:
+            edges[first, 0] = edges[stop, 1] = True
+            if marked and size:
+                edges[letters, 0] = edges[letters, 1] = True
+            if kept and rest[kept - 1]:
+                kept += 1
+        else:
+            for index in range(first, min(stop + 1, length)):
+                rest[kept], origins[kept] = characters[index], index
+                kept += 1
+        first = stop + 1
+    return edges, rest[:kept], origins[:kept]

@@ -1,0 +1,1 @@
+"""Prompted LLMs as taggers and as agents."""

@@ -1,0 +1,1 @@
+"""Each tool once, as a typed function with a pydantic result."""
