@@ -37,12 +37,17 @@ def _add_lanes(_context: Any, target: Any, target_at: Any, source: Any, source_a
         vector = ir.VectorType(ir.FloatType(), LANES)
         into, added = (
             builder.bitcast(
-                builder.gep(context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]),
+                builder.gep(
+                    context.make_array(signature.args[at])(context, builder, arguments[at]).data,
+                    [arguments[at + 1]],
+                ),
                 vector.as_pointer(),
             )
             for at in (0, 2)
         )
-        total = builder.fadd(builder.load(into, align=4, typ=vector), builder.load(added, align=4, typ=vector))
+        total = builder.fadd(
+            builder.load(into, align=4, typ=vector), builder.load(added, align=4, typ=vector)
+        )
         builder.store(total, into, align=4)
 
     return numba.void(target, target_at, source, source_at), generate

@@ -36,6 +36,6 @@ class Document:
     entities: list[Entity] = field(default_factory=list)
 
     def _repr_html_(self) -> str:
-        from tagwright.writers import notebook_html
+        from tagwright.writers import as_html
 
-        return notebook_html(self)
+        return as_html(self)

@@ -49,9 +49,13 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
     if not found:
         words = [sentence.words[index] for sentence, index in places]
         near = [each for each in dict.fromkeys(words) if each in word or word in each] or words
-        raise TagwrightError(f"{brief(word)} is not a word of the text. Give one word as it is split: {brief(near[:20], 300)}.")
+        raise TagwrightError(
+            f"{brief(word)} is not a word of the text. Give one word as it is split: {brief(near[:20], 300)}."
+        )
     if not 1 <= occurrence <= len(found):
-        raise TagwrightError(f"{brief(word)} occurs {len(found)} time(s), so occurrence {occurrence} does not exist. Use 1 to {len(found)}.")
+        raise TagwrightError(
+            f"{brief(word)} occurs {len(found)} time(s), so occurrence {occurrence} does not exist. Use 1 to {len(found)}."
+        )
     sentence, index = found[occurrence - 1]
     tagger.annotate([sentence])
     if sentence.unknown_script:

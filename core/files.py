@@ -22,17 +22,19 @@ def fault(path: Path | str, line: int, cause: str) -> TagwrightError:
     return TagwrightError(f"{path}, line {line}: {cause}")
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """Each line with its own line end, so that offsets are those of the file."""
+def read_lines(path: Path, longest: int = -1) -> Iterator[str]:
+    """Each line with its own line end, so that offsets are the file's. One over `longest` comes in pieces."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         # Escaped, not refused, so that the line with the first bad byte can be named.
         with (
-            open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=False)
+            open(
+                sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=False
+            )
             if path == STANDARD_INPUT
             else opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="")
         ) as file:
-            for number, line in enumerate(file, 1):
+            for number, line in enumerate(iter(lambda: file.readline(longest), ""), 1):
                 if not line.isascii():
                     try:
                         line.encode()
@@ -55,5 +57,7 @@ def read_json_lines(path: Path, lines: Iterator[str] | list[str]) -> Iterator[tu
             cause = getattr(error, "msg", "too deeply nested or too large")
             raise fault(path, number, f"not JSON ({cause}). Write one JSON object on each line.") from None
         if not isinstance(record, dict):
-            raise fault(path, number, f"{brief(record)} is not an object. Write one JSON object on each line.")
+            raise fault(
+                path, number, f"{brief(record)} is not an object. Write one JSON object on each line."
+            )
         yield number, record

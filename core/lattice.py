@@ -31,7 +31,9 @@ class Chain:
     @classmethod
     def from_matrix(cls, matrix: Array) -> "Chain":
         """From (K + 1, K + 1), whose last row is the start of a sentence and last column its end."""
-        return cls(*(np.array(part, np.float64) for part in (matrix[-1, :-1], matrix[:-1, :-1], matrix[:-1, -1])))
+        return cls(
+            *(np.array(part, np.float64) for part in (matrix[-1, :-1], matrix[:-1, :-1], matrix[:-1, -1]))
+        )
 
     def matrix(self) -> Array:
         return np.block([[self.transitions, self.end[:, None]], [self.start, 0.0]])
@@ -48,7 +50,9 @@ class Chain:
         if len(self.start) > _MOST_LABELS_PRUNED:
             return np.full(self.transitions.shape, np.inf)
         with np.errstate(invalid="ignore"):  # -inf less -inf: a step that neither can take
-            return np.array([np.fmax.reduce(self.transitions - row, 1, initial=-np.inf) for row in self.transitions])
+            return np.array(
+                [np.fmax.reduce(self.transitions - row, 1, initial=-np.inf) for row in self.transitions]
+            )
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,9 @@ class Lattice:
 
     def posterior(self) -> tuple[Array, Array]:
         """Each label's probability at each word (words, K), and each sentence's log partition."""
-        return _posterior(self.emissions, self.edges, self.chain.start, self.chain.transitions, self.chain.end)
+        return _posterior(
+            self.emissions, self.edges, self.chain.start, self.chain.transitions, self.chain.end
+        )
 
     def path_score(self, path: Array) -> float:
         """The score of a path through one sentence."""
@@ -108,7 +114,15 @@ class Lattice:
         unseen = self.emissions[:0] if self.lookahead is None else self.lookahead
         width = beam or len(chain.start)
         return _viterbi(
-            self.emissions, self.edges, chain.start, chain.transitions, chain.end, chain.leads, width, unseen, grid
+            self.emissions,
+            self.edges,
+            chain.start,
+            chain.transitions,
+            chain.end,
+            chain.leads,
+            width,
+            unseen,
+            grid,
         )
 
 
@@ -153,7 +167,10 @@ def _viterbi(
     size = len(start)
     path = np.empty(len(emissions), np.int32)
     backpointers = np.empty((len(emissions), size), np.int16)
-    scores, reached = np.empty(size), np.empty(size)  # the best path into each label, after and before its word
+    scores, reached = (
+        np.empty(size),
+        np.empty(size),
+    )  # the best path into each label, after and before its word
     for sentence in range(len(edges) - 1):
         first, stop = edges[sentence], edges[sentence + 1]
         if first == stop:
@@ -225,7 +242,10 @@ def step_tables(transitions: Array) -> tuple[Array, Array, Array, Array]:
     """What `forward_backward` needs: the transitions each way round, each with its exponentials."""
     size = len(transitions)
     reverse = np.empty((size, size))
-    ahead, back = np.zeros((size + 1, size)), np.zeros((size + 1, size))  # the last row is the column's greatest
+    ahead, back = (
+        np.zeros((size + 1, size)),
+        np.zeros((size + 1, size)),
+    )  # the last row is the column's greatest
     for source in range(size):
         for label in range(size):
             reverse[label, source] = transitions[source, label]
@@ -261,7 +281,9 @@ def forward_backward(
 
 
 @compiled
-def _posterior(emissions: Array, edges: Array, start: Array, transitions: Array, end: Array) -> tuple[Array, Array]:
+def _posterior(
+    emissions: Array, edges: Array, start: Array, transitions: Array, end: Array
+) -> tuple[Array, Array]:
     marginals, partitions = np.empty(emissions.shape), np.zeros(len(edges) - 1)
     tables = step_tables(transitions)
     for sentence in range(len(edges) - 1):

@@ -27,14 +27,21 @@ def f1(right: float, predicted: float, gold: float) -> float:
 
 
 def measures(
-    task: str, gold: Sequence[TaggedSentence], predicted: Sequence[Sequence[str]], known: Container[str] | None = None
+    task: str,
+    gold: Sequence[TaggedSentence],
+    predicted: Sequence[Sequence[str]],
+    known: Container[str] | None = None,
 ) -> dict[str, float]:
     """From 0 to 1. Unknown-word accuracy is over the words that are not in `known`."""
     tallies = [tally(task, sentence.tags, tags) for sentence, tags in zip(gold, predicted, strict=True)]
     right, found, wanted = map(sum, zip(*tallies, strict=True))
     scores = {"accuracy": f1(right, found, wanted)}
     if task == "ner":
-        scores = {"f1": f1(right, found, wanted), "precision": right / max(found, 1), "recall": right / max(wanted, 1)}
+        scores = {
+            "f1": f1(right, found, wanted),
+            "precision": right / max(found, 1),
+            "recall": right / max(wanted, 1),
+        }
     scores["sentence_accuracy"] = sum(each[0] == each[1] == each[2] for each in tallies) / len(tallies)
     unknown = [
         ours == theirs

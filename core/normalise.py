@@ -6,6 +6,8 @@ import regex
 
 _TYPOGRAPHY = str.maketrans({"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "„": '"', "‐": "-", "‑": "-"})
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cs}]+")
+_SURROGATE = regex.compile(r"\p{Cs}")
+_CONTROL = regex.compile(r"(?![\t\n])\p{Cc}")
 _LONGEST = 256
 _SHOUTED_WORDS = 3
 
@@ -27,3 +29,13 @@ def readable(words: list[str]) -> list[str]:
     if joined.isupper() and sum(len(word) > 1 and word.isalpha() for word in words) >= _SHOUTED_WORDS:
         return [word.lower() for word in words]
     return words
+
+
+def encodable(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot carry. Offsets stay the same."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """With a space for each control character that could move a terminal's cursor or change its settings."""
+    return _CONTROL.sub(" ", text)

@@ -75,7 +75,9 @@ def chain_for(task: str, labels: list[str], matrix: Array | None = None) -> Chai
     return chain.constrained(labels) if task == "ner" else chain
 
 
-def changed_steps(words: list[str], labels: list[str], chosen: Array, rival: Array) -> list[tuple[str, tuple[int, int], tuple[int, int]]]:
+def changed_steps(
+    words: list[str], labels: list[str], chosen: Array, rival: Array
+) -> list[tuple[str, tuple[int, int], tuple[int, int]]]:
     """The steps in which two paths differ: each in words, and as two cells of `Chain.matrix`."""
     ours, theirs = ([-1, *path.tolist(), -1] for path in (chosen, rival))
     names = labels

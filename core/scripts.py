@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
-_SMALLEST_SHARE = 0.02
 # These are written without spaces, so one run of letters is several words.
 _UNSPACED = {"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"}
 
@@ -25,10 +24,10 @@ def script_of(word: str) -> str | None:
     return None if script == "Greek" and len(word) == 1 else script
 
 
-def scripts_in(words: Iterable[str]) -> list[str]:
+def scripts_in(words: Iterable[str], smallest_share: float = 0.02) -> list[str]:
     """The scripts that have more than a stray share of `words`."""
     counts = Counter(filter(None, map(script_of, words)))
-    return [script for script, count in counts.most_common() if count >= _SMALLEST_SHARE * counts.total()]
+    return [script for script, count in counts.most_common() if count >= smallest_share * counts.total()]
 
 
 def unknown_script(words: list[str], known: Container[str]) -> str | None:

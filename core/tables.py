@@ -31,14 +31,10 @@ class Decoding:
     backpointers: list[dict[str, str]]
     """For each observation, where each reachable state is best reached from. The first is empty."""
 
-    def shown(self, log_score: float) -> float | None:
-        """A cell in the user's own terms. An unreachable one has probability 0, and no score."""
-        if self.kind == "probabilities":
-            return math.exp(log_score)
-        return log_score if log_score > -math.inf else None
 
-
-def decode_tables(kind: str, observations: list[str], start: Mapping[str, float], transitions: Table, emissions: Table) -> Decoding:
+def decode_tables(
+    kind: str, observations: list[str], start: Mapping[str, float], transitions: Table, emissions: Table
+) -> Decoding:
     """Rows need not sum to 1. A missing entry is impossible among probabilities, and adds nothing among scores."""
     check_choice("kind", kind, KINDS)
     targets = (state for row in transitions.values() for state in row)
@@ -55,12 +51,18 @@ def decode_tables(kind: str, observations: list[str], start: Mapping[str, float]
         low, high = (0, 1) if kind == "probabilities" else (-_LARGEST_SCORE, _LARGEST_SCORE)
         for key, value in row.items():
             if not low <= value <= high:
-                hint = ' For additive scores or logs, set kind to "scores".' if kind == "probabilities" else ""
-                raise TagwrightError(f"{name}[{brief(key)}] is {value}, and must be from {low:g} to {high:g}.{hint}")
+                hint = (
+                    ' For additive scores or logs, set kind to "scores".' if kind == "probabilities" else ""
+                )
+                raise TagwrightError(
+                    f"{name}[{brief(key)}] is {value}, and must be from {low:g} to {high:g}.{hint}"
+                )
         values = [row.get(key, 0.0) for key in keys]
         return values if kind == "scores" else [math.log(value) if value else -math.inf for value in values]
 
-    steps = np.array([logs(f"transitions[{brief(state)}]", transitions.get(state, {}), states) for state in states], float)
+    steps = np.array(
+        [logs(f"transitions[{brief(state)}]", transitions.get(state, {}), states) for state in states], float
+    )
     seen = [logs(f"emissions[{brief(state)}]", emissions.get(state, {}), observations) for state in states]
     chain = Chain(np.array(logs("start", start, states), float), steps, np.zeros(len(states)))
     lattice = Lattice(np.array(seen, float).T.copy(), np.array([0, len(observations)]), chain)
@@ -68,7 +70,11 @@ def decode_tables(kind: str, observations: list[str], start: Mapping[str, float]
     alive = grid > -np.inf
     if not alive[-1].any():
         at = int(np.argmin(alive.any(1)))
-        cause = "no state that can emit it can be reached" if np.isfinite(lattice.emissions[at]).any() else "no state emits it"
+        cause = (
+            "no state that can emit it can be reached"
+            if np.isfinite(lattice.emissions[at]).any()
+            else "no state emits it"
+        )
         raise TagwrightError(
             f"No path exists: all paths died at observation {at + 1} of {len(observations)} ({brief(observations[at])}), "
             f"because {cause}. A missing probability is 0; add the emission, start or transition that it needs."
@@ -79,4 +85,6 @@ def decode_tables(kind: str, observations: list[str], start: Mapping[str, float]
         for at in range(len(observations))
     ]
     posterior = min(1.0, math.exp(score - lattice.posterior()[1][0]))
-    return Decoding(kind, observations, states, [states[state] for state in path], score, posterior, grid, backpointers)
+    return Decoding(
+        kind, observations, states, [states[state] for state in path], score, posterior, grid, backpointers
+    )

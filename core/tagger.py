@@ -42,7 +42,9 @@ class ScoredPath(NamedTuple):
     probability: float
 
 
-def batched(items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int, first: int = 0) -> Iterator[list[_Item]]:
+def batched(
+    items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int, first: int = 0
+) -> Iterator[list[_Item]]:
     """Runs of items of about `limit` in size. Given a `first` size, they start at that and grow."""
     batch, size, goal = [], 0, first or limit
     for item in items:
@@ -58,7 +60,9 @@ def batched(items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int,
 class Tagger:
     """Safe to share between threads. `tagwright.load` makes one."""
 
-    def __init__(self, name: str, task: str, card: Card, scorer: Scorer, folder: Path | None, beam: int | None) -> None:
+    def __init__(
+        self, name: str, task: str, card: Card, scorer: Scorer, folder: Path | None, beam: int | None
+    ) -> None:
         self.name, self.task, self.card, self.scorer, self.folder = name, task, card, scorer, folder
         self.lang, self.labels = card.language, scorer.labels
         self.explainable = card.family in EXPLAINABLE
@@ -73,7 +77,9 @@ class Tagger:
     def tag_many(self, texts: Iterable[str], confidence: bool = False) -> Iterator[Document]:
         """A document for each text: lazy, in order and batched."""
         if isinstance(texts, str):
-            raise TagwrightError(f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one.")
+            raise TagwrightError(
+                f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one."
+            )
         for batch in batched(texts, _text_length, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
             split = segment_many(batch, self.lang)
             self.annotate([sentence for sentences in split for sentence in sentences], confidence)
@@ -131,15 +137,21 @@ class Tagger:
         """(sentences,): whether each was in the training data. None if the model does not say."""
         if self.folder is None:
             return None
-        return np.isin(sentence_hashes(sentences), read_tensors(self.folder, self.card, SENTENCES_FILE)["hashes"])
+        return np.isin(
+            sentence_hashes(sentences), read_tensors(self.folder, self.card, SENTENCES_FILE)["hashes"]
+        )
 
     def _score(self, sentences: list[list[str]]) -> Lattice:
         try:
             return self.scorer.score(sentences)
         except (TypeError, AttributeError):
             # Checked only after a failure: looking at every word first would slow every good call.
-            for word in islice((word for words in sentences for word in words if not isinstance(word, str)), 1):
-                raise TagwrightError(f"A word must be a string, and one is {brief(word)}. Convert it first.") from None
+            for word in islice(
+                (word for words in sentences for word in words if not isinstance(word, str)), 1
+            ):
+                raise TagwrightError(
+                    f"A word must be a string, and one is {brief(word)}. Convert it first."
+                ) from None
             raise
 
 
@@ -155,7 +167,9 @@ def entities_in(text: str, sentences: list[Sentence]) -> list[Entity]:
 
 def _text_length(text: object) -> int:
     if not isinstance(text, str):
-        raise TagwrightError(f"A text must be a string, and this is {brief(text)}. Convert or leave it out first.")
+        raise TagwrightError(
+            f"A text must be a string, and this is {brief(text)}. Convert or leave it out first."
+        )
     return len(text)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagwright.card import Card, CorpusUse, TaskCard
-from tagwright.catalogue import find_bundled
+from tagwright.catalogue import bundled
 from tagwright.classical import templates
 from tagwright.classical.counts import train_baseline
 from tagwright.classical.hmm import train_hmm
@@ -35,6 +35,8 @@ TRAINABLE = ("baseline", "hmm", "memm", "crf", "bilstm", "bert")
 MOST_LABELS = 1000
 _HELD_OUT_SHARE = 0.1
 _FEWEST_DOCUMENTS = 2
+_LITTLE_WORDS = 50_000
+_SENTENCES_SAMPLED = 5000
 
 
 def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSentence], list[TaggedSentence]]:
@@ -52,7 +54,20 @@ def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSen
         if len(held) < goal and len(held) + len(unit) <= 2 * goal:
             held += unit
     held_ids = set(map(id, held or min(shuffled, key=len)))
-    return [each for each in sentences if id(each) not in held_ids], [each for each in sentences if id(each) in held_ids]
+    return [each for each in sentences if id(each) not in held_ids], [
+        each for each in sentences if id(each) in held_ids
+    ]
+
+
+def _scripts_of(sentences: list[list[str]]) -> list[str]:
+    return scripts_in(
+        word for words in sentences[:: 1 + len(sentences) // _SENTENCES_SAMPLED] for word in words
+    )
+
+
+def language_by_script(sentences: list[TaggedSentence]) -> str:
+    """en for Latin script; else und, which says that the language was not stated."""
+    return "en" if _scripts_of([sentence.words for sentence in sentences])[:1] in ([], ["Latin"]) else "und"
 
 
 def fit(family: str, job: TrainingJob) -> Trained:
@@ -63,7 +78,7 @@ def fit(family: str, job: TrainingJob) -> Trained:
             "Check that the word comes before the tag in the file."
         )
     if family in ("memm", "crf"):
-        return train_linear(job, _linear_settings(job), local=family == "memm")
+        return train_linear(job, linear_settings(job, _bundled_clusters(job)), local=family == "memm")
     if family in ("baseline", "hmm"):
         return train_hmm(job) if family == "hmm" else train_baseline(job)
     with needs_extra("neural", f"Training a {family} model"):
@@ -72,11 +87,23 @@ def fit(family: str, job: TrainingJob) -> Trained:
     return train_bert(job) if family == "bert" else train_bilstm(job)
 
 
-def _linear_settings(job: TrainingJob) -> LinearSettings:
-    clusters = Lexicon.empty()
-    if job.language == "en":
-        clusters = Lexicon.from_tensors(read_tensors(*find_bundled("crf", "ner" if job.task == "ner" else "upos", "en")))
-    return LinearSettings(templates.ENTITIES if job.task == "ner" else templates.PARTS_OF_SPEECH, clusters)
+def _bundled_clusters(job: TrainingJob) -> Lexicon:
+    """Those of the bundled CRF for the job's language, or else for its script, unless that is Latin."""
+    script = _scripts_of([sentence.words for sentence in job.train])[:1]
+    crfs = [(folder, card) for folder, card in bundled().items() if card.family == "crf"]
+    fitting = [each for each in crfs if each[1].language == job.language] or [
+        each for each in crfs if each[1].scripts[:1] == script != ["Latin"]
+    ]
+    fitting.sort(key=lambda each: job.task not in each[1].tasks)
+    return Lexicon.from_tensors(read_tensors(*fitting[0])) if fitting else Lexicon.empty()
+
+
+def linear_settings(job: TrainingJob, clusters: Lexicon) -> LinearSettings:
+    if job.task == "ner":
+        return LinearSettings(templates.ENTITIES, clusters)
+    if sum(len(sentence.words) for sentence in job.train) < _LITTLE_WORDS:
+        return LinearSettings(templates.PARTS_OF_SPEECH_FROM_LITTLE, clusters)
+    return LinearSettings(templates.PARTS_OF_SPEECH, clusters, sparsity=0.3)
 
 
 def corpus_use(name: str, sentences: list[TaggedSentence], model_labelled: str | None = None) -> CorpusUse:
@@ -105,7 +132,7 @@ def save(
     """Writes the folder whole or not at all. `finish` may load the model and add scores to its card."""
     check_destination(out, overwrite)
     card.settings = trained.settings
-    card.scripts = scripts_in(word for words in learnt_from[:: 1 + len(learnt_from) // 5000] for word in words)
+    card.scripts = _scripts_of(learnt_from)
     with staged(out) as stage:
         write_tensors(stage, card, WEIGHTS_FILE, trained.tensors)
         write_tensors(stage, card, SENTENCES_FILE, {"hashes": np.unique(sentence_hashes(learnt_from))})
@@ -115,7 +142,9 @@ def save(
             card.write(stage)
 
 
-def new_card(family: str, language: str, trained: Trained, corpora: Iterable[CorpusUse], command: str) -> Card:
+def new_card(
+    family: str, language: str, trained: Trained, corpora: Iterable[CorpusUse], command: str
+) -> Card:
     tasks = {task: TaskCard(labels=labels) for task, labels in trained.labels.items()}
     return Card(family=family, language=language, tasks=tasks, corpora=list(corpora), command=command)
 
@@ -125,7 +154,11 @@ def dev_scores(tagger: Tagger, dev: list[TaggedSentence], known: set[str] | None
     scores = measures(tagger.task, dev, prediction.tags, known)
     scores["calibration_error"] = calibration_error(
         (claimed for sentence in prediction.confidences or () for claimed in sentence),
-        (a == b for each, tags in zip(dev, prediction.tags, strict=True) for a, b in zip(each.tags, tags, strict=True)),
+        (
+            a == b
+            for each, tags in zip(dev, prediction.tags, strict=True)
+            for a, b in zip(each.tags, tags, strict=True)
+        ),
     )
     if any(prediction.escalated):
         scores["escalated"] = sum(prediction.escalated) / len(dev)
@@ -140,17 +173,25 @@ def words_per_cpu_second(tagger: Tagger, sentences: list[list[str]]) -> int:
 
 
 def train(
-    family: str, job: TrainingJob, out: Path, *, corpus: str, dev_name: str, command: str = "", overwrite: bool = False
+    family: str,
+    job: TrainingJob,
+    out: Path,
+    corpora: list[CorpusUse],
+    dev_name: str,
+    command: str = "",
+    overwrite: bool = False,
 ) -> Card:
     """Trains, scores the saved model on `job.dev`, and writes its folder."""
     check_destination(out, overwrite)
     trained = fit(family, job)
-    card = new_card(family, job.language, trained, [corpus_use(corpus, job.train)], command)
+    card = new_card(family, job.language, trained, corpora, command)
 
     def score(stage: Path, card: Card) -> None:
         tagger, known = load(stage), {word for sentence in job.train for word in sentence.words}
         card.tasks[job.task].scores[dev_name] = dev_scores(tagger, job.dev, known)
-        card.tasks[job.task].words_per_second = words_per_cpu_second(tagger, [each.words for each in job.dev[:300]])
+        card.tasks[job.task].words_per_second = words_per_cpu_second(
+            tagger, [each.words for each in job.dev[:300]]
+        )
 
     save(trained, card, [sentence.words for sentence in job.train], out, overwrite=overwrite, finish=score)
     if job.checkpoint:

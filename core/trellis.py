@@ -14,7 +14,11 @@ def cell_text(decoding: Decoding, log_score: float) -> str:
     if decoding.kind == "scores":
         return f"{log_score:.6g}" if log_score > -math.inf else "none"
     # A long sequence's probability is too small for a float.
-    return f"{math.exp(log_score):.4g}" if not -math.inf < log_score < -700 else f"{Decimal(log_score).exp():.3e}"
+    return (
+        f"{math.exp(log_score):.4g}"
+        if not -math.inf < log_score < -700
+        else f"{Decimal(log_score).exp():.3e}"
+    )
 
 
 def trellis_svg(decoding: Decoding) -> str:
@@ -36,7 +40,9 @@ def trellis_svg(decoding: Decoding) -> str:
             stroke = f'stroke="{_BEST if best else _OTHER}" stroke-width="{2.5 if best else 1}"'
             if (source := decoding.backpointers[at].get(state)) is not None:
                 middle = _BOX_HEIGHT // 2
-                parts.append(f'<path d="M{x - _COLUMN + _BOX_WIDTH} {rows[source] + middle}L{x} {y + middle}" {stroke}/>')
+                parts.append(
+                    f'<path d="M{x - _COLUMN + _BOX_WIDTH} {rows[source] + middle}L{x} {y + middle}" {stroke}/>'
+                )
             parts += [
                 f'<g opacity="{1 if score > -math.inf else 0.35}"><rect x="{x}" y="{y}" width="{_BOX_WIDTH}" '
                 f'height="{_BOX_HEIGHT}" rx="6" fill="{"#ffe9d9" if best else "#f5f7fa"}" {stroke}/>',

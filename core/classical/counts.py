@@ -31,7 +31,9 @@ class WordCounts:
         self.rows = {word: row for row, word in enumerate(unpack_words(tensors["words"]))}
         # (words + 1, labels); the last row, of zeros, is that of any unknown word
         self.table = np.zeros((len(self.rows) + 1, size), np.float32)
-        self.table[np.repeat(np.arange(len(self.rows)), tensors["tags_per_word"]), tensors["tags"]] = tensors["counts"]
+        self.table[np.repeat(np.arange(len(self.rows)), tensors["tags_per_word"]), tensors["tags"]] = tensors[
+            "counts"
+        ]
 
     def of(self, word: str) -> Array:
         counts: Array = self.table[self.rows.get(word, -1)]
@@ -58,7 +60,11 @@ class Baseline:
 
     def score(self, sentences: list[list[str]]) -> Lattice:
         known = self._rows
-        rows = [known[word] if word in known else known.get(word.lower(), -1) for each in sentences for word in readable(each)]
+        rows = [
+            known[word] if word in known else known.get(word.lower(), -1)
+            for each in sentences
+            for word in readable(each)
+        ]
         return Lattice(self._scores[rows], edges_of(sentences), self._chain)
 
     def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:

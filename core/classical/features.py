@@ -34,7 +34,9 @@ def _character_tables() -> tuple[Array, Array]:
     lower = codes.copy()
     lower[upper] = [ord(character.lower()[0]) for character in characters[upper]]
     kinds = [upper, np.strings.isalpha(characters), np.strings.isdigit(characters)]
-    return lower, np.select(kinds, [_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK], codes.astype(int)).astype(np.uint32)
+    return lower, np.select(kinds, [_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK], codes.astype(int)).astype(
+        np.uint32
+    )
 
 
 _LOWERED, _MARKS = _character_tables()
@@ -76,10 +78,13 @@ class FeatureSet:
         self._parts = np.zeros((len(parsed), max(map(len, parsed)), 2), np.int64)
         for row, parts in enumerate(parsed):
             self._parts[row, : len(parts)] = [
-                (-1 if name == CASING else self.attributes.index(name), REACH + offset) for name, offset in parts
+                (-1 if name == CASING else self.attributes.index(name), REACH + offset)
+                for name, offset in parts
             ]
         # (templates, 2): the hash that each starts from, and its number of parts
-        self._heads = np.array([(zlib.crc32(each.encode()), len(each.split())) for each in self.templates], np.int64)
+        self._heads = np.array(
+            [(zlib.crc32(each.encode()), len(each.split())) for each in self.templates], np.int64
+        )
         # (words + 1, columns); the last row is for a word that is not in the lexicon
         self._classes = np.zeros((len(lexicon.words) + 1, len(lexicon.columns)), np.uint16)
         for column, numbers in enumerate(lexicon.columns.values()):
@@ -103,14 +108,16 @@ class FeatureSet:
             characters, word_edges, examples, self._specs, _LOWERED, _MARKS, self._known, self._classes
         )
         edges = edges_of(sentences)
-        return Encoded(types, attributes, edges, _casings(types, attributes, edges, self.attributes.index("capital")))
+        return Encoded(
+            types, attributes, edges, _casings(types, attributes, edges, self.attributes.index("capital"))
+        )
 
     def keys(self, batch: Encoded) -> Array:
         """(words, templates): the key of every feature of every word."""
         return _keys(*batch, self._heads, self._parts)
 
     def scores(self, batch: Encoded, table: Array, weights: Array, labels: int) -> Array:
-        """(words, labels): the summed weights of each word's features. 
+        """(words, labels): the summed weights of each word's features.
 
         `table` gives a key's row; its weights are one row further on, as row 0 is zeros for unknown keys.
         """
@@ -239,7 +246,9 @@ def _fill_window(window: Array, types: Array, word: int, first: int, stop: int, 
 
 
 @inlined
-def _key(template: int, heads: Array, parts: Array, attributes: Array, window: Array, casing: np.uint64) -> np.uint64:
+def _key(
+    template: int, heads: Array, parts: Array, attributes: Array, window: Array, casing: np.uint64
+) -> np.uint64:
     state = mix(SEED, heads[template, 0])
     for part in range(heads[template, 1]):
         column = parts[template, part, 0]
@@ -272,7 +281,11 @@ def _scores(
     labels: int,
 ) -> Array:
     # Keys, then rows, then sums, each in a loop of its own: the processor then overlaps their cache misses.
-    window, keys, rows = np.empty(WINDOW, np.int64), np.empty(len(heads), np.uint64), np.empty(len(heads), np.int64)
+    window, keys, rows = (
+        np.empty(WINDOW, np.int64),
+        np.empty(len(heads), np.uint64),
+        np.empty(len(heads), np.int64),
+    )
     # Row type * WINDOW + place: what a word adds to the one whose window holds it at that place.
     shares = np.zeros((len(attributes) * WINDOW, weights.shape[1]), np.float32)
     for row in range(len(attributes)):

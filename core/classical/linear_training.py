@@ -24,10 +24,10 @@ class LinearSettings:
     templates: list[str]
     """Those that read a class which the lexicon lacks are left out."""
     clusters: Lexicon
-    rate: float = 0.1
-    sparsity: float = 0.2
+    rate: float = 0.15
+    sparsity: float = 0.05
     """The L1 penalty: higher gives a smaller model."""
-    dropout: float = 0.2
+    dropout: float = 0.3
     """The share of features hidden at each step, so that weak ones learn to stand in for strong ones."""
     fewest_uses: int = 1
     """Of a feature, for it to get a weight."""
@@ -80,9 +80,13 @@ def train_linear(job: TrainingJob, settings: LinearSettings, *, local: bool) -> 
 
 def _feature_set(job: TrainingJob, settings: LinearSettings) -> FeatureSet:
     def classes(template: str) -> set[str]:
-        return {name.removeprefix("class:") for name, _ in parse_template(template) if name.startswith("class:")}
+        return {
+            name.removeprefix("class:") for name, _ in parse_template(template) if name.startswith("class:")
+        }
 
-    templates = [each for each in settings.templates if classes(each) <= {USUAL_TAGS, *settings.clusters.columns}]
+    templates = [
+        each for each in settings.templates if classes(each) <= {USUAL_TAGS, *settings.clusters.columns}
+    ]
     needed = {name for template in templates for name in classes(template)}
     lexicon = settings.clusters.only(needed - {USUAL_TAGS})
     return FeatureSet(templates, lexicon.with_usual_tags(job.train) if USUAL_TAGS in needed else lexicon)

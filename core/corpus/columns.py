@@ -44,7 +44,11 @@ def _blocks(lines: list[str], is_comment: Callable[[str], bool]) -> Iterator[_Bl
                 block.text = found[4] if found[3] == "text" else block.text
         else:
             line = line.rstrip(" \t")
-            cells = [cell.strip(" ") or cell for cell in line.split("\t")] if "\t" in line else re.split(" +", line.lstrip(" "))
+            cells = (
+                [cell.strip(" ") or cell for cell in line.split("\t")]
+                if "\t" in line
+                else re.split(" +", line.lstrip(" "))
+            )
             block.rows.append((number, cells))
 
 
@@ -54,7 +58,11 @@ def read_conllu(path: Path, lines: list[str], task: str) -> list[TaggedSentence]
     for block in _blocks(lines, lambda line: True):
         for number, cells in block.rows:
             if len(cells) != 10:
-                raise fault(path, number, f"CoNLL-U has 10 columns with tabs between, and this line has {len(cells)}. Mend the line.")
+                raise fault(
+                    path,
+                    number,
+                    f"CoNLL-U has 10 columns with tabs between, and this line has {len(cells)}. Mend the line.",
+                )
             if not re.fullmatch(r"\d+([-.]\d+)?", cells[0]):
                 raise fault(path, number, f"{brief(cells[0])} is not a word's number. Mend the line.")
         # Ranges (3-4) and empty nodes (8.1) are not words.
@@ -66,7 +74,9 @@ def read_conllu(path: Path, lines: list[str], task: str) -> list[TaggedSentence]
                 cells[9] = found[1] if (found := re.search(r"(?:^|\|)NER?=([^|]+)", cells[9])) else "_"
             if cells[column].strip() in ("_", ""):
                 place_of_tag = "NER= in its last column" if task == "ner" else task.upper()
-                raise fault(path, number, f"{brief(cells[1])} has no {place_of_tag}. Add it, or choose another task.")
+                raise fault(
+                    path, number, f"{brief(cells[1])} has no {place_of_tag}. Add it, or choose another task."
+                )
         if block.rows:
             sentences.append(block.sentence(1, column))
     return sentences
@@ -79,7 +89,11 @@ def read_columns(path: Path, lines: list[str], task: str) -> list[TaggedSentence
         return "\t" not in line.rstrip() and (has_comments or bool(_METADATA.fullmatch(line.rstrip())))
 
     blocks = list(_blocks(lines, is_comment))
-    if blocks and (header := {cell.lower() for cell in blocks[0].rows[0][1]}) & _HEADER_WORDS and header & _HEADER_TAGS:
+    if (
+        blocks
+        and (header := {cell.lower() for cell in blocks[0].rows[0][1]}) & _HEADER_WORDS
+        and header & _HEADER_TAGS
+    ):
         del blocks[0].rows[0]
     blocks = [block for block in blocks if block.rows]
     rows = [row for block in blocks for row in block.rows]
@@ -109,7 +123,9 @@ def _entity_column(path: Path, rows: list[tuple[int, list[str]]], word_column: i
         odd = [(number, cells[column]) for number, cells in rows if not ENTITY_TAG.fullmatch(cells[column])]
         if 2 * len(odd) < len(rows):
             if odd and any(cells[column][1:2] == "-" for _, cells in rows):
-                raise fault(path, odd[0][0], f"{brief(odd[0][1])} is not an entity tag. Write O, B-TYPE or I-TYPE.")
+                raise fault(
+                    path, odd[0][0], f"{brief(odd[0][1])} is not an entity tag. Write O, B-TYPE or I-TYPE."
+                )
             return column
     return len(rows[0][1]) - 1
 
@@ -120,7 +136,9 @@ def read_slashed(path: Path, lines: list[str]) -> list[TaggedSentence]:
         pairs = [item.rpartition("/") for item in line.split()]
         for word, slash, tag in pairs:
             if not word or not tag:
-                raise fault(path, number, f"{brief(word + slash + tag)} is not word/TAG. Give it a word and a tag.")
+                raise fault(
+                    path, number, f"{brief(word + slash + tag)} is not word/TAG. Give it a word and a tag."
+                )
         if pairs:
             sentences.append(TaggedSentence([word for word, _, _ in pairs], [tag for _, _, tag in pairs]))
     return sentences

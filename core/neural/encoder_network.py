@@ -8,33 +8,42 @@ from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from tagwright.neural.heads import Head
+from tagwright.folder import Tensors
+from tagwright.neural.heads import Head, summed_loss
 from tagwright.neural.loop import Batch, TrainingLoop
-from tagwright.neural.pieces import PieceCutter, pad
+from tagwright.neural.pieces import PieceCutter
 from tagwright.normalise import readable
 
-LORA_SCALE = 2
-# Few words are names, so their loss would otherwise be drowned by that of parts of speech.
-_ENTITY_WEIGHT = 3.0
+_LORA_SCALE = 2
 
 
 class EncoderNetwork(nn.Module):
     def __init__(self, encoder: PreTrainedModel, cutter: PieceCutter, heads: list[Head], rank: int) -> None:
         super().__init__()
-        config = LoraConfig(r=rank, lora_alpha=LORA_SCALE * rank, target_modules="all-linear")
+        config = LoraConfig(r=rank, lora_alpha=_LORA_SCALE * rank, target_modules="all-linear")
         self.encoder = inject_adapter_in_model(config, encoder).eval()  # short runs do better without dropout
         self.heads = nn.ModuleDict({f"{head.task}_{head.kind}": head for head in heads})
-        self._heads, self._cutter, self._pad_id = heads, cutter, encoder.config.pad_token_id or 0
+        self._heads, self._cutter = heads, cutter
 
     def word_vectors(self, sentences: list[list[str]]) -> Tensor:
         """(sentences, longest, width): the last layer at each word's first piece."""
         windows = self._cutter.cut([readable(words) for words in sentences])
         device = self._heads[0].start.device
-        ids, mask = (torch.from_numpy(array).to(device) for array in pad(windows, self._pad_id))
+        ids, mask = (torch.from_numpy(array).to(device) for array in self._cutter.pad(windows))
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         rows = [row for row, window in enumerate(windows) for _ in window.positions]
         words = states[rows, [position for window in windows for position in window.positions]]
         return nn.utils.rnn.pad_sequence(list(words.split(list(map(len, sentences)))), batch_first=True)
+
+    def adapter(self) -> Tensors:
+        """For each adapted layer, two matrices whose product `up @ down` is added to its weight."""
+        tensors = {}
+        for name, weight in self.encoder.named_parameters():
+            layer, _, part = name.partition(".lora_")
+            if part:
+                key, scale = ("down", 1) if part.startswith("A") else ("up", _LORA_SCALE)
+                tensors[f"adapter/{layer}/{key}"] = (scale * weight).detach().cpu().half().numpy()
+        return tensors
 
     def fit(
         self, plan: list[Batch], rate: float, checkpoint: Path | None, progress: Callable[[int, int], None]
@@ -43,11 +52,7 @@ class EncoderNetwork(nn.Module):
 
         def loss_of(batch: Batch) -> Tensor:
             vectors = self.word_vectors([example.words for example in batch])
-            losses = [
-                head.loss(vectors, batch) * (_ENTITY_WEIGHT if head.task == "ner" else 1.0)
-                for head in self._heads
-            ]
-            return torch.stack(losses).mean() / words_per_batch
+            return summed_loss(self._heads, vectors, batch) / words_per_batch
 
         adapter = [weight for weight in self.encoder.parameters() if weight.requires_grad]
         outputs = [weight for head in self._heads for weight in head.output.parameters()]

@@ -1,17 +1,28 @@
 """Output layers for training in torch: a softmax or a linear-chain CRF over word vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tagwright.compiled import Array
+from tagwright.corpus import TaggedSentence
+from tagwright.folder import Tensors
+from tagwright.lattice import Chain, Lattice, edges_of
+from tagwright.metrics import fit_temperature, main_score
+from tagwright.scorer import chain_for
 from tagwright.spans import may_follow
+from tagwright.tagger import batched
 
 HeadKind = Literal["softmax", "crf"]
 # Finite, because the gradient of logsumexp over nothing but -inf is not a number.
 _FORBIDDEN = -1e4
+_DEV_BATCH_WORDS = 500
+# Few words are names, so their loss would otherwise be drowned by that of parts of speech.
+_ENTITY_WEIGHT = 3.0
 
 
 @dataclass(slots=True)
@@ -73,3 +84,53 @@ class Head(nn.Module):
             return nn.functional.cross_entropy(emissions.mT, gold, ignore_index=-1, reduction="sum")
         start, transitions = self.start + self.barred[0], self.transitions + self.barred[1:]
         return crf_loss(emissions, gold, transitions, start, self.end)
+
+    def tensors(self) -> Tensors:
+        """As the runtime reads them: weight (width, labels), bias and chain."""
+        start, transitions, end, weight, bias = (
+            each.detach().cpu().numpy()
+            for each in (self.start, self.transitions, self.end, self.output.weight, self.output.bias)
+        )
+        parts = {"weight": weight.T, "bias": bias, "chain": Chain(start, transitions, end).matrix()}
+        return {f"{self.task}/{name}": np.array(part, np.float32) for name, part in parts.items()}
+
+
+def summed_loss(heads: list[Head], vectors: Tensor, examples: list[Example]) -> Tensor:
+    """Summed over the words, and averaged over the heads."""
+    losses = [
+        head.loss(vectors, examples) * (_ENTITY_WEIGHT if head.task == "ner" else 1.0) for head in heads
+    ]
+    return torch.stack(losses).mean()
+
+
+def word_vectors_of(
+    encode: Callable[[list[list[str]]], Tensor], dev: dict[str, list[TaggedSentence]]
+) -> dict[str, Array]:
+    """For each task, (dev words, width). A sentence that several tasks share is encoded once."""
+    distinct = sorted(
+        dict.fromkeys(tuple(each.words) for sentences in dev.values() for each in sentences), key=len
+    )
+    vectors = {}
+    with torch.inference_mode():
+        for batch in batched(distinct, len, _DEV_BATCH_WORDS):
+            for words, rows in zip(batch, encode(list(map(list, batch))).cpu().numpy(), strict=True):
+                vectors[words] = rows[: len(words)]
+    return {
+        task: np.concatenate([vectors[tuple(each.words)] for each in sentences])
+        for task, sentences in dev.items()
+    }
+
+
+def finished_head(head: Head, vectors: Array, dev: list[TaggedSentence]) -> tuple[float, Tensors]:
+    """Its dev score, and its tensors scaled so that its confidences are calibrated."""
+    tensors = head.tensors()
+    weight, bias, chain = tensors.values()
+    lattice = Lattice(
+        vectors @ weight + bias,
+        edges_of([each.words for each in dev]),
+        chain_for(head.task, head.labels, chain),
+    )
+    temperature = np.float32(fit_temperature(dev, head.labels, lattice))
+    return main_score(head.task, dev, head.labels, lattice), {
+        name: each / temperature for name, each in tensors.items()
+    }

@@ -23,12 +23,12 @@ class Window:
 
 
 class PieceCutter:
-    def __init__(self, tokenizer: Tokenizer, max_length: int, unknown_id: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, max_length: int, unknown_id: int, pad_id: int) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         # "[SEP]" in a user's text is text.
         tokenizer.encode_special_tokens = True
-        self._tokenizer, self._unknown_id = tokenizer, unknown_id
+        self._tokenizer, self._unknown_id, self._pad_id = tokenizer, unknown_id, pad_id
         probe = tokenizer.encode("a")
         body = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
         self._opening: list[int] = probe.ids[: body[0]]
@@ -68,11 +68,10 @@ class PieceCutter:
             done = last
         return windows
 
-
-def pad(windows: list[Window], pad_id: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Piece ids and attention mask, each (windows, longest)."""
-    lengths = np.array([len(window.pieces) for window in windows])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    ids = np.full(mask.shape, pad_id, np.int64)
-    ids[mask] = [piece for window in windows for piece in window.pieces]
-    return ids, mask.astype(np.int64)
+    def pad(self, windows: list[Window]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Piece ids and attention mask, each (windows, longest)."""
+        lengths = np.array([len(window.pieces) for window in windows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(mask.shape, self._pad_id, np.int64)
+        ids[mask] = [piece for window in windows for piece in window.pieces]
+        return ids, mask.astype(np.int64)

@@ -2,8 +2,11 @@
 
 import random
 
+from tagwright.catalogue import TASKS
+from tagwright.neural.bert_training import DEFAULT_ENCODER, fit_encoder
 from tagwright.neural.heads import Example
-from tagwright.recipes.pools import OpenCorpora
+from tagwright.recipes.pools import OpenCorpora, joined
+from tagwright.recipes.workshop import SEED, Workshop
 
 _LOWER_CASED_SHARE = 0.08
 
@@ -11,7 +14,7 @@ _LOWER_CASED_SHARE = 0.08
 def training_epochs(corpora: OpenCorpora, seed: int) -> list[list[Example]]:
     """Two passes. The second leaves out the tweets, and the half of gum-en-open that the first saw."""
     rng = random.Random(seed)
-    upos, xpos, ner = (corpora.gold(task) for task in ("upos", "xpos", "ner"))
+    upos, xpos, ner = (corpora.gold(task) for task in TASKS)
     # The two English Web Treebank corpora differ in order and in a few words, so they are joined by text.
     entities = {tuple(sentence.words): sentence.tags for sentence in ner.pop("uner-en-ewt")}
     ewt, gum = (
@@ -24,7 +27,9 @@ def training_epochs(corpora: OpenCorpora, seed: int) -> list[list[Example]]:
     for example in ewt:
         if tags := entities.get(tuple(example.words)):
             example.tags["ner"] = tags
-    tweets = [Example(tweet.words, {"ner": tweet.tags}) for tweet in ner.pop("wnut17") if set(tweet.tags) != {"O"}]
+    tweets = [
+        Example(tweet.words, {"ner": tweet.tags}) for tweet in ner.pop("wnut17") if set(tweet.tags) != {"O"}
+    ]
     wikipedia = [Example(each.words, {"ner": each.tags}) for sentences in ner.values() for each in sentences]
     rng.shuffle(gum)
     epochs = [ewt + wikipedia + gum[::2] + tweets[::2], ewt + wikipedia + gum[1::2]]
@@ -37,3 +42,25 @@ def training_epochs(corpora: OpenCorpora, seed: int) -> list[list[Example]]:
         ]
         for epoch in epochs
     ]
+
+
+def rebuild_bert(shop: Workshop) -> None:
+    epochs = training_epochs(shop.corpora, SEED)
+    gold, dev = ({task: read(task) for task in TASKS} for read in (shop.corpora.gold, shop.corpora.dev))
+    trained = fit_encoder(
+        DEFAULT_ENCODER,
+        epochs,
+        {task: sorted({tag for sentence in joined(gold[task]) for tag in sentence.tags}) for task in TASKS},
+        {task: next(iter(dev[task].values())) for task in TASKS},
+        ("softmax", "crf"),
+        seed=SEED,
+        checkpoint=shop.work / "bert.checkpoint",
+        progress=shop.new_bar("bert"),
+    )
+    used = {tuple(example.words) for epoch in epochs for example in epoch}
+    tweets = [
+        each
+        for each in gold["ner"]["wnut17"]
+        if {tuple(each.words), tuple(map(str.lower, each.words))} & used
+    ]
+    shop.ship("bert", "bert", trained, gold["upos"] | gold["ner"] | {"wnut17": tweets}, {}, dev)

@@ -5,15 +5,11 @@ from functools import cached_property
 from tagwright.corpus import TaggedSentence, read_corpus
 from tagwright.corpus.sources import locate
 from tagwright.spans import Span, spans_to_tags, tags_to_spans
+from tagwright.tagsets import COMMON_ENTITY_TYPES
 
 # A corpus's name, and its sentences.
 Pool = dict[str, list[TaggedSentence]]
 
-_ENTITY_TYPES = {
-    **dict.fromkeys(["PER", "person", "politician", "scientist", "writer", "researcher", "musicalartist"], "PER"),
-    **dict.fromkeys(["ORG", "organisation", "politicalparty", "university", "band", "corporation", "group"], "ORG"),
-    **dict.fromkeys(["LOC", "location", "country"], "LOC"),
-}
 # uner-en-ewt would call some of these ORG and others nothing, so sentences that hold one teach no rule.
 _UNMAPPABLE_TYPES = {"magazine", "conference"}
 _TRAINABLE_CROSSNER = ("crossner-ai", "crossner-literature", "crossner-music")
@@ -33,6 +29,11 @@ class OpenCorpora:
         splits = [self.read(name, "dev", "ner") for name in ("uner-en-ewt", *HELD_OUT_NER)]
         splits += [self.read(name, "train", "ner") for name in HELD_OUT_NER]
         return {"".join(sentence.words) for split in splits for sentence in split}
+
+    def dev(self, task: str) -> Pool:
+        """The splits that scores are reported on. The first is also tuned on."""
+        names = ("uner-en-ewt", *HELD_OUT_NER) if task == "ner" else ("ud-en-ewt", "gum-en-open")
+        return {f"{name} dev": self.read(name, "dev", task) for name in names}
 
     def unreported(self, sentences: list[TaggedSentence]) -> list[TaggedSentence]:
         """Less the sentences that also stand in a split that scores are reported on."""
@@ -59,8 +60,12 @@ class OpenCorpora:
 
 def _with_common_types(sentence: TaggedSentence) -> TaggedSentence:
     spans = [
-        Span(start, end, _ENTITY_TYPES[label])
+        Span(start, end, COMMON_ENTITY_TYPES[label])
         for start, end, label in tags_to_spans(sentence.tags)
-        if label in _ENTITY_TYPES
+        if label in COMMON_ENTITY_TYPES
     ]
     return TaggedSentence(sentence.words, spans_to_tags(spans, len(sentence.words)), sentence.document)
+
+
+def joined(pool: Pool) -> list[TaggedSentence]:
+    return [sentence for sentences in pool.values() for sentence in sentences]

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import regex
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 
@@ -13,31 +14,49 @@ from tagwright.compiled import Array
 ROBERTA = "FacebookAI/roberta-base"
 UNCASED = "google-bert/bert-base-uncased"
 MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+XLM_ROBERTA = "FacebookAI/xlm-roberta-base"
+_OPENING_MARKS = {ROBERTA: "Ġ", XLM_ROBERTA: "▁"}
+_FEWEST_MEMBERS = 4
 
 
-def whole_word_vectors(encoder: str) -> dict[str, Array]:
-    """The input embeddings of an encoder's plain words, centred and of length 1, the commonest word first."""
-    tokenizer = json.loads(Path(hf_hub_download(encoder, "tokenizer.json")).read_text(encoding="utf-8"))
+def whole_word_vectors(encoder: str, letters: str = "[A-Za-z]") -> dict[str, Array]:
+    """The input embeddings of an encoder's words in these letters, centred and of length 1, the commonest first."""
+    vocabulary = json.loads(Path(hf_hub_download(encoder, "tokenizer.json")).read_bytes())["model"]["vocab"]
+    pieces = (
+        sorted(vocabulary, key=vocabulary.get)
+        if isinstance(vocabulary, dict)
+        else [piece for piece, _ in vocabulary]
+    )
+    # Some vocabularies mark the pieces that begin a word, and the others mark the rest.
+    word = regex.compile(f"{_OPENING_MARKS.get(encoder, '')}({letters}+)")
+    rows = {found[1]: row for row, piece in enumerate(pieces) if (found := word.fullmatch(piece))}
     with safe_open(hf_hub_download(encoder, "model.safetensors"), "numpy") as file:
         names = file.keys()
-        table = file.get_tensor(next(name for name in names if name.endswith("word_embeddings.weight")))
-    pieces = sorted(tokenizer["model"]["vocab"].items(), key=lambda item: item[1])
-    if encoder == ROBERTA:  # which marks the pieces that begin a word, where the others mark the rest
-        pieces = [(piece[1:], row) for piece, row in pieces if piece.startswith("Ġ")]
-    rows = {piece: row for piece, row in pieces if piece.isascii() and piece.isalpha()}
-    vectors = table[list(rows.values())].astype(np.float32)
+        vectors = file.get_tensor(next(name for name in names if name.endswith("word_embeddings.weight")))[
+            list(rows.values())
+        ]
     vectors -= vectors.mean(0)
     return dict(zip(rows, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True))
 
 
 def vector_sets() -> dict[str, dict[str, Array]]:
-    """By lower-cased word: vectors of its small and its capitalised form, of either, and of rarer names."""
+    """By lower-cased English word: vectors of its small and its capitalised form, of either, and of rarer names."""
     roberta, multilingual = whole_word_vectors(ROBERTA), whole_word_vectors(MULTILINGUAL)
+    sets = {"any": whole_word_vectors(UNCASED), "small": {}, "capital": {}, "name": {}}
+    for word, vector in roberta.items():
+        sets["small" if word.islower() else "capital"].setdefault(word.lower(), vector)
+    for word, vector in multilingual.items():
+        if word[0].isupper() and len(word) > 2:
+            sets["name"].setdefault(word.lower(), vector)
+    return sets
+
+
+def script_vector_sets(script: str) -> dict[str, dict[str, Array]]:
+    """For a script with no capitals."""
+    letters = rf"\p{{Script={script}}}"
     return {
-        "small": {word: vector for word, vector in roberta.items() if word.islower()},
-        "capital": {word.lower(): roberta[word] for word in reversed(roberta) if not word.islower()},
-        "any": whole_word_vectors(UNCASED),
-        "name": {word.lower(): multilingual[word] for word in reversed(multilingual) if word[0].isupper() and len(word) > 2},
+        "any": whole_word_vectors(XLM_ROBERTA, letters),
+        "small": whole_word_vectors(MULTILINGUAL, letters),
     }
 
 
@@ -58,16 +77,19 @@ def spherical_k_means(vectors: Array, count: int, rng: np.random.Generator) -> A
     return nearest + 1
 
 
-def cluster_lexicon(seed: int) -> Lexicon:
-    sets, rng = vector_sets(), np.random.default_rng(seed)
-    sets["capital"], sets["name"] = (dict(reversed(sets[name].items())) for name in ("capital", "name"))
-    words = list(dict.fromkeys(word for name in ("any", "small", "capital", "name") for word in sets[name]))
+def cluster_lexicon(sets: dict[str, dict[str, Array]], seed: int) -> Lexicon:
+    rng, words = (
+        np.random.default_rng(seed),
+        list(dict.fromkeys(word for vectors in sets.values() for word in vectors)),
+    )
     rows = {word: row for row, word in enumerate(words)}
     columns = {}
     for name, vectors in sets.items():
         table = principal_components(np.array(list(vectors.values())), 128)
         # Few components keep the broad kinds of word; many tell topics apart.
         for count, components in ((48, 24), (255, 48), (1000, 128)):
+            if len(vectors) < _FEWEST_MEMBERS * count:
+                break
             column = columns[f"{name}{count}"] = np.zeros(len(words), np.uint16)
             column[[rows[word] for word in vectors]] = spherical_k_means(table[:, :components], count, rng)
     return Lexicon(words, columns, [""])

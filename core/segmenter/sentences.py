@@ -17,7 +17,7 @@ from tagwright.segmenter.words import TITLES
 # What follows a word. The model learns all three, and the text then rules some out.
 BREAK, JOINED, SPACE = LABELS = ("break", "joined", "space")
 TASK = "sentences"
-MODEL_FOLDER = BUNDLED / "en" / TASK
+MODEL_FOLDER = BUNDLED / "en" / f"crf-{TASK}"
 # Text with no sentence end is divided here, which bounds the work and the result for any one sentence.
 LONGEST_SENTENCE = 1000
 
@@ -28,7 +28,9 @@ _LINE = regex.compile(r"\S[^\n\r]*+")
 _ITEM = regex.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)]|#{1,6})[ \t]|\|")
 _HEADING = regex.compile(r"#{1,6}[ \t]|\||[-=]{3}")
 _ALWAYS_ENDS = regex.compile(rf"[।॥。！？؟۔።]++{_CLOSERS}")
-_ENDS_BEFORE_SPACE = regex.compile(rf"[.!?…](?<!\b(?:\p{{Lu}}|{'|'.join(TITLES.split())})\.){_CLOSERS}(?=\s++\P{{Ll}})")
+_ENDS_BEFORE_SPACE = regex.compile(
+    rf"[.!?…](?<!\b(?:\p{{Lu}}|{'|'.join(TITLES.split())})\.){_CLOSERS}(?=\s++\P{{Ll}})"
+)
 _ENDS_WITHOUT_SPACE = regex.compile(r"[.!?](?<=\p{Ll}{2}[.!?]{1,4})(?=\p{Lu}[\p{Ll} ])")
 _NEVER_ENDS = regex.compile(rf"\.(?<=\b(?:{'|'.join(TITLES.split())}|vs|e\.g|i\.e|cf)\.)")
 

@@ -10,17 +10,23 @@ import regex
 
 from tagwright.classical.hashing import SEED, code_points, find, mix, short_key, table_of
 from tagwright.compiled import Array, compiled
+from tagwright.rules import ADDRESS_TAIL, URL
 
 TITLES = "Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Rep Reps Pres Mt"
 _ABBREVIATIONS = f"""{TITLES} St Ft Jr Sr Inc Corp Co Ltd Bros Dept Univ Assn Ave Blvd Rd Ste Attn Ph\\.D Esq
     Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Wed Thu Thur Thurs Fri
     Calif Fla Conn Va etc vs cf viz approx al eg ie lb lbs oz ext yrs"""
 _BEFORE_NUMBERS = "No Nos Vol vol Fig Figs fig Eq Sec Art Ch Para pp p ca c Tel Rs"
-_BOUND_PREFIXES = "e non pre anti mid re post co over pro multi ex sub semi cross neo counter intra inter un micro socio"
+_BOUND_PREFIXES = (
+    "e non pre anti mid re post co over pro multi ex sub semi cross neo counter intra inter un micro socio"
+)
 _UNITS = "am pm k m km cm mm mg kg g ml lb lbs oz ft mph gb mb hr hrs min mins yr yrs year years day days"
 _NEGATED = "do does did is are was were has have had ca wo ai could would should"
 _TWO_IN_ONE = [
-    *(pair.split("+") for pair in "can+not gon+na wan+na got+ta i+m i+ve that+s what+s there+s you+re they+re".split()),
+    *(
+        pair.split("+")
+        for pair in "can+not gon+na wan+na got+ta i+m i+ve that+s what+s there+s you+re they+re".split()
+    ),
     *([verb, "nt"] for verb in _NEGATED.split()),
 ]
 
@@ -37,19 +43,18 @@ _APOSTROPHE = "['’`ʼ]"
 _CLITIC = rf"(?i:{_APOSTROPHE}(?:s|m|d|ll|re|ve)|n{_APOSTROPHE}t){_END}"
 _INSIDE = rf"[\u00ad\u200c\u200d\u2060_]++|(?!{_CLITIC})['’]"
 _RUN = rf"[\p{{L}}\p{{N}}](?:(?!{_CLITIC}){_LETTER}|(?:{_INSIDE})(?={_LETTER}))*+"
-_ADDRESS_TAIL = rf"""(?:[^{_GAP}<>"“”()\[\].,;:!?'’*]++|\([^{_GAP}()]{{0,80}}+\)|[.,;:!?'*]{{1,3}}+(?=[\w/#%=&~-]))*+"""
 _ENDINGS = "com org net edu gov mil info biz io ai uk ca de doc docx xls xlsx ppt pdf txt csv json htm html jpg png gif zip"
 
-EMAIL = r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){0,8}+"
-URL = rf"(?i:(?:https?|ftp)://|www\.|mailto:){_ADDRESS_TAIL}"
+# Unlike a true address, one that names only a host, such as Kay@ENRON, is a word too.
+_EMAIL = r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){0,8}+"
 _WORD = "|".join(
     [
         # The commonest cases come first, and a lookahead guards each costly group.
         r"""[,.](?=\s)|[a-z]{8,}+(?=[.,;:)]++\s)|[\[\](){}"%/]|\d++(?=[,;)%]?\s)""",
         rf"(?=[A-Za-z]{{2,8}}+(?<=[tsameT]){_END})(?i:{'|'.join(f'{a}(?={b}{_END})' for a, b in _TWO_IN_ONE)})",
         r"""[A-Za-z]++(?=[,;:)"?!]*+\s)""",
-        rf"(?=[\w+%-]{{1,64}}+[.@:]\S)(?:{URL}|{EMAIL}|"
-        rf"(?>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}){{0,5}}\.{_any_of(_ENDINGS)}{_END})(?:/{_ADDRESS_TAIL})?)",
+        rf"(?=[\w+%-]{{1,64}}+[.@:]\S)(?:{URL}|{_EMAIL}|"
+        rf"(?>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}){{0,5}}\.{_any_of(_ENDINGS)}{_END})(?:/{ADDRESS_TAIL})?)",
         rf"(?=\p{{L}}{{1,6}}+\.)(?:{_any_of(_ABBREVIATIONS)}|(?:\p{{L}}\.){{1,6}}\p{{L}}|[A-HJ-Z](?=\.\s))\.(?![.\p{{Ll}}])",
         rf"(?=[A-Za-z]{{1,4}}+\.\s?\d){_any_of(_BEFORE_NUMBERS)}\.",
         r"[A-Za-z]++(?=\.\s)",
@@ -124,9 +129,12 @@ def _plain_words(characters: Array, not_plain: Array) -> tuple[Array, Array, Arr
             stop += 1
         size = letters - first
         marked = stop == letters + 1 and (
-            characters[letters] == _COMMA or (characters[letters] == _STOP and not 0 < size < _NO_ABBREVIATION)
+            characters[letters] == _COMMA
+            or (characters[letters] == _STOP and not 0 < size < _NO_ABBREVIATION)
         )
-        if (marked or first < letters == stop) and find(not_plain, _letters_key(characters, first, letters)) < 0:
+        if (marked or first < letters == stop) and find(
+            not_plain, _letters_key(characters, first, letters)
+        ) < 0:
             edges[first, 0] = edges[stop, 1] = True
             if marked and size:
                 edges[letters, 0] = edges[letters, 1] = True

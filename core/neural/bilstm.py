@@ -1,0 +1,123 @@
+"""The BiLSTM-CRF at work, in numpy: word vectors and a convolution over characters, then two BiLSTM layers."""
+
+from typing import Any
+
+import numpy as np
+
+from tagwright.compiled import Array
+from tagwright.folder import Tensors, unpack_words
+from tagwright.lattice import Lattice, edges_of
+from tagwright.normalise import readable
+from tagwright.scorer import chain_for
+
+# Character numbers: padding, a word's edge, a character never seen; those of the alphabet follow.
+PADDING, EDGE, UNSEEN, FIRST_CHARACTER = range(4)
+CHARACTERS = 16
+_LEADING = 5
+_CHUNK_WORDS = 4000  # bounds memory, and keeps a layer's gates in the processor's cache
+
+
+def word_keys(word: str) -> tuple[str, str]:
+    """A word's vector is the sum of two: one for any case, and one for whether it is capitalised."""
+    lower = word.lower()
+    return f"* {lower}", f"{'A' if word[:1].isupper() else 'a'} {lower}"
+
+
+def spell(words: list[str], alphabet: dict[str, int]) -> Array:
+    """(words, CHARACTERS), between two edge marks. A long word gives its start and its end."""
+    spelt = np.zeros((len(words), CHARACTERS), np.int64)
+    for row, word in zip(spelt, words, strict=True):
+        short = word if len(word) <= CHARACTERS - 2 else word[:_LEADING] + word[_LEADING + 2 - CHARACTERS :]
+        row[: len(short) + 2] = [EDGE, *[alphabet.get(character, UNSEEN) for character in short], EDGE]
+    return spelt
+
+
+def distinct_words(sentences: list[list[str]]) -> tuple[list[str], list[int]]:
+    """The distinct words, as models read them, and each word's place among those."""
+    places: dict[str, int] = {}
+    numbers = [places.setdefault(word, len(places)) for words in sentences for word in readable(words)]
+    return list(places), numbers
+
+
+class BiLstm:
+    def __init__(self, task: str, labels: list[str], settings: dict[str, Any], tensors: Tensors) -> None:
+        self.labels, self._chain = labels, chain_for(task, labels, tensors[f"{task}/chain"])
+        self._rows = {key: row for row, key in enumerate(unpack_words(tensors["keys"]), 1)}
+        self._alphabet = {
+            character: row for row, character in enumerate(unpack_words(tensors["alphabet"]), FIRST_CHARACTER)
+        }
+        self._vectors, self._steps = (
+            tensors["vectors"],
+            tensors["vector_steps"].astype(np.float32),
+        )  # row 0 is zeros
+        self._taps = tensors["taps"].astype(np.float32)  # (width, characters, filters)
+        self._head = tensors[f"{task}/weight"], tensors[f"{task}/bias"]
+        # For each layer: input weights (2, in, 4H), biases (2, 1, 4H) and recurrent weights (2, H, 4H), by direction.
+        self._layers = [
+            tuple(_for_tanh(tensors[f"lstm{layer}/{part}"]) for part in ("input", "bias", "recurrent"))
+            for layer in range(settings["layers"])
+        ]
+
+    def score(self, sentences: list[list[str]]) -> Lattice:
+        edges = edges_of(sentences)
+        emissions = np.empty((edges[-1], len(self.labels)), np.float32)
+        types, numbers = distinct_words(sentences)
+        inputs, type_of = self._embed(types), np.array(numbers, np.int64)
+        lengths = np.diff(edges)
+        order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+        chunks = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // _CHUNK_WORDS)) + 1
+        for chunk in np.split(order, chunks) if len(order) else ():
+            # Time-major: every sentence's first word, then every second word, and so on, with no padding.
+            active = np.searchsorted(-lengths[chunk], -np.arange(lengths[chunk[0]]))  # sentences at each step
+            starts = np.cumsum(active) - active
+            step = np.repeat(np.arange(len(active)), active)
+            sentence = np.arange(len(step)) - starts[step]
+            mirror = (
+                starts[lengths[chunk][sentence] - 1 - step] + sentence
+            )  # the same place from the other end
+            words = edges[chunk][sentence] + step
+            states = inputs[type_of[words]]
+            for layer in self._layers:
+                states = _bidirectional(states, mirror, active.tolist(), *layer)
+            emissions[words] = states @ self._head[0] + self._head[1]
+        return Lattice(emissions, edges, self._chain)
+
+    def _embed(self, words: list[str]) -> Array:
+        """(words, word width + filters)."""
+        rows = np.array(
+            [[self._rows.get(key, 0) for key in word_keys(word)] for word in words], np.int64
+        ).reshape(-1, 2)
+        vectors = (self._vectors[rows] * self._steps[rows, None]).sum(1)
+        spelt, width = spell(words, self._alphabet), len(self._taps)
+        strongest = np.zeros((len(words), self._taps.shape[2]), np.float32)  # starting from 0 is the ReLU
+        for place in range(CHARACTERS - width + 1):
+            np.maximum(
+                strongest, sum(self._taps[tap, spelt[:, place + tap]] for tap in range(width)), out=strongest
+            )
+        return np.hstack([vectors, strongest])
+
+
+def _for_tanh(weights: Array) -> Array:
+    """sigmoid(x) = (1 + tanh(x / 2)) / 2, so with the gates i, f and o halved one tanh serves all four."""
+    return np.asarray(weights * np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), weights.shape[-1] // 4))
+
+
+def _bidirectional(inputs: Array, mirror: Array, active: list[int], *layer: Array) -> Array:
+    weights, bias, recurrent = layer
+    size = recurrent.shape[1]
+    gates = np.stack([inputs, inputs[mirror]]) @ weights  # (2, words, 4H)
+    gates += bias
+    outputs = np.empty((2, len(inputs), size), np.float32)
+    hidden, cell = np.zeros((2, 2, active[0], size), np.float32)
+    first = 0
+    for count in active:
+        now = hidden[:, :count] @ recurrent
+        now += gates[:, first : first + count]
+        np.tanh(now, out=now)
+        fresh = now[..., 2 * size : 3 * size].copy()
+        now += 1
+        now *= 0.5
+        cell = now[..., size : 2 * size] * cell[:, :count] + now[..., :size] * fresh
+        hidden = outputs[:, first : first + count] = now[..., 3 * size :] * np.tanh(cell)
+        first += count
+    return np.hstack([outputs[0], outputs[1, mirror]])

@@ -1,0 +1,72 @@
+"""The bundled `cascade`: thresholds fitted on dev."""
+
+import numpy as np
+
+from tagwright.card import Card, TaskCard
+from tagwright.catalogue import TASKS, bundled
+from tagwright.corpus import TaggedSentence
+from tagwright.folder import staged
+from tagwright.loading import load
+from tagwright.metrics import f1, tally
+from tagwright.neural.cascade import doubt
+from tagwright.recipes.workshop import Workshop
+from tagwright.tagger import Tagger
+
+# How far under `bert` the cascade may score on dev.
+_ALLOWED_LOSS = {"upos": 0.0015, "xpos": 0.0015, "ner": 0.005}
+
+
+def fit_threshold(light: Tagger, heavy: Tagger, dev: list[TaggedSentence], allowed_loss: float) -> float:
+    """The highest at which this and every lower one keep the score within `allowed_loss` of the heavy model's."""
+    sentences = [sentence.words for sentence in dev]
+    first = light.predict(sentences, confidence=True)
+    doubts = np.array([doubt(each) for each in first.confidences or ()])
+    own, passed_on = (
+        np.array([tally(light.task, sentence.tags, tags) for sentence, tags in zip(dev, tagged, strict=True)])
+        for tagged in (first.tags, heavy.tag_words(sentences))
+    )
+    chosen = 0.0
+    for threshold in np.quantile(doubts, np.linspace(0, 1, 201)):
+        if (
+            f1(*np.where(doubts[:, None] > threshold, passed_on, own).sum(0))
+            < f1(*passed_on.sum(0)) - allowed_loss
+        ):
+            break
+        chosen = float(f"{threshold:.4g}")
+    return chosen
+
+
+def rebuild_cascade(shop: Workshop) -> None:
+    light, heavy = ({task: load(name, task) for task in TASKS} for name in ("default", "bert"))
+    home = {task: dict([next(iter(shop.corpora.dev(task).items()))]) for task in TASKS}
+    progress, thresholds = shop.new_bar("cascade"), {}
+    for done, task in enumerate(TASKS, 1):
+        thresholds[task] = fit_threshold(light[task], heavy[task], *home[task].values(), _ALLOWED_LOSS[task])
+        progress(done, 2 * len(TASKS))
+    uses = {
+        (use.name, use.model_labelled): use
+        for part in (heavy, light)
+        for each in part.values()
+        for use in each.card.corpora
+    }
+    card = Card(
+        family="cascade",
+        language="en",
+        tasks={task: TaskCard(labels=heavy[task].labels) for task in TASKS},
+        scripts=heavy["upos"].card.scripts,
+        corpora=list(uses.values()),
+        command="tagwright models rebuild cascade",
+        notes="Its thresholds were fitted on the dev splits that it is scored on.",
+        settings={
+            "light": {task: light[task].name for task in TASKS},
+            "heavy": {task: heavy[task].name for task in TASKS},
+            "thresholds": thresholds,
+        },
+    )
+    with staged(shop.out / "en" / "cascade") as stage:
+        card.write(stage)
+        for done, task in enumerate(TASKS, len(TASKS) + 1):
+            card.tasks[task].scores = shop.scores(load(stage, task), home[task])
+            progress(done, 2 * len(TASKS))
+        card.write(stage)
+    bundled.cache_clear()

@@ -1,0 +1,148 @@
+"""The bundled baseline, HMM, MEMM and CRF models, and the segmenter's model of sentence ends."""
+
+import random
+from dataclasses import replace
+
+import safetensors.numpy
+
+from tagwright.catalogue import TASKS
+from tagwright.classical import templates
+from tagwright.classical.lexicon import Lexicon
+from tagwright.classical.linear_training import LinearSettings, train_linear
+from tagwright.recipes.augment import lower_cased, with_other_names
+from tagwright.recipes.pools import joined
+from tagwright.recipes.teacher import model_labelled
+from tagwright.recipes.workshop import SEED, Workshop
+from tagwright.scorer import TrainingJob
+from tagwright.segmenter import sentences as sentence_model
+from tagwright.segmenter.training import boundary_examples
+from tagwright.training import fit, linear_settings
+
+_TREEBANKS = {
+    "hi": ("ud-hi-pud", "Devanagari", "translated news and Wikipedia"),
+    "mr": ("ud-mr-ufal", "Devanagari", "fiction and wiki text"),
+    "ta": ("ud-ta-mwtt", "Tamil", "examples from a grammar book"),
+    "te": ("ud-te-mtg", "Telugu", "examples from a grammar book"),
+}
+# The L1 penalties that fit the models into their share of the package.
+_SPARSITY = {"memm": {"upos": 3.0, "xpos": 3.0, "ner": 1.0}, "crf": {"upos": 1.5, "xpos": 1.5, "ner": 1.0}}
+_EPOCHS = 10
+
+
+def clusters_of(shop: Workshop, script: str = "Latin") -> Lexicon:
+    path = shop.work / f"clusters-{script}.safetensors"
+    if not path.exists():
+        from tagwright.recipes.word_vectors import cluster_lexicon, script_vector_sets, vector_sets
+
+        lexicon = cluster_lexicon(vector_sets() if script == "Latin" else script_vector_sets(script), SEED)
+        shop.work.mkdir(parents=True, exist_ok=True)
+        safetensors.numpy.save_file(lexicon.tensors(), path)
+    return Lexicon.from_tensors(safetensors.numpy.load_file(path))
+
+
+def rebuild_classical(shop: Workshop) -> None:
+    rebuild_sentence_ends(shop)
+    rebuild_other_languages(shop)
+    rebuild_from_gold(shop)
+    rebuild_crf(shop)
+
+
+def rebuild_sentence_ends(shop: Workshop) -> None:
+    gold = shop.corpora.gold("upos")
+    dev = boundary_examples(shop.corpora.read("ud-en-ewt", "dev", "upos"))
+    job = TrainingJob(
+        sentence_model.TASK,
+        boundary_examples(joined(gold)),
+        dev,
+        seed=SEED,
+        epochs=8,
+        progress=shop.new_bar("sentence ends"),
+    )
+    trained = train_linear(
+        job,
+        LinearSettings(templates.SENTENCE_ENDS, Lexicon.empty(), rate=0.1, sparsity=1.0, dropout=0.2),
+        local=False,
+    )
+    shop.ship(sentence_model.MODEL_FOLDER.name, "classical", trained, gold, {}, {})
+
+
+def rebuild_other_languages(shop: Workshop) -> None:
+    for language, (corpus, script, kind) in _TREEBANKS.items():
+        train, dev = (shop.corpora.read(corpus, split, "upos") for split in ("train", "dev"))
+        job = TrainingJob("upos", train, dev, language, SEED, progress=shop.new_bar(f"crf {language}"))
+        trained = train_linear(job, linear_settings(job, clusters_of(shop, script)), local=False)
+        sizes = [sum(len(sentence.words) for sentence in part) for part in (train, dev)]
+        notes = (
+            f"Trained on only {sizes[0]:,} words of {kind}, and scored on {sizes[1]:,} more of the same, so the score "
+            "is noisy and other text will score lower. The treebank may split words that the segmenter keeps whole."
+        )
+        shop.ship(
+            "crf-upos",
+            "classical",
+            trained,
+            {corpus: train},
+            {},
+            {"upos": {f"{corpus} dev": dev}},
+            language=language,
+            notes=notes,
+        )
+
+
+def _job(shop: Workshop, family: str, task: str) -> TrainingJob:
+    dev = next(iter(shop.corpora.dev(task).values()))
+    return TrainingJob(
+        task,
+        joined(shop.corpora.gold(task)),
+        dev,
+        seed=SEED,
+        epochs=_EPOCHS,
+        progress=shop.new_bar(f"{family} {task}"),
+    )
+
+
+def _settings(shop: Workshop, family: str, task: str) -> LinearSettings:
+    chosen = templates.ENTITIES if task == "ner" else templates.PARTS_OF_SPEECH
+    return LinearSettings(
+        chosen, clusters_of(shop), rate=0.2, sparsity=_SPARSITY[family][task], dropout=0.25, fewest_uses=2
+    )
+
+
+def rebuild_from_gold(shop: Workshop) -> None:
+    for task in TASKS:
+        for family in ("baseline", "hmm", "memm"):
+            job = _job(shop, family, task)
+            trained = (
+                train_linear(job, _settings(shop, family, task), local=True)
+                if family == "memm"
+                else fit(family, job)
+            )
+            job.progress(1, 1)
+            shop.ship(
+                f"{family}-{task}",
+                "classical",
+                trained,
+                shop.corpora.gold(task),
+                {},
+                {task: shop.corpora.dev(task)},
+            )
+
+
+def rebuild_crf(shop: Workshop) -> None:
+    for task, silver in model_labelled(shop).items():
+        job, rng = _job(shop, "crf", task), random.Random(SEED)
+        pooled = job.train + joined(silver)
+        copies = lower_cased(pooled, 0.05, rng) + (
+            with_other_names(pooled, 1.0, rng) if task == "ner" else []
+        )
+        # People's labels count twice.
+        trained = train_linear(
+            replace(job, train=job.train + pooled + copies), _settings(shop, "crf", task), local=False
+        )
+        shop.ship(
+            f"crf-{task}",
+            "classical",
+            trained,
+            shop.corpora.gold(task),
+            silver,
+            {task: shop.corpora.dev(task)},
+        )
