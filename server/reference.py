@@ -1,0 +1,112 @@
+"""Resources, prompts and completions: the tag sets, the model cards and the common jobs."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
+from mcp.server.mcpserver.resources import FunctionResource
+from mcp.types import Completion
+
+from tagwright import catalogue
+from tagwright.card import Card
+from tagwright.errors import TagwrightError
+from tagwright.tagsets import CONVENTIONS, TAGSETS
+from tagwright.tools import Workspace
+
+
+def tagset_text(name: str) -> str:
+    rows = [f"{tag.name}\t{tag.meaning}\t{tag.example}" for tag in TAGSETS[name].values()]
+    return "\n".join(["tag\tmeaning\texample", *rows, "", *CONVENTIONS[name]])
+
+
+def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
+    def card_text(card: Card | None) -> str:
+        return (
+            card.model_dump_json(exclude={"checksums"})
+            if card
+            else json.dumps({"note": "See its page on huggingface.co."})
+        )
+
+    def offered_card(name: str) -> str:
+        try:
+            return card_text(workspace.card_of(name))
+        except TagwrightError as error:
+            raise ResourceError(str(error)) from None
+
+    readers: dict[str, dict[str, Callable[[], str]]] = {
+        "tagsets": {name: partial(tagset_text, name) for name in TAGSETS},
+        "models": {
+            f"{folder.name}-{card.language}": partial(card_text, card)
+            for folder, card in catalogue.bundled().items()
+        }
+        | {name: partial(offered_card, name) for name in workspace.offered},
+    }
+    for kind, mime_type, about in (
+        ("tagsets", "text/plain", "Each tag with its meaning and an example"),
+        ("models", "application/json", "A model's card: corpora, licences and scores"),
+    ):
+        for name, read in readers[kind].items():
+            uri = f"tagwright://{kind}/{quote(name, safe='')}"
+            server.add_resource(
+                FunctionResource(uri=uri, name=name, description=about, mime_type=mime_type, fn=read)
+            )
+        server.resource(f"tagwright://{kind}/{{name}}", name=kind, description=about, mime_type=mime_type)(
+            _lookup(readers[kind])
+        )
+    _add_prompts(server)
+
+    async def complete(reference: Any, argument: Any, context: Any) -> Completion:
+        choices = {
+            "name": list(readers["tagsets" if "tagsets" in getattr(reference, "uri", "") else "models"]),
+            "task": list(catalogue.TASKS),
+            "model": ["default", *catalogue.FAMILIES, *workspace.offered],
+            "path": _paths(workspace, argument.value) if argument.name == "path" else [],
+        }
+        return Completion(
+            values=[each for each in choices.get(argument.name, ()) if each.startswith(argument.value)]
+        )
+
+    server.completion()(complete)  # type: ignore[no-untyped-call]
+
+
+def _lookup(readers: dict[str, Callable[[], str]]) -> Callable[[str], str]:
+    def read(name: str) -> str:
+        if name not in readers:
+            raise ResourceNotFoundError(f"There is no such resource. Choose one of: {', '.join(readers)}.")
+        return readers[name]()
+
+    return read
+
+
+def _paths(workspace: Workspace, typed: str) -> list[str]:
+    folder, slash, _ = typed.rpartition("/")
+    try:
+        names = sorted(each.name for each in workspace.locate(folder or ".")[0].iterdir())
+    except (TagwrightError, OSError):
+        return []
+    return [folder + slash + name for name in names if name.isprintable() and not name.startswith(".")]
+
+
+def _add_prompts(server: MCPServer[None]) -> None:
+    @server.prompt(description="What reviewers praise and complain about, noun by noun.")
+    def review_opinions(path: str) -> str:
+        return (
+            f"Call describe_nouns with path {json.dumps(path)}. Judge each description as positive, negative or neutral, "
+            "add them up by noun, and give a table of the nouns most talked about. Do not read the file itself."
+        )
+
+    @server.prompt(description="Who and what some documents are about.")
+    def who_and_what(path: str) -> str:
+        return (
+            f"Call find_entities with path {json.dumps(path)}, counts true and limit 60. Merge variants of one name, then "
+            "list the main people, organisations and places with their counts. For context, give find_phrases a quoted name."
+        )
+
+    @server.prompt(description="Why a word got its tag, in plain words.")
+    def why_this_tag(text: str, word: str, task: str = "upos", model: str = "crf") -> str:
+        arguments = json.dumps({"text": text, "word": word, "task": task, "model": model}, ensure_ascii=False)
+        return f"Call explain_tag with {arguments}. Say in plain words what the tag is, how sure the model is, and which reasons decided it."

@@ -1,0 +1,73 @@
+"""The tools as OpenAI function definitions, for programs that call a model themselves."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tagwright.errors import TagwrightError, brief, check_choice
+from tagwright.tools.definition import Schema
+from tagwright.tools.registry import TOOLS, tool_named
+from tagwright.tools.workspace import Workspace
+
+
+def strict_schema(schema: Schema) -> Schema:
+    """Strict mode requires every argument and allows no free keys, so optional ones take null, and tables JSON text."""
+    properties = {}
+    for name, given in schema["properties"].items():
+        argument = {key: value for key, value in given.items() if key != "default"}
+        if argument["type"] == "object":
+            argument = {
+                "type": "string",
+                "description": f"JSON: {argument.get('description', '{state:value}')}",
+            }
+        if name not in schema.get("required", ()):
+            argument["type"] = [argument["type"], "null"]
+            argument |= {"enum": [*argument["enum"], None]} if "enum" in argument else {}
+        properties[name] = argument
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:
+    try:
+        parsed = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        parsed = None
+    if not isinstance(parsed, dict):
+        raise TagwrightError(
+            f'The arguments {brief(arguments, 100)} are not a JSON object. Write them like {{"text": "..."}} and call again.'
+        )
+    return parsed
+
+
+class Toolbox:
+    """`roots` are the folders that `path` may read, and `models` those offered beside the bundled ones."""
+
+    def __init__(self, roots: Iterable[str | Path] = (), models: Iterable[str | Path] = ()) -> None:
+        self.workspace = Workspace(roots, models)
+
+    def definitions(self, api: str = "chat") -> list[dict[str, Any]]:
+        """The `tools` argument of Chat Completions, or with `api="responses"` of Responses."""
+        check_choice("API", api, ("chat", "responses"))
+        functions = [
+            {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": strict_schema(tool.input_schema),
+                "strict": True,
+            }
+            for tool in TOOLS.values()
+        ]
+        return [{"type": "function", **({"function": each} if api == "chat" else each)} for each in functions]
+
+    def call(self, name: str, arguments: str | dict[str, Any]) -> str:
+        """Runs a model's call and gives the text to send back. A mistake gives a message that the model can act on."""
+        try:
+            return tool_named(name)(self.workspace, parse_arguments(arguments)).text()
+        except TagwrightError as error:
+            return f"Error: {error}"

@@ -1,0 +1,91 @@
+"""The list_models tool."""
+
+from tagwright import catalogue
+from tagwright.card import Card
+from tagwright.errors import TagwrightError
+from tagwright.spans import entity_types
+from tagwright.tools.definition import Arguments, Result, Tool
+from tagwright.tools.pages import Item
+from tagwright.tools.workspace import Pulse, Workspace, has_neural_extra
+
+_LABELS_SHOWN = 30
+
+
+class NoArguments(Arguments):
+    pass
+
+
+class UsableModel(Item):
+    name: str
+    task: str | None = None
+    lang: str | None = None
+    default: bool | None = None
+    accuracy: float | None = None
+    f1: float | None = None
+    split: str | None = None
+    words_per_second: int | None = None
+    explains: bool | None = None
+    labels: list[str] | None = None
+
+    def line(self) -> str:
+        facts = self.model_dump(exclude_none=True, exclude={"name"})
+        return " ".join(
+            [self.name, *(key if value is True else f"{key}={value}" for key, value in facts.items())]
+        )
+
+
+class ModelsResult(Result):
+    models: list[UsableModel]
+    notes: list[str]
+
+    def text(self) -> str:
+        return "\n".join([*(model.line() for model in self.models), *self.notes])
+
+
+def _entries(name: str, card: Card, bundled: bool) -> list[UsableModel]:
+    entries = []
+    for task, about in card.tasks.items():
+        entry = UsableModel(name=name, task=task, lang=card.language, words_per_second=about.words_per_second)
+        entry.default = (
+            bundled and catalogue.find_bundled("default", task, card.language)[1] is card
+        ) or None
+        entry.explains = card.family in catalogue.EXPLAINABLE or None
+        if about.headline:
+            entry.split, measure, score = about.headline
+            setattr(entry, measure, score)
+        if task == "ner" and not bundled and len(entity_types(about.labels)) <= _LABELS_SHOWN:
+            entry.labels = entity_types(about.labels)
+        entries.append(entry)
+    return entries
+
+
+def list_models(workspace: Workspace, call: NoArguments, pulse: Pulse) -> ModelsResult:
+    cards: list[tuple[str, Card | None]] = [(card.family, card) for card in catalogue.bundled().values()]
+    models, notes, lacking = [], ["Speeds are for one core."], []
+    for name in workspace.offered:
+        try:
+            cards.append((name, workspace.card_of(name)))
+        except TagwrightError as error:
+            notes.append(f"{name} is not usable. {error}")
+    for name, card in cards:
+        if (card.family if card else "hf") in catalogue.NEEDS_ENCODER and not has_neural_extra():
+            lacking.append(name)
+        else:
+            models += (
+                _entries(name, card, name not in workspace.offered) if card else [UsableModel(name=name)]
+            )
+    if lacking:
+        notes.append(f"Not usable until the `neural` extra is installed: {', '.join(lacking)}.")
+    else:
+        notes.append("bert, cascade and hf: models download their encoder on first use.")
+    return ModelsResult(models=models, notes=notes)
+
+
+LIST_MODELS = Tool(
+    "list_models",
+    "List models",
+    "List the usable models and languages, with accuracy and speed.",
+    NoArguments,
+    ModelsResult,
+    list_models,
+)

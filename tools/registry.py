@@ -1,0 +1,29 @@
+"""The tools, by name."""
+
+from typing import Any
+
+from tagwright.errors import check_choice
+from tagwright.tools.decoding import VITERBI
+from tagwright.tools.definition import Tool
+from tagwright.tools.entities import FIND_ENTITIES
+from tagwright.tools.explanation import EXPLAIN_TAG
+from tagwright.tools.models import LIST_MODELS
+from tagwright.tools.nouns import DESCRIBE_NOUNS
+from tagwright.tools.phrases import FIND_PHRASES
+from tagwright.tools.pos import TAG_POS
+
+_ALL: list[Tool[Any]] = [
+    TAG_POS,
+    FIND_ENTITIES,
+    FIND_PHRASES,
+    DESCRIBE_NOUNS,
+    EXPLAIN_TAG,
+    VITERBI,
+    LIST_MODELS,
+]
+TOOLS = {tool.name: tool for tool in _ALL}
+
+
+def tool_named(name: str) -> Tool[Any]:
+    check_choice("tool", name, TOOLS)
+    return TOOLS[name]
