@@ -1,0 +1,178 @@
+"""The agent eval: one chat model alone, and with the tools, on questions with checkable answers."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+from mcp import Client
+from pydantic import BaseModel
+
+from tagwright.errors import TagwrightError
+from tagwright.evals.intervals import interval, paired_difference
+from tagwright.evals.questions import Question
+from tagwright.evals.report import render
+from tagwright.evals.results import FORMAT_VERSION, write_atomically
+from tagwright.prompts.agent import Agent, Step, Trace, server_parameters
+from tagwright.prompts.asker import Asker, OverBudget
+from tagwright.prompts.messages import Request, RequestFailed, total_cost
+
+ARMS = ("LLM alone", "LLM with tools")
+# The answers are a few words, or a call that repeats one sentence.
+_OUTPUT_TOKENS, _REASONING_TOKENS, _STEPS = 120, 16_000, 4
+
+
+class Attempt(BaseModel):
+    arm: str
+    kind: str
+    wanted: list[str]
+    success: bool
+    right_tool: bool | None = None
+    """Whether its first call was to a tool that can answer the question."""
+    valid_arguments: bool | None = None
+    """Whether the server accepted that call; None if there was none."""
+    trace: Trace
+
+
+class ArmResult(BaseModel):
+    name: str
+    success: float
+    interval: tuple[float, float]
+    by_kind: dict[str, float]
+    right_tool: float | None
+    valid_arguments: float | None
+    input_tokens: int | None
+    cached_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+
+
+class AgentResults(BaseModel):
+    format_version: int = FORMAT_VERSION
+    llm: str
+    data: str
+    questions: int
+    arms: list[ArmResult]
+    gain: tuple[float, float, float]
+    """What the tools add to the share of successes, with its paired interval."""
+
+
+def run_agent_eval(
+    asker: Asker,
+    strict: bool,
+    questions: list[Question],
+    data: str,
+    out: Path,
+    progress: Callable[[int, int], None],
+) -> AgentResults:
+    files = out / "files"
+    files.mkdir(parents=True, exist_ok=True)
+    for question in questions:
+        if question.file:
+            (files / question.file).write_text(question.text, encoding="utf-8")
+    limit = _OUTPUT_TOKENS + _REASONING_TOKENS * asker.model.may_reason
+
+    async def attempt_all() -> list[Trace]:
+        traces: list[Trace] = []
+        async with Client(server_parameters([files])) as client:
+            agent = Agent(asker, client, strict=strict, max_steps=_STEPS, max_output_tokens=limit)
+            # One arm and then the other, so that each finds its fixed prompt in the endpoint's cache.
+            for with_tools, question in (
+                (each, question) for each in (False, True) for question in questions
+            ):
+                asked = question.worded(with_tools)
+                traces.append(await agent.run(asked) if with_tools else _alone(asker, asked, limit))
+                if traces[-1].ending in ("failed", "cost_limit"):
+                    break
+                progress(len(traces), 2 * len(questions))
+        return traces
+
+    traces = asyncio.run(attempt_all())
+    if traces[-1].ending in ("failed", "cost_limit"):
+        raise TagwrightError(
+            f"{traces[-1].error or 'The cost limit was reached.'} Finished replies are kept for the next run."
+        )
+    attempts = [
+        _judged(ARMS[number // len(questions)], questions[number % len(questions)], trace)
+        for number, trace in enumerate(traces)
+    ]
+    arms = [[each for each in attempts if each.arm == arm] for arm in ARMS]
+    results = AgentResults(
+        llm=asker.model.identity["llm"],
+        data=data,
+        questions=len(questions),
+        arms=list(map(_summary, arms)),
+        gain=paired_difference(_tallies(arms[1]), _tallies(arms[0])),
+    )
+    write_atomically(out / "agent-results.json", results.model_dump_json(indent=1) + "\n")
+    write_atomically(
+        out / "agent-samples.jsonl", "".join(json.dumps(each.model_dump()) + "\n" for each in attempts)
+    )
+    write_atomically(
+        out / "agent-report.html", render("agents.html", results=results, pairs=list(zip(*arms, strict=True)))
+    )
+    return results
+
+
+def _alone(asker: Asker, asked: str, limit: int) -> Trace:
+    messages = [
+        {"role": "system", "content": "You answer questions about text. Answer briefly."},
+        {"role": "user", "content": asked},
+    ]
+    try:
+        reply = asker.ask(Request(messages=messages, max_output_tokens=limit))
+    except (RequestFailed, TagwrightError, OverBudget) as error:
+        return Trace(request=asked, ending="failed", error=str(error) or None)
+    step = Step(text=reply.text, usage=reply.usage, cost_usd=reply.cost_usd, seconds=reply.seconds)
+    return Trace(request=asked, steps=[step], answer=reply.text, usage=reply.usage, cost_usd=reply.cost_usd)
+
+
+def _judged(arm: str, question: Question, trace: Trace) -> Attempt:
+    attempt = Attempt(
+        arm=arm,
+        kind=question.kind,
+        wanted=sorted(question.wanted),
+        success=question.is_answered_by(trace.answer),
+        trace=trace,
+    )
+    if arm == ARMS[1]:
+        first = next((call for step in trace.steps for call in step.calls), None)
+        attempt.right_tool = first is not None and first.tool in question.tools
+        attempt.valid_arguments = first.outcome == "ok" if first else None
+    return attempt
+
+
+def _tallies(attempts: list[Attempt]) -> Any:
+    return np.array([(each.success, 1, 1) for each in attempts])
+
+
+def _summary(attempts: list[Attempt]) -> ArmResult:
+    def share(name: str, chosen: list[Attempt] = attempts) -> Any:
+        known = [getattr(each, name) for each in chosen if getattr(each, name) is not None]
+        return mean(known) if known else None
+
+    def tokens(name: str) -> int | None:
+        return (
+            sum(getattr(each.trace.usage, name) for each in attempts)
+            if all(each.trace.usage for each in attempts)
+            else None
+        )
+
+    return ArmResult(
+        name=attempts[0].arm,
+        success=share("success"),
+        interval=interval(_tallies(attempts)),
+        by_kind={
+            kind: share("success", [each for each in attempts if each.kind == kind])
+            for kind in dict.fromkeys(each.kind for each in attempts)
+        },
+        right_tool=share("right_tool"),
+        valid_arguments=share("valid_arguments"),
+        input_tokens=tokens("input_tokens"),
+        cached_tokens=tokens("cached_tokens"),
+        output_tokens=tokens("output_tokens"),
+        cost_usd=total_cost([each.trace.cost_usd for each in attempts]),
+    )

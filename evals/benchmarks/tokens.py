@@ -1,0 +1,67 @@
+"""What the tools cost an agent, in GPT-2 tokens."""
+
+import json
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tagwright.corpus import read_corpus
+from tagwright.corpus.aspects import read_aspects
+from tagwright.corpus.sources import locate
+from tagwright.tools import TOOLS, Workspace
+
+
+@cache
+def _tokenizer() -> Any:
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_pretrained("openai-community/gpt2")
+
+
+def gpt2_tokens(text: str) -> int:
+    return len(_tokenizer().encode(text).ids)
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def schema_tokens() -> int:
+    return gpt2_tokens(
+        _compact(
+            [
+                {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+                for tool in TOOLS.values()
+            ]
+        )
+    )
+
+
+def main() -> None:
+    print(f"Names, descriptions and input schemas: {schema_tokens():,} tokens")
+    text = "\n\n".join(each.text or "" for each in read_corpus(locate("ud-en-ewt", "dev"), "upos"))
+    for tagset in ("upos", "xpos"):
+        result = TOOLS["tag_pos"](Workspace(result_bytes=10**8), {"text": text, "tagset": tagset})
+        words = sum(len(each["words"]) for each in result.structured()["sentences"])
+        forms = gpt2_tokens(result.text()), gpt2_tokens(_compact(result.structured()))
+        print(
+            f"A word tagged with {tagset}, ud-en-ewt dev: {forms[0] / words:.2f} as text, {forms[1] / words:.2f} structured"
+        )
+
+    reviews = [each.text for split in ("train", "dev") for each in read_aspects(locate("mams-atsa", split))]
+    text = " ".join("\n\n".join(reviews).split(" ")[:100_000])
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "reviews.txt").write_text(text, encoding="utf-8")
+        arguments = {"path": "reviews.txt", "pattern": "ADJ"}
+        result = TOOLS["find_phrases"](Workspace([folder]), arguments)
+    call = gpt2_tokens(_compact(arguments)) + gpt2_tokens(result.text())
+    pasted = gpt2_tokens(text)
+    print(
+        f"The commonest adjectives of {len(text.split()):,} words: {pasted:,} tokens pasted, {call:,} for the call and its result ({pasted / call:.0f}x)"
+    )
+    print(f"With the tools' definitions counted once: {pasted / (call + schema_tokens()):.0f}x")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,190 @@
+"""What a run stores: results.json and samples.jsonl."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError, model_serializer
+
+from tagwright.errors import TagwrightError, validation_summary
+from tagwright.evals.suite import Constraints
+from tagwright.files import read_json_lines, read_lines
+from tagwright.prompts.messages import Message, Usage
+
+FORMAT_VERSION = 1
+RESULTS_FILE, SAMPLES_FILE = "results.json", "samples.jsonl"
+
+
+class Difference(BaseModel):
+    """One system's score less another's, on the sentences that both answered."""
+
+    difference: float
+    low: float
+    high: float
+    sentences: int
+
+
+class TagScores(BaseModel):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+class SystemResult(BaseModel):
+    """Shares are from 0 to 1. None is unknown, or does not apply."""
+
+    name: str
+    dataset: str
+    task: str
+    kind: str
+    statuses: dict[str, int]
+    """How many sentences ended in each way."""
+    words: int
+    """In the sentences that were answered."""
+    accuracy: float | None = None
+    f1: float | None = None
+    interval: tuple[float, float] | None = None
+    precision: float | None = None
+    recall: float | None = None
+    sentence_accuracy: float | None = None
+    unknown_word_accuracy: float | None = None
+    per_tag: dict[str, TagScores] = {}
+    confusions: list[tuple[str, str, int]] = []
+    """Gold, predicted and count, the commonest first."""
+    left_out: dict[str, int] = {}
+    """Entities of types that the gold data does not label."""
+    versus: dict[str, Difference] = {}
+
+    in_tagset: float = 0.0
+    other_tagset: float = 0.0
+    spelt_out: float = 0.0
+    invented: float = 0.0
+    stray_tags: dict[str, int] = {}
+    mapped_score: float | None = None
+    aligned: float = 0.0
+    illegal_bio_steps: int | None = None
+    repeat_agreement: float | None = None
+    schema_enforced: bool = False
+    agreement: dict[str, float | None] = {}
+    """With each other system, word by word."""
+
+    input_tokens: int | None = 0
+    cached_tokens: int | None = 0
+    output_tokens: int | None = 0
+    reasoning_tokens: int | None = 0
+    tokens_per_1000_words: dict[str, float] | None = None
+    tool_tokens_per_1000_words: float | None = None
+    """Estimated: what an agent would write and read to call this tagger with the text inline."""
+    cost_usd: float | None = None
+    usd_per_million_words: float | None = None
+    price_source: str | None = None
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    words_per_second: float | None = None
+    latency: dict[str, float] | None = None
+    sent_to_llm: float | None = None
+
+    trained_on_corpus: bool | None = None
+    seen_sentences: int | None = None
+    contaminated: bool = False
+    on_premise: bool | None = None
+    explainable: bool = False
+
+    @property
+    def score(self) -> float | None:
+        return self.f1 if self.task == "ner" else self.accuracy
+
+    @property
+    def unanswered(self) -> int:
+        return self.statuses.get("failed", 0) + self.statuses.get("over_budget", 0)
+
+    @model_serializer(mode="wrap")
+    def _with_one_measure(self, serialise: Any) -> dict[str, Any]:
+        fields: dict[str, Any] = serialise(self)
+        fields.pop("accuracy" if self.task == "ner" else "f1", None)
+        return fields
+
+
+class Recommendation(BaseModel):
+    system: str | None
+    text: str
+    """The whole of it, in words."""
+    decided: bool = False
+    more_sentences: int | None = None
+    """About how many more would decide, where the sample is too small."""
+    excluded: dict[str, str] = {}
+
+
+class DatasetResult(BaseModel):
+    name: str
+    task: str
+    labelled: bool
+    sentences: int
+    words: int
+    fingerprint: str
+    recommendation: Recommendation
+
+
+class Results(BaseModel):
+    format_version: int = FORMAT_VERSION
+    tagwright: str
+    seed: int
+    constraints: Constraints
+    datasets: list[DatasetResult]
+    systems: list[SystemResult]
+
+    def on(self, dataset: DatasetResult) -> list[SystemResult]:
+        """The best first."""
+        rows = [system for system in self.systems if system.dataset == dataset.name]
+        return sorted(rows, key=lambda system: -(system.score or 0))
+
+
+class Sample(BaseModel):
+    """One system on one sentence."""
+
+    dataset: str
+    system: str
+    index: int
+    """Of the sentence in its file, from 0."""
+    words: list[str]
+    gold: list[str] | None
+    predicted: list[str]
+    status: str
+    aligned: bool
+    tally: tuple[int, int, int] | None
+    """Right, predicted and gold: entities for ner, else words."""
+    error: str | None = None
+    prompt: list[Message] | None = None
+    reply: str | None = None
+    usage: Usage | None = None
+    """As the next two, of the whole request, which may hold several sentences."""
+    cost_usd: float | None = None
+    seconds: float | None = None
+
+
+def write_atomically(path: Path, text: str) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8", errors="replace")
+    partial.replace(path)
+
+
+def write_run(folder: Path, results: Results, samples: list[Sample]) -> None:
+    write_atomically(folder / SAMPLES_FILE, "".join(json.dumps(each.model_dump()) + "\n" for each in samples))
+    write_atomically(folder / RESULTS_FILE, json.dumps(results.model_dump(), indent=1) + "\n")
+
+
+def read_run(folder: Path) -> tuple[Results, list[Sample]]:
+    folder = folder.parent if folder.name == RESULTS_FILE else folder
+    path = folder / RESULTS_FILE
+    try:
+        stored = json.loads("".join(read_lines(path)))
+        if stored["format_version"] > FORMAT_VERSION:
+            raise TagwrightError(f"{path} is from a newer release. Upgrade Tagwright to read it.")
+        records = read_json_lines(folder / SAMPLES_FILE, read_lines(folder / SAMPLES_FILE))
+        return Results.model_validate(stored), [Sample.model_validate(record) for _, record in records]
+    except (ValueError, LookupError, TypeError) as error:
+        cause = validation_summary(error) if isinstance(error, ValidationError) else error
+        raise TagwrightError(
+            f"The run in {folder} is damaged ({cause}). Run its eval again to rewrite it."
+        ) from None

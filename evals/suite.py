@@ -1,0 +1,119 @@
+"""What to evaluate: data sets, systems and constraints, from a TOML file or from flags."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from tagwright.errors import TagwrightError, validation_summary
+from tagwright.files import read_lines
+from tagwright.prompts.endpoint import Endpoint
+from tagwright.prompts.prices import CORE_HOUR_USD
+from tagwright.prompts.prompt import TUNED_TEMPLATE, PromptSettings
+
+_PATH_KEYS = ("path", "train", "model", "predictions", "template")
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class DataSpec(_Strict):
+    path: str
+    """A file, a folder of plain text, or an open corpus as NAME or NAME:SPLIT."""
+    name: str | None = None
+    task: Literal["upos", "xpos", "ner"] = "upos"
+    lang: str = "en"
+    train: str | None = None
+    """Where examples come from, and which words count as known."""
+    column: str | None = None
+    limit: int | None = Field(None, ge=1)
+    map: dict[str, str] | Literal["common"] = {}
+    """Renames labels, in the gold data and in every system's output."""
+    tags: dict[str, str] = {}
+    """The user's own tags, each with its meaning."""
+    conventions: list[str] | None = None
+
+
+class SystemSpec(Endpoint, PromptSettings):
+    """A `model`, an `llm`, `predictions`, or a `model` and an `llm` together, which is a hybrid."""
+
+    llm: str = ""
+    model: str | None = None
+    predictions: Path | None = None
+    name: str | None = None
+    data: list[str] = Field(default_factory=list)
+    """The names of the data sets to run on; all if empty."""
+    repeats: int = Field(1, ge=1, le=20)
+    unsure_below: float = Field(0.8, ge=0, le=1)
+    """A hybrid asks the LLM where any word's confidence is under this."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "SystemSpec":
+        if bool(self.predictions) == bool(self.model or self.llm):
+            raise ValueError("a system needs a model, an llm, both (a hybrid), or else predictions")
+        tuned = Path(self.llm.removeprefix("local:")) / TUNED_TEMPLATE
+        if self.in_process and self.template is None and tuned.is_file():
+            self.template = tuned
+        return self
+
+    def label(self) -> str:
+        if self.name or self.predictions or not self.llm:
+            return self.name or self.model or Path(self.predictions or "").name
+        parts = [self.llm, f"{self.shots}-shot"]
+        parts += ["nearest"] * (self.examples == "nearest" and self.shots > 0)
+        parts += filter(
+            None, [self.format, self.template and self.template.name != TUNED_TEMPLATE and self.template.stem]
+        )
+        return f"{self.model} + {' '.join(parts)}" if self.model else " ".join(parts)
+
+
+class Constraints(_Strict):
+    margin: float = Field(0.01, ge=0, lt=1)
+    """How far under the best score still counts as good enough."""
+    min_score: float | None = Field(None, ge=0, le=1)
+    budget: float | None = Field(None, ge=0)
+    """Dollars for a million words."""
+    on_premise: bool = False
+    explainable: bool = False
+
+
+class Suite(_Strict):
+    data: list[DataSpec] = Field(min_length=1)
+    systems: list[SystemSpec] = Field(min_length=1)
+    recommend: Constraints = Constraints()
+    limit: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0)
+    concurrency: int = Field(4, ge=1, le=256)
+    max_cost: float | None = Field(None, ge=0)
+    core_hour_usd: float = Field(CORE_HOUR_USD, ge=0)
+
+
+def read_suite_file(path: Path) -> dict[str, Any]:
+    """Its settings, not yet checked, with paths taken from the file's own folder."""
+    try:
+        settings = tomllib.loads("".join(read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise TagwrightError(
+            f"{path} is not a TOML suite: {error}. Mend it, or pass a data file with --data."
+        ) from None
+    for section in ("data", "systems"):
+        entries = settings.setdefault(section, [])
+        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+            raise TagwrightError(f"{path}: start each of its {section} with the line [[{section}]].")
+        for entry in entries:
+            for key in _PATH_KEYS:
+                beside = path.parent / str(entry.get(key))
+                if key in entry and beside.exists() and (key != "model" or (beside / "card.json").exists()):
+                    entry[key] = str(beside)
+    return settings
+
+
+def checked_suite(settings: dict[str, Any], source: str) -> Suite:
+    try:
+        return Suite.model_validate(settings)
+    except ValidationError as error:
+        raise TagwrightError(
+            f"{source}: {validation_summary(error)}. See docs/evals.md for the settings."
+        ) from None
