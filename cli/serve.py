@@ -1,0 +1,49 @@
+"""tagwright serve"""
+
+from typing import Annotated
+
+from typer import Option
+
+from tagwright.cli import common
+from tagwright.errors import TagwrightError
+
+
+def serve(
+    http: Annotated[bool, Option("--http", help="Serve Streamable HTTP at /mcp, not stdio.")] = False,
+    host: Annotated[
+        str | None, Option(help="127.0.0.1 by default. Off loopback, set TAGWRIGHT_TOKEN.")
+    ] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="8000 by default.")] = None,
+    root: common.Roots = None,
+    model: common.Offered = None,
+    workers: Annotated[int | None, Option(min=1, help="Processes that serve HTTP.")] = None,
+    allow_host: Annotated[
+        list[str] | None, Option(help="A name that clients reach the server by. Repeatable.")
+    ] = None,
+    result_bytes: Annotated[int, Option(min=8000, help="The most that one result may take.")] = 32_000,
+) -> None:
+    """Run the MCP server."""
+    from tagwright.server.app import serve_stdio
+    from tagwright.tools import Workspace
+
+    workspace = Workspace(root or (), model or (), result_bytes)
+    if not http:
+        for name in common.given(host=host, port=port, workers=workers, allow_host=allow_host):
+            raise TagwrightError(
+                f"--{name.replace('_', '-')} is for HTTP. Add --http, or leave it out to serve on stdio."
+            )
+        serve_stdio(workspace)
+        return
+    from tagwright.server.http import HttpSettings, serve_http
+
+    serve_http(
+        HttpSettings(
+            host=host or "127.0.0.1",
+            port=8000 if port is None else port,
+            workers=workers or 1,
+            allowed_hosts=allow_host or [],
+            roots=list(map(str, workspace.roots)),
+            models=model or [],
+            result_bytes=result_bytes,
+        )
+    )
