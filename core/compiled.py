@@ -1,6 +1,8 @@
 """How hot loops are compiled."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -23,8 +25,20 @@ def compiled(function: _Function) -> _Function:
 
 
 def inlined(function: _Function) -> _Function:
-    """For small helpers of compiled loops, where a call would cost more than the work."""
-    return cast(_Function, numba.njit(function, inline="always"))
+    """For small helpers of compiled loops. They allocate nothing, so they need no costly reference counts."""
+    return cast(_Function, numba.njit(function, forceinline=True, error_model="numpy", _nrt=False))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A batch makes many lists and no cycles; Python's collector would take a third of the time looking for some."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def lane_rows(rows: int, columns: int) -> Array:
@@ -60,5 +74,7 @@ _add_vector: Any = intrinsic(_add_lanes)
 def add_row(target: Array, target_row: int, source: Array, source_row: int) -> None:
     """`target[target_row] += source[source_row]`. Rows are too short for LLVM to vectorise by itself."""
     width = source.shape[1]
-    for lane in range(0, width, LANES):
+    lane = 0
+    while lane < width:
         _add_vector(target, target_row * width + lane, source, source_row * width + lane)
+        lane += LANES

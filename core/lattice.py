@@ -4,6 +4,7 @@ A path y over n words scores start[y0] + sum(emissions[t, yt]) + sum(transitions
 A score of -inf forbids a step. Everything here is exact and O(n K^2) for K labels, unless a beam is given.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -127,9 +128,7 @@ class Lattice:
 
 
 def edges_of(sentences: Sequence[Sequence[str]]) -> Array:
-    edges = np.zeros(len(sentences) + 1, np.int64)
-    np.fromiter(map(len, sentences), np.int64, len(sentences)).cumsum(out=edges[1:])
-    return edges
+    return np.fromiter(itertools.chain((0,), map(len, sentences)), np.int64, len(sentences) + 1).cumsum()
 
 
 @inlined

@@ -25,7 +25,7 @@ def readable(words: list[str]) -> list[str]:
     """A sentence normalised, and lower-cased if it is all capitals, where case tells nothing."""
     joined = "".join(words)
     if not joined.isascii():
-        words = [normalise(word) for word in words]
+        words = [word if word.isascii() else normalise(word) for word in words]
     if joined.isupper() and sum(len(word) > 1 and word.isalpha() for word in words) >= _SHOUTED_WORDS:
         return [word.lower() for word in words]
     return words

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
+import regex
+
+_NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
 # These are written without spaces, so one run of letters is several words.
 _UNSPACED = {"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"}
 
@@ -32,7 +35,7 @@ def scripts_in(words: Iterable[str], smallest_share: float = 0.02) -> list[str]:
 
 def unknown_script(words: list[str], known: Container[str]) -> str | None:
     """The sentence's script, if that is not in `known`. A foreign name in a known script's sentence is fine."""
-    if "Latin" in known and "".join(words).isascii():
+    if "Latin" in known and ((joined := "".join(words)).isascii() or not _NOT_LATIN.search(joined)):
         return None
     lettered = [(word, script) for word in words if (script := script_of(word))]
     familiar = sum(script in known for _, script in lettered)

@@ -10,7 +10,7 @@ import numpy as np
 
 from tagwright.card import Card
 from tagwright.catalogue import EXPLAINABLE
-from tagwright.compiled import Array
+from tagwright.compiled import Array, collector_paused
 from tagwright.document import Document, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.folder import SENTENCES_FILE, read_tensors, sentence_hashes
@@ -22,8 +22,8 @@ from tagwright.spans import tags_to_spans
 
 _Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
-_BATCH_WORDS = 30_000
-_BATCH_CHARACTERS = 150_000
+_BATCH_WORDS = 50_000
+_BATCH_CHARACTERS = 240_000
 _FIRST_BATCH_CHARACTERS = 500
 
 
@@ -81,8 +81,9 @@ class Tagger:
                 f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one."
             )
         for batch in batched(texts, _text_length, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
-            split = segment_many(batch, self.lang)
-            self.annotate([sentence for sentences in split for sentence in sentences], confidence)
+            with collector_paused():
+                split = segment_many(batch, self.lang)
+                self.annotate([sentence for sentences in split for sentence in sentences], confidence)
             for text, sentences in zip(batch, split, strict=True):
                 entities = entities_in(text, sentences) if self.task == "ner" else []
                 yield Document(text, self.name, self.task, sentences, entities)
@@ -110,7 +111,8 @@ class Tagger:
             lattice = self._score(batch)
             path, cuts = lattice.best_path(self._beam), list(pairwise(lattice.edges.tolist()))
             names = self._names[path].tolist()
-            tags += [names[first:stop] for first, stop in cuts]
+            with collector_paused():
+                tags += [names[first:stop] for first, stop in cuts]
             if confidence:
                 marginals = lattice.posterior()[0][np.arange(len(path)), path].tolist()
                 confidences += [marginals[first:stop] for first, stop in cuts]

@@ -138,19 +138,7 @@ def _table_rows(path: Path, column: str | None, name: str) -> Iterator[Passage]:
     head = list(islice(lines, _HEADER_LINES))
     separator, skip, header, text_at = _find_header(path, head, column)
     id_at = header.index(found) if (found := _pick(header, "id")) else None
-    # Tab-separated files are seldom quoted, so a quote in one is taken as text unless the file uses them rightly.
-    quoted = separator != "\t" or all(
-        cell.count('"') % 2 == 0 and cell.endswith('"')
-        for line in head
-        for cell in line.rstrip("\r\n").split("\t")
-        if cell.startswith('"') and cell.count('"') > 1
-    )
-    reader = csv.reader(
-        chain(head, lines),
-        delimiter=separator,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
+    reader = csv.reader(chain(head, lines), delimiter=separator, strict=True)
     row = line = 0
     try:
         for cells in islice(reader, skip, None):

@@ -16,7 +16,7 @@ def feature_names(features: FeatureSet, batch: Encoded, words: list[str], word: 
             return f"is in a sentence that {CASINGS[batch.casings[0]]}"
         if not 0 <= at < len(words):
             return "is outside the sentence"
-        value = int(batch.attributes[batch.types[at], features.attributes.index(name)])
+        value = int(batch.attributes[features.attributes.index(name), batch.types[at]])
         if name.startswith("class:"):
             return features.lexicon.describe(name.removeprefix("class:"), value)
         if name.startswith("prefix"):

@@ -10,7 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagwright.classical.hashing import SEED, code_points, empty_table, find, mix, short_key, table_of
+from tagwright.classical.hashing import (
+    SEED,
+    code_points,
+    empty_table,
+    find,
+    find_rows,
+    mix,
+    short_key,
+    table_of,
+)
 from tagwright.classical.lexicon import Lexicon
 from tagwright.compiled import Array, add_row, compiled, inlined
 from tagwright.lattice import edges_of
@@ -25,6 +34,7 @@ CASING = "casing"
 CASINGS = ("has no capitals", "is in ordinary case", "is mostly capitalised")
 _UPPER_MARK, _LOWER_MARK, _DIGIT_MARK, _ASTRAL_MARK = map(ord, "Xxd☺")
 _PLANE = 0x10000
+_BLOCK = 256  # words whose sums stay in the processor's nearest cache
 
 
 def _character_tables() -> tuple[Array, Array]:
@@ -59,8 +69,8 @@ def parse_template(template: str) -> list[tuple[str, int]]:
 class Encoded(NamedTuple):
     """A batch of sentences, as the compiled loops read it."""
 
-    types: Array  # (words,): each word's row in `attributes`
-    attributes: Array  # (distinct words + 2, attributes); the last rows are before and after a sentence
+    types: Array  # (words,): each word's column in `attributes`
+    attributes: Array  # (attributes, distinct words + 2); the last two are before and after a sentence
     edges: Array  # (sentences + 1,)
     casings: Array  # (sentences,): an index into CASINGS
 
@@ -197,9 +207,9 @@ def _attributes(
     known: Array,
     classes: Array,
 ) -> Array:
-    values = np.empty((len(examples) + 2, len(specs)), np.uint64)
+    values = np.empty((len(specs), len(examples) + 2), np.uint64)
     for column in range(len(specs)):
-        values[-2, column], values[-1, column] = mix(SEED, _PLANE * 32), mix(SEED, _PLANE * 33)
+        values[column, -2], values[column, -1] = mix(SEED, _PLANE * 32), mix(SEED, _PLANE * 33)
     for row in range(len(examples)):
         first, stop = edges[examples[row]], edges[examples[row] + 1]
         lower = _lowered_hash(characters, first, stop, lowered)
@@ -222,7 +232,7 @@ def _attributes(
             elif kind == _CAPITAL and first < stop and characters[first] < _PLANE:
                 mark = marks[characters[first]]
                 value = np.uint64(2 if mark == _UPPER_MARK else 1 if mark == _LOWER_MARK else 0)
-            values[row, column] = value
+            values[column, row] = value
     return values
 
 
@@ -232,39 +242,64 @@ def _casings(types: Array, attributes: Array, edges: Array, capital: int) -> Arr
     for sentence in range(len(casings)):
         small = capitalised = 0
         for word in range(edges[sentence], edges[sentence + 1]):
-            small += attributes[types[word], capital] == 1
-            capitalised += attributes[types[word], capital] == 2
+            small += attributes[capital, types[word]] == 1
+            capitalised += attributes[capital, types[word]] == 2
         casings[sentence] = 0 if not capitalised else 1 if capitalised <= 2 * small else 2
     return casings
 
 
-@inlined
-def _fill_window(window: Array, types: Array, word: int, first: int, stop: int, rows: int) -> None:
-    for place in range(WINDOW):
-        at = word + place - REACH
-        window[place] = rows - 2 if at < first else rows - 1 if at >= stop else types[at]
+@compiled
+def _windows(types: Array, edges: Array, casings: Array, rows: int) -> Array:
+    """(WINDOW + 1, words): the type at each place in each word's window, and last its sentence's casing."""
+    windows = np.empty((WINDOW + 1, len(types)), np.uint32)
+    for sentence in range(len(casings)):
+        first, stop = edges[sentence], edges[sentence + 1]
+        for word in range(first, stop):
+            for place in range(WINDOW):
+                at = word + place - REACH
+                windows[place, word] = rows - 2 if at < first else rows - 1 if at >= stop else types[at]
+            windows[WINDOW, word] = casings[sentence]
+    return windows
 
 
+# The loops below take one template at a time over many words. Each is then short and has no branch, so the
+# processor overlaps its cache misses.
 @inlined
-def _key(
-    template: int, heads: Array, parts: Array, attributes: Array, window: Array, casing: np.uint64
-) -> np.uint64:
-    state = mix(SEED, heads[template, 0])
+def _hash_template(
+    template: int, heads: Array, parts: Array, attributes: Array, windows: Array, first: int, states: Array
+) -> None:
+    """Fills `states` for the words from `first` on."""
+    for word in range(len(states)):
+        states[word] = mix(SEED, heads[template, 0])
     for part in range(heads[template, 1]):
         column = parts[template, part, 0]
-        state = mix(state, casing if column < 0 else attributes[window[parts[template, part, 1]], column])
-    return short_key(state)
+        if column < 0:
+            for word in range(len(states)):
+                states[word] = mix(states[word], windows[WINDOW, first + word])
+        else:
+            values, types = attributes[column], windows[parts[template, part, 1], first:]
+            for word in range(len(states)):
+                states[word] = mix(states[word], values[types[word]])
 
 
 @compiled
 def _keys(types: Array, attributes: Array, edges: Array, casings: Array, heads: Array, parts: Array) -> Array:
-    keys, window = np.empty((len(types), len(heads)), np.uint32), np.empty(WINDOW, np.int64)
-    for sentence in range(len(casings)):
-        for word in range(edges[sentence], edges[sentence + 1]):
-            _fill_window(window, types, word, edges[sentence], edges[sentence + 1], len(attributes))
-            for template in range(len(heads)):
-                keys[word, template] = _key(template, heads, parts, attributes, window, casings[sentence])
+    windows = _windows(types, edges, casings, attributes.shape[1])
+    keys, states = np.empty((len(types), len(heads)), np.uint32), np.empty(_BLOCK, np.uint64)
+    for first in range(0, len(types), _BLOCK):
+        block = states[: len(types) - first]
+        for template in range(len(heads)):
+            _hash_template(template, heads, parts, attributes, windows, first, block)
+            for word in range(len(block)):
+                keys[first + word, template] = short_key(block[word])
     return keys
+
+
+@inlined
+def _add_features(states: Array, table: Array, weights: Array, totals: Array, first: int) -> None:
+    find_rows(table, states)
+    for word in range(len(states)):
+        add_row(totals, first + word, weights, np.int64(states[word]))
 
 
 @compiled
@@ -280,36 +315,30 @@ def _scores(
     weights: Array,
     labels: int,
 ) -> Array:
-    # Keys, then rows, then sums, each in a loop of its own: the processor then overlaps their cache misses.
-    window, keys, rows = (
-        np.empty(WINDOW, np.int64),
-        np.empty(len(heads), np.uint64),
-        np.empty(len(heads), np.int64),
-    )
-    # Row type * WINDOW + place: what a word adds to the one whose window holds it at that place.
-    shares = np.zeros((len(attributes) * WINDOW, weights.shape[1]), np.float32)
-    for row in range(len(attributes)):
+    rows, states = attributes.shape[1], np.empty(_BLOCK, np.uint64)
+    # Row place * rows + type: what a word adds to the one whose window holds it at that place.
+    shares = np.zeros((WINDOW * rows, weights.shape[1]), np.float32)
+    windows = np.empty((WINDOW + 1, rows), np.uint32)
+    for place in range(WINDOW):
+        for row in range(rows):
+            windows[place, row] = row
+    for first in range(0, rows, _BLOCK):
+        block = states[: rows - first]
+        for template in range(single):
+            _hash_template(template, heads, parts, attributes, windows, first, block)
+            _add_features(block, table, weights, shares, parts[template, 0, 1] * rows + first)
+    windows = _windows(types, edges, casings, rows)
+    scores = np.empty((len(types), labels), np.float32)
+    for first in range(0, len(types), _BLOCK):
+        block = states[: len(types) - first]
+        totals = np.zeros((len(block), weights.shape[1]), np.float32)
         for place in range(WINDOW):
-            window[place] = row
-        for template in range(single):
-            keys[template] = _key(template, heads, parts, attributes, window, np.uint64(0))
-        for template in range(single):
-            rows[template] = find(table, keys[template])
-        for template in range(single):
-            add_row(shares, row * WINDOW + parts[template, 0, 1], weights, rows[template] + 1)
-    scores, total = np.empty((len(types), labels), np.float32), np.zeros((1, weights.shape[1]), np.float32)
-    for sentence in range(len(casings)):
-        for word in range(edges[sentence], edges[sentence + 1]):
-            _fill_window(window, types, word, edges[sentence], edges[sentence + 1], len(attributes))
-            for template in range(single, len(heads)):
-                keys[template] = _key(template, heads, parts, attributes, window, casings[sentence])
-            for template in range(single, len(heads)):
-                rows[template] = find(table, keys[template])
-            for place in range(WINDOW):
-                add_row(total, 0, shares, window[place] * WINDOW + place)
-            for template in range(single, len(heads)):
-                add_row(total, 0, weights, rows[template] + 1)
+            for word in range(len(block)):
+                add_row(totals, word, shares, place * rows + windows[place, first + word])
+        for template in range(single, len(heads)):
+            _hash_template(template, heads, parts, attributes, windows, first, block)
+            _add_features(block, table, weights, totals, 0)
+        for word in range(len(block)):
             for label in range(labels):
-                scores[word, label] = total[0, label]
-                total[0, label] = 0.0
+                scores[first + word, label] = totals[word, label]
     return scores

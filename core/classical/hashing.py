@@ -32,9 +32,9 @@ def short_key(state: np.uint64) -> np.uint64:
 
 @compiled
 def empty_table(entries: int) -> Array:
-    """Open addressing, at most half full. A slot holds a key above its row plus one, or 0."""
+    """Open addressing, at most a third full. A slot holds a key above its row plus one, or 0."""
     size = 8
-    while size < 2 * entries:
+    while size < 3 * entries:
         size *= 2
     return np.zeros(size, np.uint64)
 
@@ -52,6 +52,19 @@ def slot_of(table: Array, key: np.uint64) -> int:
 def find(table: Array, key: np.uint64) -> int:
     """The row of a short key, or -1."""
     return int(np.int64(table[slot_of(table, key)] & _LOW_HALF) - 1)
+
+
+@inlined
+def find_rows(table: Array, states: Array) -> None:
+    """Turns each hash into its row plus one, or 0. Two slots are read blind, as a guessed branch costs more."""
+    mask = np.uint64(len(table) - 1)
+    for index in range(len(states)):
+        key = short_key(states[index])
+        near, far = table[key & mask], table[(key + np.uint64(1)) & mask]
+        found = (near * (near >> _HALF == key) | far * (far >> _HALF == key)) & _LOW_HALF
+        if (found == 0) & (near != 0) & (far != 0):
+            found = table[slot_of(table, key)] & _LOW_HALF
+        states[index] = found
 
 
 @inlined

@@ -33,3 +33,30 @@ def with_other_names(
                 words[start:end], tags[start:end] = name, [f"B-{label}"] + [f"I-{label}"] * (len(name) - 1)
             copies.append(TaggedSentence(words, tags))
     return copies
+
+
+def opened_before_a_name(
+    sentences: list[TaggedSentence], share: float, rng: random.Random
+) -> list[TaggedSentence]:
+    """Cut to start, with a capital, at the plain word before an entity. The corpora hold few commands and
+    headlines, so a model would otherwise take any capitalised word before a name for a part of it."""
+    copies = []
+    for sentence in sentences:
+        words, tags = sentence.words, sentence.tags
+        starts = [
+            span.start - 1 for span in tags_to_spans(tags) if span.start and tags[span.start - 1] == "O"
+        ]
+        starts = [
+            at
+            for at in starts
+            if words[at].islower() and len(words[at]) > 2 and words[at] not in ("the", "and")
+        ]
+        if starts and rng.random() < share:
+            at = rng.choice(starts)
+            copies.append(TaggedSentence([words[at].capitalize(), *words[at + 1 :]], tags[at:]))
+    return copies
+
+
+def entity_copies(sentences: list[TaggedSentence], share: float, rng: random.Random) -> list[TaggedSentence]:
+    renamed = with_other_names(sentences, share, rng)
+    return renamed + opened_before_a_name(renamed, 0.4, rng)

@@ -7,7 +7,7 @@ import numpy as np
 from tagwright.catalogue import TASKS
 from tagwright.neural.bilstm_training import Vectors, fit_bilstm
 from tagwright.neural.heads import Example
-from tagwright.recipes.augment import with_other_names
+from tagwright.recipes.augment import entity_copies
 from tagwright.recipes.pools import joined
 from tagwright.recipes.teacher import model_labelled
 from tagwright.recipes.word_vectors import principal_components, vector_sets
@@ -58,7 +58,7 @@ def rebuild_bilstm(shop: Workshop) -> None:
             examples
             + [
                 Example(each.words, {"ner": each.tags})
-                for each in with_other_names(entities, _RENAMED_SHARE, rng)
+                for each in entity_copies(entities, _RENAMED_SHARE, rng)
             ]
         )
     trained = fit_bilstm(

@@ -9,7 +9,7 @@ from tagwright.catalogue import TASKS
 from tagwright.classical import templates
 from tagwright.classical.lexicon import Lexicon
 from tagwright.classical.linear_training import LinearSettings, train_linear
-from tagwright.recipes.augment import lower_cased, with_other_names
+from tagwright.recipes.augment import lower_cased, entity_copies
 from tagwright.recipes.pools import joined
 from tagwright.recipes.teacher import model_labelled
 from tagwright.recipes.workshop import SEED, Workshop
@@ -131,9 +131,7 @@ def rebuild_crf(shop: Workshop) -> None:
     for task, silver in model_labelled(shop).items():
         job, rng = _job(shop, "crf", task), random.Random(SEED)
         pooled = job.train + joined(silver)
-        copies = lower_cased(pooled, 0.05, rng) + (
-            with_other_names(pooled, 1.0, rng) if task == "ner" else []
-        )
+        copies = lower_cased(pooled, 0.05, rng) + (entity_copies(pooled, 1.0, rng) if task == "ner" else [])
         # People's labels count twice.
         trained = train_linear(
             replace(job, train=job.train + pooled + copies), _settings(shop, "crf", task), local=False

@@ -1,7 +1,8 @@
 """From raw text to sentences and words with exact offsets."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -25,10 +26,12 @@ def segment_many(texts: Sequence[str], lang: str = "en") -> list[list[Sentence]]
     if not words:
         return found
     cuts = [0, *sentence_ends(joined, words, offsets, lang)]
-    origins = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
-    owners = np.searchsorted(origins, offsets[:, 0], side="right") - 1
-    starts, ends = (offsets - origins[owners, None]).T.tolist()
-    for (first, stop), owner in zip(pairwise(cuts), owners[cuts[:-1]].tolist(), strict=True):
+    origins = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
+    owners = [bisect_right(origins, start) - 1 for start in offsets[cuts[:-1], 0].tolist()]
+    if len(texts) > 1:
+        offsets -= np.repeat(np.take(origins, owners), np.diff(cuts))[:, None]
+    starts, ends = offsets.T.tolist()
+    for (first, stop), owner in zip(pairwise(cuts), owners, strict=True):
         sentence = Sentence(words[first:stop], [], starts[first:stop], ends[first:stop])
         if sentence.words[-1] in ("etc.", "al."):
             # The treebank gives the full stop of these to the sentence when they end one.

@@ -1,5 +1,6 @@
 """Where sentences end: at blank lines and list items always, and elsewhere where a small CRF says so."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -9,13 +10,14 @@ import regex
 
 from tagwright.card import read_card
 from tagwright.catalogue import BUNDLED
-from tagwright.compiled import Array
+from tagwright.compiled import Array, compiled
 from tagwright.loading import load_scorer
 from tagwright.scorer import Scorer
 from tagwright.segmenter.words import TITLES
 
 # What follows a word. The model learns all three, and the text then rules some out.
 BREAK, JOINED, SPACE = LABELS = ("break", "joined", "space")
+_BREAK, _JOINED, _SPACE = range(len(LABELS))
 TASK = "sentences"
 MODEL_FOLDER = BUNDLED / "en" / f"crf-{TASK}"
 # Text with no sentence end is divided here, which bounds the work and the result for any one sentence.
@@ -23,7 +25,9 @@ LONGEST_SENTENCE = 1000
 
 _CLOSERS = r"""["'”’»)\]」』]*+"""
 _LINE_END = r"(?:\r\n|[\n\r\x85\u2028])"
-_BLANK_LINE = regex.compile(rf"(?>{_LINE_END})[^\S\n\r]*+{_LINE_END}\s*+|[\f\u2029]")
+_BLANK_LINE = re.compile(
+    rf"[\n\r\x85\u2028\f\u2029](?:(?<=[\f\u2029])|(?>(?<=\r)\n)?+[^\S\n\r\x85\u2028]*+{_LINE_END}\s*+)"
+)
 _LINE = regex.compile(r"\S[^\n\r]*+")
 _ITEM = regex.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)]|#{1,6})[ \t]|\|")
 _HEADING = regex.compile(r"#{1,6}[ \t]|\||[-=]{3}")
@@ -33,6 +37,9 @@ _ENDS_BEFORE_SPACE = regex.compile(
 )
 _ENDS_WITHOUT_SPACE = regex.compile(r"[.!?](?<=\p{Ll}{2}[.!?]{1,4})(?=\p{Lu}[\p{Ll} ])")
 _NEVER_ENDS = regex.compile(rf"\.(?<=\b(?:{'|'.join(TITLES.split())}|vs|e\.g|i\.e|cf)\.)")
+_MAY, _NEVER, _MUST = 1, 2, 3
+_ENGLISH_RULES = ((_ENDS_WITHOUT_SPACE, _MAY), (_NEVER_ENDS, _NEVER))
+_OTHER_RULES = ((_ENDS_BEFORE_SPACE, _MUST),)
 
 
 @cache
@@ -43,34 +50,53 @@ def _model() -> Scorer:
 def sentence_ends(text: str, words: list[str], offsets: Array, lang: str) -> list[int]:
     """For each sentence, the index after its last word. `text` ends in a blank line."""
 
-    def words_before(positions: Iterator[int]) -> Array:
-        counts = np.searchsorted(offsets[:, 0], np.fromiter(positions, np.int64))
-        return np.unique(counts[counts > 0])
+    def ends_of(pattern: regex.Pattern[str]) -> list[int]:
+        return [match.end() for match in pattern.finditer(text)]
 
-    def last_words(pattern: regex.Pattern[str]) -> Array:
-        """The index of each word that ends where a match does."""
-        positions = np.fromiter((match.end() for match in pattern.finditer(text)), np.int64)
-        return np.flatnonzero(np.isin(offsets[:, 1], positions))
-
-    ends = words_before(_layout_breaks(text))
-    if not text.isascii():
-        ends = np.union1d(ends, last_words(_ALWAYS_ENDS) + 1)
+    # For each position in the text, what the rules say of a break there.
+    rules = np.zeros(len(text) + 1, np.uint8)
+    for pattern, verdict in _ENGLISH_RULES if lang == "en" else _OTHER_RULES:
+        if found := ends_of(pattern):
+            rules[found] = verdict
+    for position in [*_layout_breaks(text), *(() if text.isascii() else ends_of(_ALWAYS_ENDS))]:
+        rules[position] = _MUST
+    verdicts, ends = _word_verdicts(rules, offsets)
     if lang == "en":
         lattice = _model().score([words[first:stop] for first, stop in pairwise([0, *ends.tolist()])])
-        joined = np.append(offsets[1:, 0] == offsets[:-1, 1], False)
-        barred = np.stack([joined, ~joined, joined], 1)  # (words, LABELS)
-        barred[last_words(_ENDS_WITHOUT_SPACE), 0] = False
-        barred[last_words(_NEVER_ENDS), 0] = True
-        barred[ends - 1] = False, True, True
-        lattice.emissions[barred] = -np.inf
-        ends = np.flatnonzero(lattice.best_path() == LABELS.index(BREAK)) + 1
-    else:
-        ends = np.union1d(ends, last_words(_ENDS_BEFORE_SPACE) + 1)
+        _rule_out(lattice.emissions, verdicts, offsets)
+        ends = (lattice.best_path() == _BREAK).nonzero()[0] + 1
     return [
         cut
         for first, stop in pairwise([0, *ends.tolist()])
         for cut in (*range(first + LONGEST_SENTENCE, stop, LONGEST_SENTENCE), stop)
     ]
+
+
+@compiled
+def _word_verdicts(rules: Array, offsets: Array) -> tuple[Array, Array]:
+    """The strongest verdict in the gap after each word, and the index after each word that must end a sentence."""
+    verdicts, ends, count = np.zeros(len(offsets), np.uint8), np.empty(len(offsets), np.int64), 0
+    for word in range(len(offsets)):
+        for position in range(
+            offsets[word, 1], offsets[word + 1, 0] + 1 if word + 1 < len(offsets) else len(rules)
+        ):
+            verdicts[word] = max(verdicts[word], rules[position])
+        if verdicts[word] == _MUST:
+            ends[count] = word + 1
+            count += 1
+    return verdicts, ends[:count]
+
+
+@compiled
+def _rule_out(emissions: Array, verdicts: Array, offsets: Array) -> None:
+    for word in range(len(offsets)):
+        if verdicts[word] == _MUST:
+            emissions[word, _JOINED] = emissions[word, _SPACE] = -np.inf
+            continue
+        joined = offsets[word + 1, 0] == offsets[word, 1]
+        emissions[word, _SPACE if joined else _JOINED] = -np.inf
+        if verdicts[word] == _NEVER or (joined and verdicts[word] != _MAY):
+            emissions[word, _BREAK] = -np.inf
 
 
 def _layout_breaks(text: str) -> Iterator[int]:

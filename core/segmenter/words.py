@@ -10,6 +10,7 @@ import regex
 
 from tagwright.classical.hashing import SEED, code_points, find, mix, short_key, table_of
 from tagwright.compiled import Array, compiled
+from tagwright.lattice import edges_of
 from tagwright.rules import ADDRESS_TAIL, URL
 
 TITLES = "Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Rep Reps Pres Mt"
@@ -77,17 +78,40 @@ _SPLITTER = regex.compile(rf"(?=[^{_GAP}])({_WORD})")
 
 def split_words(text: str) -> tuple[list[str], Array]:
     """The words, and their (words, 2) starts and ends."""
-    edges, rest, origins = _plain_words(code_points([text])[0], _NOT_PLAIN)
-    found = origins[_match_offsets(rest.tobytes().decode("utf-32-le", "surrogatepass")) - (0, 1)]
-    edges[found[:, 0], 0] = edges[found[:, 1] + 1, 1] = True
-    starts, ends = np.flatnonzero(edges[:, 0]), np.flatnonzero(edges[:, 1])
-    words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    return words, np.stack([starts, ends], 1)
+    characters = code_points([text])[0]
+    edges, rest, origins = _plain_words(characters, _NOT_PLAIN, _SHORTENED)
+    offsets, spaced = _merged(characters, edges, origins, _match_edges(_text_of(rest)))
+    # One split is several times faster than a slice for each word, and no word holds a space.
+    return _text_of(spaced).split(" ")[:-1], offsets
 
 
-def _match_offsets(text: str) -> Array:
-    parts = _SPLITTER.split(text)  # gap, word, gap, ..., gap
-    return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()[:-1].reshape(-1, 2)
+def _text_of(characters: Array) -> str:
+    return str(characters.data, "utf-32-le", "surrogatepass")
+
+
+def _match_edges(text: str) -> Array:
+    """0, then the start and the end of each word, then the text's length."""
+    return edges_of(_SPLITTER.split(text))  # gap, word, gap, ..., gap
+
+
+@compiled
+def _merged(characters: Array, edges: Array, origins: Array, matched: Array) -> tuple[Array, Array]:
+    """The offsets of the plain and the matched words together, and those words with a space after each."""
+    for at in range(1, len(matched) - 1, 2):
+        edges[origins[matched[at]], 0] = edges[origins[matched[at + 1] - 1] + 1, 1] = True
+    offsets, spaced = np.empty((len(characters), 2), np.int64), np.empty(2 * len(characters), np.uint32)
+    words = size = position = 0
+    while position < len(characters):
+        if not edges[position, 0]:
+            position += 1
+            continue
+        offsets[words, 0] = position
+        while position == offsets[words, 0] or not edges[position, 1]:
+            spaced[size] = characters[position]
+            size, position = size + 1, position + 1
+        offsets[words, 1], spaced[size] = position, _SPACE
+        words, size = words + 1, size + 1
+    return offsets[:words].copy(), spaced[:size]
 
 
 @compiled
@@ -98,19 +122,20 @@ def _letters_key(characters: Array, first: int, stop: int) -> np.uint64:
     return short_key(state)
 
 
-def _two_in_one_table() -> Array:
-    characters, edges = code_points(["".join(pair) for pair in _TWO_IN_ONE])
+def _table_of_words(words: list[str]) -> Array:
+    characters, edges = code_points(words)
     return table_of(np.array([_letters_key(characters, *span) for span in pairwise(edges)], np.uint32))
 
 
-_NOT_PLAIN = _two_in_one_table()
-_SPACE, _NEWLINE, _COMMA, _STOP, _A, _Z = map(ord, " \n,.az")
-# No abbreviation in lower case is this long, so a full stop after such a word is not part of it.
-_NO_ABBREVIATION = 7
+_NOT_PLAIN = _table_of_words(["".join(pair) for pair in _TWO_IN_ONE])
+# Before a full stop, these need the pattern too; so does a lone letter.
+_SHORTENED = _table_of_words(f"{_ABBREVIATIONS} {_BEFORE_NUMBERS}".split())
+_SPACE, _NEWLINE, _STOP, _A, _Z = map(ord, " \n.az")
+_CLOSING = tuple(map(ord, ',;:?!)"'))
 
 
 @compiled
-def _plain_words(characters: Array, not_plain: Array) -> tuple[Array, Array, Array]:
+def _plain_words(characters: Array, not_plain: Array, shortened: Array) -> tuple[Array, Array, Array]:
     """Takes the ASCII words that stand between spaces, which are most of a text, ten times faster than the pattern.
 
     Returns (characters + 1, 2) marks where those start and end, the rest of the text with a NUL for each
@@ -127,14 +152,12 @@ def _plain_words(characters: Array, not_plain: Array) -> tuple[Array, Array, Arr
         stop = letters
         while stop < length and characters[stop] != _SPACE and characters[stop] != _NEWLINE:
             stop += 1
-        size = letters - first
+        size, key = letters - first, _letters_key(characters, first, letters)
         marked = stop == letters + 1 and (
-            characters[letters] == _COMMA
-            or (characters[letters] == _STOP and not 0 < size < _NO_ABBREVIATION)
+            characters[letters] in _CLOSING
+            or (characters[letters] == _STOP and size != 1 and find(shortened, key) < 0)
         )
-        if (marked or first < letters == stop) and find(
-            not_plain, _letters_key(characters, first, letters)
-        ) < 0:
+        if (marked or first < letters == stop) and find(not_plain, key) < 0:
             edges[first, 0] = edges[stop, 1] = True
             if marked and size:
                 edges[letters, 0] = edges[letters, 1] = True

@@ -38,15 +38,21 @@ def schema_tokens() -> int:
     )
 
 
+def tokens_per_word(tagset: str) -> tuple[float, float]:
+    """Of a tag_pos result on ud-en-ewt dev: as text, and structured."""
+    text = "\n\n".join(each.text or "" for each in read_corpus(locate("ud-en-ewt", "dev"), "upos"))
+    result = TOOLS["tag_pos"](Workspace(result_bytes=10**8), {"text": text, "tagset": tagset})
+    words = sum(len(each["words"]) for each in result.structured()["sentences"])
+    return gpt2_tokens(result.text()) / words, gpt2_tokens(_compact(result.structured())) / words
+
+
 def main() -> None:
     print(f"Names, descriptions and input schemas: {schema_tokens():,} tokens")
-    text = "\n\n".join(each.text or "" for each in read_corpus(locate("ud-en-ewt", "dev"), "upos"))
     for tagset in ("upos", "xpos"):
-        result = TOOLS["tag_pos"](Workspace(result_bytes=10**8), {"text": text, "tagset": tagset})
-        words = sum(len(each["words"]) for each in result.structured()["sentences"])
-        forms = gpt2_tokens(result.text()), gpt2_tokens(_compact(result.structured()))
         print(
-            f"A word tagged with {tagset}, ud-en-ewt dev: {forms[0] / words:.2f} as text, {forms[1] / words:.2f} structured"
+            "A word tagged with {}: {:.2f} as text, {:.2f} structured".format(
+                tagset, *tokens_per_word(tagset)
+            )
         )
 
     reviews = [each.text for split in ("train", "dev") for each in read_aspects(locate("mams-atsa", split))]

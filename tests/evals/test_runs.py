@@ -1,0 +1,270 @@
+import json
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from tagwright.demos import SAMPLES
+from tagwright.evals.results import read_run
+
+DATA, EXAMPLES = SAMPLES / "pos-model-labelled.txt", SAMPLES / "pos-examples-model-labelled.txt"
+RIGHT = {
+    " ".join(pair.rpartition("/")[0] for pair in line.split()): line for line in DATA.read_text().splitlines()
+}
+STORED = Path(__file__).parents[1] / "stored" / "format-1"
+KEY = "sk-very-secret"
+
+
+def right_answer(body):
+    return "\n".join(
+        RIGHT[line] for line in body.get("messages", body.get("input"))[-1]["content"].splitlines()
+    )
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    def evaluate(*flags, server=None, data=DATA, out="run", fails=False):
+        llm = ["--llm", "m", "--base-url", server.url] if server else []
+        done = cli("eval", "--data", data, "--out", tmp_path / out, *llm, *flags, fails=fails)
+        path = tmp_path / out / "results.json"
+        done.systems = json.loads(path.read_text())["systems"] if path.exists() else None
+        return done
+
+    return evaluate
+
+
+@pytest.fixture
+def oracle(http_mock, completion):
+    return http_mock(lambda path, body: completion(right_answer(body)))
+
+
+def test_a_rerun_pays_for_nothing_and_keeps_the_first_cost(run, oracle):
+    flags = ["--train", EXAMPLES, "--shots", 0, "--shots", 2, "--model", "crf"]
+    tagger, *prompts = run(*flags, "--price", "1,2", server=oracle).systems
+    assert (tagger["input_tokens"], tagger["cost_usd"] > 0, tagger["tool_tokens_per_1000_words"] > 3000) == (
+        0,
+        True,
+        True,
+    )
+    for row in prompts:
+        assert [
+            row[key] for key in ("accuracy", "in_tagset", "aligned", "input_tokens", "output_tokens")
+        ] == [1, 1, 1, 800, 80]
+        assert row["cost_usd"] == pytest.approx(8 * 120e-6)
+    again = run(*flags, "--price", "9,9", server=oracle).systems[1]
+    assert (len(oracle.seen), again["cost_usd"], again["latency"]) == (
+        16,
+        prompts[0]["cost_usd"],
+        prompts[0]["latency"],
+    )
+
+
+def test_batches_repeats_and_responses(run, http_mock):
+    def answer(path, body):
+        usage = {
+            "input_tokens": 9,
+            "output_tokens": 5,
+            "input_tokens_details": {"cached_tokens": 4},
+            "output_tokens_details": {"reasoning_tokens": 3},
+        }
+        return 200, {
+            "output": [{"type": "message", "content": [{"type": "output_text", "text": right_answer(body)}]}],
+            "usage": usage,
+        }
+
+    server = http_mock(answer)
+    (row,) = run("--api", "responses", "--batch", 4, "--repeats", 2, server=server).systems
+    assert [each["path"] for each in server.seen] == ["/responses"] * 4
+    assert [
+        row[key] for key in ("accuracy", "repeat_agreement", "cached_tokens", "reasoning_tokens", "cost_usd")
+    ] == [1, 1, 16, 12, None]
+
+
+@pytest.mark.parametrize("fault", ["429", "500", "slow", "empty"])
+def test_a_failed_request_is_no_wrong_answer_and_is_tried_next_time(run, http_mock, completion, fault):
+    broken = [True]
+
+    def answer(path, body):
+        if broken and body["messages"][-1]["content"].startswith("They"):
+            time.sleep(fault == "slow")
+            return int(fault) if fault.isdigit() else 200, {"error": {"message": "busy"}}
+        return completion(right_answer(body))
+
+    server = http_mock(answer)
+    first = run("--timeout", 0.5, server=server)
+    assert (first.systems[0]["statuses"], first.systems[0]["accuracy"]) == ({"answered": 7, "failed": 1}, 1)
+    assert "failed request" in first.stdout
+    broken.clear()
+    server.seen.clear()
+    assert (run(server=server).systems[0]["statuses"], len(server.seen)) == ({"answered": 8}, 1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ({"text": "Hello."}, "unreadable"),
+        ({"refusal": "No."}, "refused"),
+        ({"text": "Hm", "finish": "length"}, "cut_off"),
+    ],
+)
+def test_a_useless_reply_is_wrong_and_still_costed(run, http_mock, completion, reply, status):
+    (row,) = run("--price", "1,1", server=http_mock(lambda path, body: completion(**reply))).systems
+    assert [row[key] for key in ("statuses", "accuracy", "aligned", "in_tagset", "output_tokens")] == [
+        {status: 8},
+        0,
+        0,
+        0,
+        80,
+    ]
+    assert row["cost_usd"] > 0
+
+
+def test_a_model_cut_off_while_it_reasons_is_given_room(run, http_mock, completion):
+    server = http_mock(
+        lambda path, body: (
+            completion(right_answer(body)) if body["max_tokens"] > 5000 else completion("<think>So", "length")
+        )
+    )
+    (row,) = run(server=server).systems
+    assert (row["accuracy"], row["output_tokens"]) == (1, 160)
+
+
+def test_missing_usage_is_unknown_and_refused_defaults_are_dropped(run, http_mock, completion):
+    def answer(path, body):
+        if refused := {"temperature": "temperature", "max_tokens": "max_completion_tokens"}.get(
+            min(body.keys() & {"temperature", "max_tokens"}, default="")
+        ):
+            return 400, {"error": {"message": f"Unsupported; see {refused}"}}
+        return completion(right_answer(body), usage=False)
+
+    (row,) = run("--price", "1,1", server=http_mock(answer)).systems
+    assert (row["accuracy"], row["input_tokens"], row["cost_usd"]) == (1, None, None)
+
+
+def test_a_wrong_key_or_url_stops_at_once_and_no_key_is_written(
+    run, http_mock, monkeypatch, free_port, tmp_path
+):
+    monkeypatch.setenv("MY_KEY", KEY)
+    server = http_mock(lambda path, body: (401, {"error": {"message": f"bad {KEY}"}}))
+    error = run("--api-key-env", "MY_KEY", "--concurrency", 1, server=server, fails=True).stderr
+    assert ("refused the key" in error, KEY in error, error.count("\n"), len(server.seen)) == (
+        True,
+        False,
+        0,
+        1,
+    )
+    assert (
+        "Cannot reach"
+        in run("--llm", "m", "--base-url", f"http://127.0.0.1:{free_port()}/v1", fails=True).stderr
+    )
+    run(
+        "--api-key-env",
+        "MY_KEY",
+        server=http_mock(lambda path, body: (400, {"error": {"message": f"bad {KEY}"}})),
+        fails=True,
+    )
+    assert not any(KEY in each.read_text() for each in tmp_path.rglob("*.*"))
+
+
+def test_openais_key_goes_only_to_the_users_own_endpoint(run, oracle, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    run(server=oracle)
+    assert "goes only to" in run("--api-key-env", "OPENAI_API_KEY", server=oracle, out="b", fails=True).stderr
+    assert {each["key"] for each in oracle.seen} == {"Bearer none"}
+    monkeypatch.setenv("OPENAI_BASE_URL", oracle.url)
+    run("--llm", "m", out="c")
+    assert oracle.seen[-1]["key"] == f"Bearer {KEY}"
+
+
+def test_dry_run_and_preview_send_nothing_and_max_cost_stops_in_time(run, oracle):
+    assert "Estimated cost: $0.0" in run("--dry-run", "--price", "1,1", server=oracle).stdout
+    assert "--- user ---\nThey book rooms early ." in run("--preview", server=oracle).stdout
+    assert "price of m is unknown" in run("--max-cost", 1, server=oracle, fails=True).stderr
+    assert not oracle.seen
+    (row,) = run("--price", "0,1000", "--max-cost", 0.12, server=oracle).systems
+    assert 0 < row["cost_usd"] <= 0.12
+    assert row["statuses"]["over_budget"] == 8 - len(oracle.seen) > 0
+
+
+def test_examples_never_come_from_the_scored_file(run, oracle):
+    assert (
+        "0 training sentences"
+        in run("--train", DATA, "--shots", 1, "--limit", 1, server=oracle, fails=True).stderr
+    )
+
+
+def test_a_hybrid_sends_only_unsure_sentences(run, oracle):
+    tagger, _, hybrid = run(
+        "--model", "baseline", "--hybrid", "baseline", "--unsure-below", 0.6, server=oracle
+    ).systems
+    assert 0 < hybrid["sent_to_llm"] < 1
+    assert hybrid["accuracy"] > tagger["accuracy"]
+    assert hybrid["input_tokens"] == 800 * hybrid["sent_to_llm"]
+
+
+def test_predictions_are_mapped_and_unlabelled_types_left_out(run, tmp_path):
+    gold, theirs = SAMPLES / "ner-model-labelled.txt", tmp_path / "theirs.txt"
+    theirs.write_text(gold.read_text().replace("PER", "PERSON").replace("French/O", "French/B-MISC"))
+    (row,) = run("--task", "ner", "--predictions", theirs, "--map", "PERSON=PER", data=gold).systems
+    assert (row["f1"], row["left_out"], row["cost_usd"]) == (1, {"MISC": 1}, None)
+    assert "no label in common" in run("--task", "xpos", "--model", "crf", fails=True).stderr
+
+
+def test_a_model_scored_on_its_training_data_is_never_recommended(run, cli, tmp_path):
+    cli("train", "--train", DATA, "--dev", DATA, "--out", tmp_path / "mine")
+    mine, other = run("--model", tmp_path / "mine", "--model", "baseline").systems
+    assert (
+        mine["accuracy"],
+        mine["seen_sentences"],
+        mine["trained_on_corpus"],
+        other["trained_on_corpus"],
+    ) == (1, 8, True, False)
+    assert read_run(tmp_path / "run")[0].datasets[0].recommendation.system == "baseline"
+
+
+def test_plain_text_gives_disagreement_and_a_sample_to_correct(run, tmp_path):
+    flags, export = ["--model", "baseline", "--model", "crf"], tmp_path / "run" / "to_correct.tsv"
+    baseline, _ = run(*flags, data=SAMPLES / "articles" / "bank.txt").systems
+    assert baseline["accuracy"] is None
+    assert 0.5 < baseline["agreement"]["crf"] < 1
+    export.write_text(corrected := export.read_text().replace("\tNOUN", "\tX", 1))
+    run(*flags, data=SAMPLES / "reviews.csv")
+    assert export.read_text() == corrected
+    assert 0.9 < run(*flags, data=export, out="again").systems[0]["accuracy"] < 1
+
+
+def test_a_suite_and_its_mistakes(cli, tmp_path):
+    shutil.copy(DATA, tmp_path / "mine.txt")
+    suite = tmp_path / "suite.toml"
+    suite.write_text('limit = 3\n[[data]]\npath = "mine.txt"\n[[systems]]\nmodel = "hmm"\n')
+    assert "3 sentences" in cli("eval", suite, "--out", tmp_path / "run").stdout
+    suite.write_text(suite.read_text() + "shot = 3\n")
+    assert "systems.0.shot" in cli("eval", suite, "--out", tmp_path / "run", fails=True).stderr
+
+
+def test_compare_fails_on_a_real_regression_and_not_on_noise(run, cli, tmp_path):
+    for name, (old, new) in {
+        "right": ("", ""),
+        "slip": ("rooms/NOUN", "rooms/X"),
+        "bad": ("/PUNCT", "/X"),
+    }.items():
+        (tmp_path / "p.txt").write_text(DATA.read_text().replace(old, new))
+        run("--predictions", tmp_path / "p.txt", out=name)
+    assert "No regression" in cli("compare", tmp_path / "right", tmp_path / "slip").stdout
+    assert "regressed" in cli("compare", tmp_path / "right", tmp_path / "bad", fails=True).stderr
+    assert (
+        "floor"
+        in cli("compare", tmp_path / "right", tmp_path / "slip", "--fail-under", 0.99, fails=True).stderr
+    )
+    assert "floor" in run("--model", "baseline", "--fail-under", 0.99, fails=True).stderr
+
+
+def test_a_run_and_a_cache_of_format_1_still_open(cli, tmp_path):
+    results, samples = read_run(STORED / "run")
+    out = shutil.copytree(STORED / "run", tmp_path / "run")
+    cli("eval", STORED / "suite.toml", "--out", out)
+    assert [(each.reply, each.tally, each.usage) for each in read_run(out)[1]] == [
+        (each.reply, each.tally, each.usage) for each in samples
+    ]
+    assert results.systems[0].output_tokens > 0
