@@ -58,9 +58,7 @@ def agent(
         price=price,
     )
     asker, numbers = Asker(endpoint, budget=Budget(max_cost)), count(1)
-    roots = Workspace(
-        root or (), model or ()
-    ).roots  # a wrong root or model is reported here, not by a dying server
+    roots = Workspace(root or (), model or ()).roots  # a wrong root or model is reported here, not by a dying server
     if trace:
         trace.parent.mkdir(parents=True, exist_ok=True)
 
@@ -72,9 +70,7 @@ def agent(
                 strict=endpoint.at_openai,
                 max_steps=max_steps,
                 max_output_tokens=max_output_tokens,
-                on_step=lambda step: print(
-                    printable(_shown(next(numbers), step)), file=sys.stderr, flush=True
-                ),
+                on_step=lambda step: print(printable(_shown(next(numbers), step)), file=sys.stderr, flush=True),
             ).run(request)
 
     done = asyncio.run(converse())
@@ -88,9 +84,7 @@ def agent(
     if done.answer:
         print(printable(done.answer))
     if done.error or not done.answer:
-        raise TagwrightError(
-            done.error or _ENDINGS.get(done.ending, "The model gave no answer. Try another.")
-        )
+        raise TagwrightError(done.error or _ENDINGS.get(done.ending, "The model gave no answer. Try another."))
 
 
 def _spent(usage: "Usage | None", cost_usd: float | None) -> str:

@@ -20,21 +20,13 @@ Task = Annotated[str | None, Option(help="upos (the default), xpos or ner.")]
 Model = Annotated[str, Option(help="default, a bundled family, hf:ID or a model folder.")]
 Lang = Annotated[str, Option(help="The language, such as en, hi, mr, ta or te.")]
 Column = Annotated[str | None, Option(help="The CSV column or JSONL field that holds the text.")]
-Roots = Annotated[
-    list[Path] | None, Option("--root", help="A folder whose files the tools may read. Repeatable.")
-]
+Roots = Annotated[list[Path] | None, Option("--root", help="A folder whose files the tools may read. Repeatable.")]
 Offered = Annotated[list[str] | None, Option("--model", help="Also offer this folder or hf:ID. Repeatable.")]
-BaseUrl = Annotated[
-    str | None, Option(help="An OpenAI-compatible endpoint, such as http://127.0.0.1:8080/v1.")
-]
+BaseUrl = Annotated[str | None, Option(help="An OpenAI-compatible endpoint, such as http://127.0.0.1:8080/v1.")]
 KeyVariable = Annotated[str | None, Option(help="The environment variable that holds the endpoint's key.")]
-Api = Annotated[
-    str | None, Option(help="chat or responses. By default responses at OpenAI and chat elsewhere.")
-]
+Api = Annotated[str | None, Option(help="chat or responses. By default responses at OpenAI and chat elsewhere.")]
 Effort = Annotated[str | None, Option(help="For a reasoning model, such as none, low or high.")]
-Price = Annotated[
-    str | None, Option(help="Your own rates: INPUT,OUTPUT[,CACHED] in dollars for a million tokens.")
-]
+Price = Annotated[str | None, Option(help="Your own rates: INPUT,OUTPUT[,CACHED] in dollars for a million tokens.")]
 MaxCost = Annotated[
     float | None, Option(min=0, help="Send no request that could take new spending past these dollars.")
 ]
@@ -108,7 +100,5 @@ def endpoint(price: str | None = None, **options: Any) -> "Endpoint":
 
 def command_line() -> str:
     """For a model's card, which travels: paths are cut to their last two parts."""
-    shortened = (
-        str(Path(*Path(part).parts[-2:])) if Path(part).is_absolute() else part for part in sys.argv[1:]
-    )
+    shortened = (str(Path(*Path(part).parts[-2:])) if Path(part).is_absolute() else part for part in sys.argv[1:])
     return shlex.join(["tagwright", *shortened])

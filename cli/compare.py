@@ -13,9 +13,7 @@ def compare(
     before: Annotated[Path, Argument(help="The folder of the earlier run.")],
     after: Annotated[Path, Argument(help="The folder of the later run.")],
     tolerance: Annotated[float, Option(min=0, max=1, help="A loss up to this share is no regression.")] = 0.0,
-    fail_under: Annotated[
-        float | None, Option(min=0, max=1, help="Also fail if a later score is under this.")
-    ] = None,
+    fail_under: Annotated[float | None, Option(min=0, max=1, help="Also fail if a later score is under this.")] = None,
 ) -> None:
     """Compare two eval runs, and exit with 1 on a regression that noise does not explain."""
     from tagwright.evals.compare import compare_runs

@@ -25,9 +25,7 @@ _BAR = 20
 @app.callback(invoke_without_command=True)
 def tour(
     context: typer.Context,
-    llm: Annotated[
-        str, Option(help="The chat model to compare with.")
-    ] = "local:HuggingFaceTB/SmolLM2-135M-Instruct",
+    llm: Annotated[str, Option(help="The chat model to compare with.")] = "local:HuggingFaceTB/SmolLM2-135M-Instruct",
     out: Annotated[Path, Option(help="The eval's folder.")] = Path("runs/demo"),
 ) -> None:
     if context.invoked_subcommand:
@@ -61,21 +59,15 @@ def _documents(path: Path, column: str | None, model: str, task: str) -> Iterato
     if foreign := list(filter(None, scripts)):
         if len(foreign) == len(scripts):
             raise TagwrightError(script_advice(tagger.name, foreign[0]))
-        print(
-            f"{len(foreign)} sentence(s) are in a script that the model has never seen, such as {foreign[0]}."
-        )
+        print(f"{len(foreign)} sentence(s) are in a script that the model has never seen, such as {foreign[0]}.")
 
 
 @app.command()
 def sentiment(
-    path: Annotated[
-        Path | None, Argument(help="Reviews: a file or a folder. By default a small sample.")
-    ] = None,
+    path: Annotated[Path | None, Argument(help="Reviews: a file or a folder. By default a small sample.")] = None,
     column: common.Column = None,
     model: common.Model = "default",
-    llm: Annotated[
-        str | None, Option(help="Judge with this chat model, not the local sentiment model.")
-    ] = None,
+    llm: Annotated[str | None, Option(help="Judge with this chat model, not the local sentiment model.")] = None,
     base_url: common.BaseUrl = None,
     api_key_env: common.KeyVariable = None,
     top: Top = 20,
@@ -94,7 +86,8 @@ def sentiment(
     from tagwright.writers import inert
 
     print(
-        f'Plan:\n  1. Tag the words and find the nouns ({model}).\n  2. Attach what describes each, minding copulas, negation and "but".'
+        f"Plan:\n  1. Tag the words and find the nouns ({model}).\n  2. "
+        'Attach what describes each, minding copulas, negation and "but".'
     )
     print(f"  3. Judge each description ({llm or steps.SENTIMENT_MODEL}).\n  4. Add up by noun.", flush=True)
     opinions = [
@@ -130,15 +123,7 @@ def sentiment(
     cells = []
     for noun, verdicts, said in rows:
         lead = verdicts["positive"] - verdicts["negative"]
-        overall = (
-            "positive"
-            if lead > 0
-            else "negative"
-            if lead < 0
-            else "mixed"
-            if verdicts["positive"]
-            else "neutral"
-        )
+        overall = "positive" if lead > 0 else "negative" if lead < 0 else "mixed" if verdicts["positive"] else "neutral"
         cells.append(
             [
                 noun,
@@ -162,9 +147,7 @@ def sentiment(
 
 @app.command()
 def entities(
-    path: Annotated[
-        Path | None, Argument(help="Documents: a folder or a file. By default a small sample.")
-    ] = None,
+    path: Annotated[Path | None, Argument(help="Documents: a folder or a file. By default a small sample.")] = None,
     column: common.Column = None,
     model: common.Model = "default",
     top: Top = 20,
@@ -174,9 +157,7 @@ def entities(
     from tagwright.demos.topics import topics_of
     from tagwright.terminal import table
 
-    print(
-        f"Plan:\n  1. Find the people, organisations and places ({model}).\n  2. Merge the variants of each name."
-    )
+    print(f"Plan:\n  1. Find the people, organisations and places ({model}).\n  2. Merge the variants of each name.")
     print("  3. Count mentions and documents, and keep a context.", flush=True)
     topics = topics_of(_documents(path or SAMPLES / "articles", column, model, "ner"))
     rows = (
@@ -191,6 +172,4 @@ def entities(
         for each in topics[:top]
     )
     title = f"The first {min(top, len(topics))} of {len(topics):,} entities"
-    common.console().print(
-        table(title, ["name", "type", "also", "context", "mentions", "documents"], rows, left=4)
-    )
+    common.console().print(table(title, ["name", "type", "also", "context", "mentions", "documents"], rows, left=4))

@@ -27,9 +27,7 @@ def evaluate(
     lang: common.Lang = "en",
     column: common.Column = None,
     train: Annotated[str | None, Option(help="Labelled sentences to take examples from.")] = None,
-    label_map: Annotated[
-        Many, Option("--map", help="Rename a label: FROM=TO, or `common`. Repeatable.")
-    ] = None,
+    label_map: Annotated[Many, Option("--map", help="Rename a label: FROM=TO, or `common`. Repeatable.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Score a seeded sample of this many sentences.")] = None,
     seed: Annotated[int | None, Option(min=0, help="For the sample and the examples.")] = None,
     model: Annotated[Many, Option(help="A local tagger. Repeatable.")] = None,
@@ -38,9 +36,7 @@ def evaluate(
     base_url: common.BaseUrl = None,
     api_key_env: common.KeyVariable = None,
     api: common.Api = None,
-    shots: Annotated[
-        list[int] | None, Option(min=0, help="Examples in the prompt (default 0). Repeatable.")
-    ] = None,
+    shots: Annotated[list[int] | None, Option(min=0, help="Examples in the prompt (default 0). Repeatable.")] = None,
     examples: Annotated[Many, Option(help="random (the default) or nearest. Repeatable.")] = None,
     form: Annotated[
         Many, Option("--format", help="slash, lines, json; for ner also inline, strings. Repeatable.")
@@ -51,41 +47,21 @@ def evaluate(
     temperature: Annotated[float | None, Option(help="By default 0, and left unset at OpenAI.")] = None,
     reasoning_effort: common.Effort = None,
     max_output_tokens: Annotated[int | None, Option(help="By default enough for any right answer.")] = None,
-    hybrid: Annotated[
-        str | None, Option(help="Add rows where this tagger asks the LLM only when unsure.")
-    ] = None,
-    unsure_below: Annotated[
-        float | None, Option(help="The hybrid's threshold of confidence (default 0.8).")
-    ] = None,
+    hybrid: Annotated[str | None, Option(help="Add rows where this tagger asks the LLM only when unsure.")] = None,
+    unsure_below: Annotated[float | None, Option(help="The hybrid's threshold of confidence (default 0.8).")] = None,
     price: common.Price = None,
     max_cost: common.MaxCost = None,
     concurrency: Annotated[int | None, Option(help="Requests in flight (default 4).")] = None,
     timeout: Annotated[float | None, Option(help="Seconds to wait for a reply (default 300).")] = None,
-    cache: Annotated[
-        Path | None, Option(help="A reply cache to share between runs (default OUT/replies).")
-    ] = None,
-    margin: Annotated[
-        float | None, Option(help="Recommend within this share of the best (default 0.01).")
-    ] = None,
-    min_score: Annotated[
-        float | None, Option(help="Recommend nothing that scores under this, from 0 to 1.")
-    ] = None,
-    budget: Annotated[
-        float | None, Option(help="Recommend nothing over these dollars for a million words.")
-    ] = None,
-    on_premise: Annotated[
-        bool, Option("--on-premise", help="Recommend only what keeps the text here.")
-    ] = False,
+    cache: Annotated[Path | None, Option(help="A reply cache to share between runs (default OUT/replies).")] = None,
+    margin: Annotated[float | None, Option(help="Recommend within this share of the best (default 0.01).")] = None,
+    min_score: Annotated[float | None, Option(help="Recommend nothing that scores under this, from 0 to 1.")] = None,
+    budget: Annotated[float | None, Option(help="Recommend nothing over these dollars for a million words.")] = None,
+    on_premise: Annotated[bool, Option("--on-premise", help="Recommend only what keeps the text here.")] = False,
     explainable: Annotated[bool, Option("--explainable", help="Recommend only what gives reasons.")] = False,
-    fail_under: Annotated[
-        float | None, Option(min=0, max=1, help="Exit with 1 if a system scores under this.")
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Estimate tokens and dollars, and send nothing.")
-    ] = False,
-    preview: Annotated[
-        bool, Option("--preview", help="Print each prompt's first request, and send nothing.")
-    ] = False,
+    fail_under: Annotated[float | None, Option(min=0, max=1, help="Exit with 1 if a system scores under this.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Estimate tokens and dollars, and send nothing.")] = False,
+    preview: Annotated[bool, Option("--preview", help="Print each prompt's first request, and send nothing.")] = False,
 ) -> None:
     """Score taggers and prompts on the same sentences, with intervals and prices."""
     from tagwright.evals.compare import under_floor
@@ -101,18 +77,16 @@ def evaluate(
         temperature=temperature, reasoning_effort=reasoning_effort, max_output_tokens=max_output_tokens,
         rates=common.rates(price), timeout=timeout,
     )  # fmt: skip
-    _refuse_without(
-        "--llm", llm, **prompt, **given(shots=shots, examples=examples, format=form, hybrid=hybrid)
-    )
+    _refuse_without("--llm", llm, **prompt, **given(shots=shots, examples=examples, format=form, hybrid=hybrid))
     about_data = given(task=task, column=column, train=train, map=_label_map(label_map))
     _refuse_without("--data", data, **about_data)
 
     settings = read_suite_file(suite) if suite else {"data": [], "systems": []}
     settings["data"] += [{"path": data, "lang": lang, **about_data}] if data else []
     prompts = [
-        given(llm=name, shots=count, examples=way, format=reply, **prompt)
-        for name, count, way, reply in product(llm or (), shots or [0], examples or [None], form or [None])
-        if count or way == (examples or [None])[0]
+        given(llm=name, shots=count, examples=way, format=reply or None, **prompt)
+        for name, count, way, reply in product(llm or (), shots or [0], examples or ["random"], form or [""])
+        if count or way == (examples or ["random"])[0]
     ]
     settings["systems"] += [{"model": name} for name in model or ()] + [
         {"predictions": each} for each in predictions or ()
@@ -175,9 +149,7 @@ def run_and_print(evaluation: "Evaluation", out: Path) -> "Results":
 def _refuse_without(needed: str, value: object, **options: Any) -> None:
     if options and not value:
         name = next(iter(options)).replace("rates", "price").replace("_", "-")
-        raise TagwrightError(
-            f"--{name} has no effect without {needed}. Add that, or set it in the suite file."
-        )
+        raise TagwrightError(f"--{name} has no effect without {needed}. Add that, or set it in the suite file.")
 
 
 def _label_map(entries: Many) -> dict[str, str] | str | None:

@@ -18,9 +18,7 @@ def evaluate_agent(
     price: common.Price = None,
     max_cost: common.MaxCost = None,
     timeout: Annotated[float | None, Option(help="Seconds to wait for a reply (default 300).")] = None,
-    pos_data: Annotated[
-        str, Option(help="Gold Universal tags: a file or a corpus's name.")
-    ] = "ud-en-ewt:dev",
+    pos_data: Annotated[str, Option(help="Gold Universal tags: a file or a corpus's name.")] = "ud-en-ewt:dev",
     ner_data: Annotated[str, Option(help="Gold entities: a file or a corpus's name.")] = "uner-en-ewt:dev",
     questions: Annotated[int, Option(min=1)] = 40,
     seed: Annotated[int, Option(min=0)] = 0,

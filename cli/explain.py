@@ -22,7 +22,5 @@ def explain(
     from tagwright import load
     from tagwright.tools.explanation import REASONS_SHOWN, explanation_of
 
-    result = explanation_of(
-        load(model, task, lang), text, word, occurrence, None if every_reason else REASONS_SHOWN
-    )
+    result = explanation_of(load(model, task, lang), text, word, occurrence, None if every_reason else REASONS_SHOWN)
     print(json.dumps(result.structured(), ensure_ascii=False) if as_json else result.text())

@@ -22,9 +22,7 @@ from tagwright.cli import (
 )
 from tagwright.errors import TagwrightError
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (serve.serve, tag.tag, explain.explain, viterbi.viterbi, train.train):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
@@ -51,6 +49,4 @@ def main() -> None:
     except TagwrightError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        sys.exit(
-            f"Error: {error.filename or 'the system said'}: {error.strerror or error}. Check it and try again."
-        )
+        sys.exit(f"Error: {error.filename or 'the system said'}: {error.strerror or error}. Check it and try again.")

@@ -37,9 +37,7 @@ def list_models() -> None:
         ]
         for each in result.models
     )
-    common.console().print(
-        table("", ["model", "task", "lang", "split", "accuracy or F1", "words/s"], rows, left=4)
-    )
+    common.console().print(table("", ["model", "task", "lang", "split", "accuracy or F1", "words/s"], rows, left=4))
     print("\n".join(result.notes))
 
 

@@ -10,16 +10,12 @@ from tagwright.errors import TagwrightError
 
 def serve(
     http: Annotated[bool, Option("--http", help="Serve Streamable HTTP at /mcp, not stdio.")] = False,
-    host: Annotated[
-        str | None, Option(help="127.0.0.1 by default. Off loopback, set TAGWRIGHT_TOKEN.")
-    ] = None,
+    host: Annotated[str | None, Option(help="127.0.0.1 by default. Off loopback, set TAGWRIGHT_TOKEN.")] = None,
     port: Annotated[int | None, Option(min=0, max=65535, help="8000 by default.")] = None,
     root: common.Roots = None,
     model: common.Offered = None,
     workers: Annotated[int | None, Option(min=1, help="Processes that serve HTTP.")] = None,
-    allow_host: Annotated[
-        list[str] | None, Option(help="A name that clients reach the server by. Repeatable.")
-    ] = None,
+    allow_host: Annotated[list[str] | None, Option(help="A name that clients reach the server by. Repeatable.")] = None,
     result_bytes: Annotated[int, Option(min=8000, help="The most that one result may take.")] = 32_000,
 ) -> None:
     """Run the MCP server."""

@@ -50,11 +50,7 @@ def tag(
     if (files and text is not None) or (not files and text is None and sys.stdin.isatty()):
         raise TagwrightError("Give either files, or --text TEXT, or text on standard input.")
     form = form or (
-        kind_of(out)
-        if out and kind_of(out) in FORMATS
-        else "colour"
-        if sys.stdout.isatty() and not out
-        else "text"
+        kind_of(out) if out and kind_of(out) in FORMATS else "colour" if sys.stdout.isatty() and not out else "text"
     )
     check_choice("format", form, FORMATS)
     check_choice("format of standard input", stdin_format, ("txt", "csv", "tsv", "jsonl"))
@@ -72,9 +68,7 @@ def tag(
 
     if scheduler:
         if out is None or not sources or STANDARD_INPUT in sources.values():
-            raise TagwrightError(
-                "--scheduler needs files or a folder to read, and a folder to write with --out."
-            )
+            raise TagwrightError("--scheduler needs files or a folder to read, and a folder to write with --out.")
         with needs_extra("cluster", "--scheduler"):
             from tagwright.cluster import tag_on_cluster
         with common.progress_bars() as new_bar:
@@ -91,9 +85,7 @@ def tag(
         Tally(),
         FORMATS[form].heading.encode(),
     )
-    watched = (size > _WORTH_A_BAR or STANDARD_INPUT in sources.values()) and (
-        bool(out) or not sys.stdout.isatty()
-    )
+    watched = (size > _WORTH_A_BAR or STANDARD_INPUT in sources.values()) and (bool(out) or not sys.stdout.isatty())
     with (
         _output(out) as file,
         common.progress_bars(watched and (bool(size) or sys.stderr.isatty())) as new_bar,
@@ -148,6 +140,4 @@ def _summarise(total: "Tally", model: str) -> None:
     if total.empty_rows:
         print(f"{total.empty_rows:,} row(s) had no text, and so have no output.", file=sys.stderr)
     if total.escalated or model == "cascade":
-        print(
-            f"{total.escalated:,} of {total.sentences:,} sentences were escalated to bert.", file=sys.stderr
-        )
+        print(f"{total.escalated:,} of {total.sentences:,} sentences were escalated to bert.", file=sys.stderr)

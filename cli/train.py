@@ -30,9 +30,7 @@ def train(
     head: Annotated[
         str | None, Option(help="For bert: softmax or crf. By default both train, and the better stays.")
     ] = None,
-    limit: Annotated[
-        int | None, Option(min=1, help="Train on a seeded sample of this many sentences.")
-    ] = None,
+    limit: Annotated[int | None, Option(min=1, help="Train on a seeded sample of this many sentences.")] = None,
     seed: Annotated[int, Option(min=0)] = 0,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model that is in --out.")] = False,
 ) -> None:
@@ -51,13 +49,12 @@ def train(
     check_choice("head", head or "crf", ("softmax", "crf"))
     if (head and family != "bert") or (encoder and family not in ("bert", *_CHAT_FAMILIES)):
         raise TagwrightError(
-            f"--{'head' if head else 'encoder'} has no effect on the family {family}. Leave it out, or use --family bert."
+            f"--{'head' if head else 'encoder'} has no effect on the family {family}. "
+            "Leave it out, or use --family bert."
         )
     if family not in _CHAT_FAMILIES:
         check_destination(out, overwrite)
-    files = [
-        (known_corpus(each) or Path(each).name, read_corpus(locate(each, "train"), task)) for each in train
-    ]
+    files = [(known_corpus(each) or Path(each).name, read_corpus(locate(each, "train"), task)) for each in train]
     sentences = [sentence for _, part in files for sentence in part]
     if dev:
         path = locate(dev, "dev")
@@ -67,17 +64,13 @@ def train(
         )
     else:
         (sentences, held), dev_name = training.hold_out(sentences, seed), "held out from training"
-        print(
-            f"Holding out {len(held):,} of {len(held) + len(sentences):,} sentences as dev.", file=sys.stderr
-        )
+        print(f"Holding out {len(held):,} of {len(held) + len(sentences):,} sentences as dev.", file=sys.stderr)
     if limit and limit < len(sentences):
         sentences = random.Random(seed).sample(sentences, limit)
     used = set(map(id, sentences))
     uses = [training.corpus_use(name, [each for each in part if id(each) in used]) for name, part in files]
     lang = lang or (
-        sources()[files[0][0]].language
-        if files[0][0] in sources()
-        else training.language_by_script(sentences)
+        sources()[files[0][0]].language if files[0][0] in sources() else training.language_by_script(sentences)
     )
 
     with common.progress_bars() as new_bar:
@@ -105,6 +98,5 @@ def train(
     print(f"Scores on {dev_name} ({len(held):,} sentences):")
     for name, value in scores.items():
         print(f"  {name.replace('_', ' ').replace('f1', 'F1')}: {value:.2f}")
-    print(
-        f"Wrote {out}. Use it with {f'tagwright eval --llm local:{out}' if family in _CHAT_FAMILIES else f'--model {out}'}"
-    )
+    use = f"tagwright eval --llm local:{out}" if family in _CHAT_FAMILIES else f"--model {out}"
+    print(f"Wrote {out}. Use it with {use}")

@@ -22,9 +22,7 @@ def viterbi(
         Path,
         Argument(help="JSON with kind, observations, start, transitions and emissions; or JSONL of several."),
     ],
-    svg: Annotated[
-        Path | None, Option(help="Draw the trellis here. Later problems get -2, -3 and so on.")
-    ] = None,
+    svg: Annotated[Path | None, Option(help="Draw the trellis here. Later problems get -2, -3 and so on.")] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print the tool's structured result, a line for each problem.")
     ] = False,
@@ -35,9 +33,7 @@ def viterbi(
 
     for number, problem in enumerate(_problems(file), 1):
         try:
-            decoding = VITERBI.check(
-                {key: value for key, value in problem.items() if key not in _REMARKS}
-            ).decode()
+            decoding = VITERBI.check({key: value for key, value in problem.items() if key not in _REMARKS}).decode()
         except TagwrightError as error:
             raise TagwrightError(f"{file}, problem {number}: {error}") from None
         if as_json:
@@ -74,11 +70,7 @@ def _print_grid(name: str, decoding: "Decoding") -> None:
 
     def cell(at: int, state: str, score: float) -> str:
         source = decoding.backpointers[at].get(state)
-        return (
-            "*" * (state == decoding.path[at])
-            + cell_text(decoding, score)
-            + (f" <{source}" if source else "")
-        )
+        return "*" * (state == decoding.path[at]) + cell_text(decoding, score) + (f" <{source}" if source else "")
 
     rows = (
         [

@@ -60,16 +60,15 @@ class Tally:
 
 def input_files(paths: list[Path]) -> tuple[dict[str, Path], list[Path]]:
     """Each file by its name in the output, where a lone file needs none, and the files of other kinds in folders."""
-    files, passed_over = {}, []
+    files: dict[str, Path] = {}
+    passed_over: list[Path] = []
     for path in paths:
         if path.is_dir():
             found, others = files_under(path)
             files |= {str(each.relative_to(path) if len(paths) == 1 else each): each for each in found}
             passed_over += others
         elif path != STANDARD_INPUT and not path.exists():
-            raise TagwrightError(
-                f"There is no file or folder {path}. To tag the text itself, pass it with --text."
-            )
+            raise TagwrightError(f"There is no file or folder {path}. To tag the text itself, pass it with --text.")
         elif kind_of(path) in _NOT_PLAIN_TEXT:
             raise TagwrightError(
                 f"{path} is a .{kind_of(path)} file, not plain text. Save its text as .txt, .csv or .jsonl."
@@ -79,9 +78,7 @@ def input_files(paths: list[Path]) -> tuple[dict[str, Path], list[Path]]:
     return files, passed_over
 
 
-def passages_of(
-    files: dict[str, Path], column: str | None, stdin_kind: str | None = None
-) -> Iterator[Passage]:
+def passages_of(files: dict[str, Path], column: str | None, stdin_kind: str | None = None) -> Iterator[Passage]:
     for name, path in files.items():
         yield from read_passages(path, column, name, stdin_kind if path == STANDARD_INPUT else None)
 
@@ -98,11 +95,7 @@ def render(job: Job, passages: list[Passage]) -> tuple[bytes, Tally]:
     for passage, document in zip(
         passages, tagger.tag_many([each.text for each in passages], job.confidence), strict=True
     ):
-        unnamed = (
-            f"{passage.file}:{passage.row}"
-            if passage.file and passage.row
-            else passage.file or passage.row or 1
-        )
+        unnamed = f"{passage.file}:{passage.row}" if passage.file and passage.row else passage.file or passage.row or 1
         origin = Origin(
             unnamed if passage.id in (None, "") else passage.id or 0,
             passage.file or None,
@@ -125,7 +118,8 @@ def render(job: Job, passages: list[Passage]) -> tuple[bytes, Tally]:
 
 def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     """At least one, so that a wrong model is reported even for no text."""
-    batch, size = [], 0
+    batch: list[Passage] = []
+    size = 0
     for passage in passages:
         if size >= _BATCH_CHARACTERS:
             yield batch

@@ -61,9 +61,7 @@ class _Versioned(BaseModel):
 
 
 def damaged(folder: Path, cause: object) -> TagwrightError:
-    return TagwrightError(
-        f"The model in {folder} is damaged: {cause}. Restore it from a copy or train it again."
-    )
+    return TagwrightError(f"The model in {folder} is damaged: {cause}. Restore it from a copy or train it again.")
 
 
 def read_card(folder: Path) -> Card:

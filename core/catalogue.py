@@ -37,8 +37,7 @@ def find_bundled(model: str, task: str, lang: str) -> tuple[Path, Card]:
     fitting = [
         (folder, card)
         for folder, card in in_language.items()
-        if task in card.tasks
-        and (card.family not in NEEDS_ENCODER if model == "default" else card.family == model)
+        if task in card.tasks and (card.family not in NEEDS_ENCODER if model == "default" else card.family == model)
     ]
     if not fitting:
         offer = ", ".join(f"{card.family} ({', '.join(card.tasks)})" for card in in_language.values())
@@ -68,9 +67,5 @@ def script_advice(model: str, script: str) -> str:
     ]
     if script == "Latin":
         fitting = ["any bundled model with lang en"]
-    remedy = (
-        f"Use {' or '.join(fitting)}."
-        if fitting
-        else "No bundled model has; make one with `tagwright train`."
-    )
+    remedy = f"Use {' or '.join(fitting)}." if fitting else "No bundled model has; make one with `tagwright train`."
     return f"The text is in the {script} script, which the model {model} has never seen. {remedy}"

@@ -43,18 +43,15 @@ def tag_on_cluster(
     ]
     total = Tally()
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError):
         raise TagwrightError(
             f"Cannot reach a Dask scheduler at {address}. Check --scheduler, such as tcp://127.0.0.1:8786."
         ) from None
     with client:
-        parts = [
-            client.submit(tag_part, job, name, files[name].resolve(), targets[name], pure=False)
-            for name in due
-        ]  # type: ignore[no-untyped-call]
+        parts = [client.submit(tag_part, job, name, files[name].resolve(), targets[name], pure=False) for name in due]
         try:
-            for done, (_, tally) in enumerate(as_completed(parts, with_results=True), 1):  # type: ignore[no-untyped-call]
+            for done, (_, tally) in enumerate(as_completed(parts, with_results=True), 1):
                 total.add(tally)
                 progress(done, len(due))
         except KilledWorker:

@@ -59,9 +59,7 @@ def _add_lanes(_context: Any, target: Any, target_at: Any, source: Any, source_a
             )
             for at in (0, 2)
         )
-        total = builder.fadd(
-            builder.load(into, align=4, typ=vector), builder.load(added, align=4, typ=vector)
-        )
+        total = builder.fadd(builder.load(into, align=4, typ=vector), builder.load(added, align=4, typ=vector))
         builder.store(total, into, align=4)
 
     return numba.void(target, target_at, source, source_at), generate

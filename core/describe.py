@@ -19,8 +19,7 @@ _JUDGING = set(
     "recommended hate hates hated dislike disliked avoid skip".split()
 )
 _JUDGED = set(
-    "sucks sucked rocks rocked shines disappoints disappointed fails failed broke died stinks "
-    "works worked".split()
+    "sucks sucked rocks rocked shines disappoints disappointed fails failed broke died stinks works worked".split()
 )
 
 
@@ -53,9 +52,7 @@ def _clause_edges(words: list[str], tags: list[str]) -> list[int]:
             # "small but tasty" stays together.
             opens = not (tags[at - 1] == "ADJ" and _predicate_only(words, tags, at + 1))
         else:
-            has_verb |= (
-                tags[at - 1] == "NOUN" and "ADJ" in tags[max(edges[-1], at - 3) : at] and words[at] == ","
-            )
+            has_verb |= tags[at - 1] == "NOUN" and "ADJ" in tags[max(edges[-1], at - 3) : at] and words[at] == ","
             opens = (
                 has_verb
                 and (words[at] in (",", ":", "-", "because", "so") or tags[at] == "CCONJ")
@@ -83,9 +80,7 @@ def _subject_follows(tags: list[str], at: int) -> bool:
 
 
 class _Clause:
-    def __init__(
-        self, words: list[str], tags: list[str], first: int, stop: int, earlier: list[DescribedNoun]
-    ) -> None:
+    def __init__(self, words: list[str], tags: list[str], first: int, stop: int, earlier: list[DescribedNoun]) -> None:
         self._words, self._tags, self._first, self._stop, self._earlier = words, tags, first, stop, earlier
         self.nouns: list[DescribedNoun] = []
         for at in range(first, stop):
@@ -98,9 +93,7 @@ class _Clause:
         words, tags = self._words, self._tags
         starting = {noun.first: noun for noun in self.nouns}
         subjects: list[DescribedNoun] = []  # of the latest verb
-        waiting: list[
-            DescribedNoun
-        ] = []  # heads since that verb, which the next one may take as its subjects
+        waiting: list[DescribedNoun] = []  # heads since that verb, which the next one may take as its subjects
         pending: list[str] = []  # adjectives and verdicts that wait for their noun
         linked, governed, at = False, False, self._first
         while at < self._stop:

@@ -27,9 +27,7 @@ def check_choice(what: str, value: object, choices: Iterable[str]) -> None:
 def validation_summary(error: "ValidationError") -> str:
     """The first few faults that pydantic found, on one line."""
     return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))[:60]}: {fault['msg']}".removeprefix(": ").replace(
-            "Value error, ", ""
-        )
+        f"{'.'.join(map(str, fault['loc']))[:60]}: {fault['msg']}".removeprefix(": ").replace("Value error, ", "")
         for fault in error.errors()[:3]
     )
 

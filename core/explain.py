@@ -54,7 +54,8 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
         )
     if not 1 <= occurrence <= len(found):
         raise TagwrightError(
-            f"{brief(word)} occurs {len(found)} time(s), so occurrence {occurrence} does not exist. Use 1 to {len(found)}."
+            f"{brief(word)} occurs {len(found)} time(s), so occurrence {occurrence} does not exist. "
+            f"Use 1 to {len(found)}."
         )
     sentence, index = found[occurrence - 1]
     tagger.annotate([sentence])

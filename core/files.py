@@ -28,9 +28,7 @@ def read_lines(path: Path, longest: int = -1) -> Iterator[str]:
     try:
         # Escaped, not refused, so that the line with the first bad byte can be named.
         with (
-            open(
-                sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=False
-            )
+            open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=False)
             if path == STANDARD_INPUT
             else opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="")
         ) as file:
@@ -57,7 +55,5 @@ def read_json_lines(path: Path, lines: Iterator[str] | list[str]) -> Iterator[tu
             cause = getattr(error, "msg", "too deeply nested or too large")
             raise fault(path, number, f"not JSON ({cause}). Write one JSON object on each line.") from None
         if not isinstance(record, dict):
-            raise fault(
-                path, number, f"{brief(record)} is not an object. Write one JSON object on each line."
-            )
+            raise fault(path, number, f"{brief(record)} is not an object. Write one JSON object on each line.")
         yield number, record

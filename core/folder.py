@@ -62,18 +62,14 @@ def check_destination(folder: Path, overwrite: bool) -> None:
     if not overwrite:
         raise TagwrightError(f"{folder} already holds a model. Name a new folder, or pass --overwrite.")
     if others := sorted({each.name for each in folder.iterdir()} - {CARD_FILE, WEIGHTS_FILE, SENTENCES_FILE}):
-        raise TagwrightError(
-            f"{folder} also holds {others[0]}, which would be lost. Move it, or name a new folder."
-        )
+        raise TagwrightError(f"{folder} also holds {others[0]}, which would be lost. Move it, or name a new folder.")
 
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """A folder to fill, which takes the place of `folder` only if the block ends well."""
     folder = folder.resolve()
-    stage, old = (
-        folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{role}") for role in ("new", "old")
-    )
+    stage, old = (folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{role}") for role in ("new", "old"))
     stage.mkdir(parents=True)
     try:
         yield stage

@@ -32,9 +32,7 @@ class Chain:
     @classmethod
     def from_matrix(cls, matrix: Array) -> "Chain":
         """From (K + 1, K + 1), whose last row is the start of a sentence and last column its end."""
-        return cls(
-            *(np.array(part, np.float64) for part in (matrix[-1, :-1], matrix[:-1, :-1], matrix[:-1, -1]))
-        )
+        return cls(*(np.array(part, np.float64) for part in (matrix[-1, :-1], matrix[:-1, :-1], matrix[:-1, -1])))
 
     def matrix(self) -> Array:
         return np.block([[self.transitions, self.end[:, None]], [self.start, 0.0]])
@@ -51,9 +49,7 @@ class Chain:
         if len(self.start) > _MOST_LABELS_PRUNED:
             return np.full(self.transitions.shape, np.inf)
         with np.errstate(invalid="ignore"):  # -inf less -inf: a step that neither can take
-            return np.array(
-                [np.fmax.reduce(self.transitions - row, 1, initial=-np.inf) for row in self.transitions]
-            )
+            return np.array([np.fmax.reduce(self.transitions - row, 1, initial=-np.inf) for row in self.transitions])
 
 
 @dataclass(frozen=True)
@@ -78,9 +74,7 @@ class Lattice:
 
     def posterior(self) -> tuple[Array, Array]:
         """Each label's probability at each word (words, K), and each sentence's log partition."""
-        return _posterior(
-            self.emissions, self.edges, self.chain.start, self.chain.transitions, self.chain.end
-        )
+        return _posterior(self.emissions, self.edges, self.chain.start, self.chain.transitions, self.chain.end)
 
     def path_score(self, path: Array) -> float:
         """The score of a path through one sentence."""
@@ -280,9 +274,7 @@ def forward_backward(
 
 
 @compiled
-def _posterior(
-    emissions: Array, edges: Array, start: Array, transitions: Array, end: Array
-) -> tuple[Array, Array]:
+def _posterior(emissions: Array, edges: Array, start: Array, transitions: Array, end: Array) -> tuple[Array, Array]:
     marginals, partitions = np.empty(emissions.shape), np.zeros(len(edges) - 1)
     tables = step_tables(transitions)
     for sentence in range(len(edges) - 1):

@@ -73,9 +73,7 @@ class _Parser:
         whole = self._sequence(0)
         if self._tokens[-1][0]:
             raise self._fault(self._tokens[-1][1], "this ) closes nothing")
-        return Pattern(
-            self._by_tag, self._by_word, np.array(self._follows, np.int64), whole.first, whole.last
-        )
+        return Pattern(self._by_tag, self._by_word, np.array(self._follows, np.int64), whole.first, whole.last)
 
     def _link(self, sources: int, targets: int) -> None:
         for item in range(len(self._follows)):
@@ -118,9 +116,7 @@ class _Parser:
     def _atom(self, depth: int) -> _Piece:
         token, position = self._tokens[-1]
         if token in ("", ")", "|", "*", "+", "?"):
-            raise self._fault(
-                position, f"a tag, a quoted word or ( must come {f'before {token}' if token else 'here'}"
-            )
+            raise self._fault(position, f"a tag, a quoted word or ( must come {f'before {token}' if token else 'here'}")
         self._tokens.pop()
         if token == "(":
             if depth >= _DEEPEST:

@@ -11,7 +11,10 @@ _ANY_MONTH = rf"(?:{_MONTH}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?
 _WEEKDAY = r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day"
 _DAY, _YEAR = r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[5-9]|20)\d\d"
 _NTH = rf"{_DAY}(?:st|nd|rd|th)?"
-_SMALL = "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty seventy eighty ninety"
+_SMALL = (
+    "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty "
+    "sixty seventy eighty ninety"
+)
 _FIGURE = r"(?:\d{1,15}(?:[,.]\d{1,15}){0,6}|\.\d{1,6})"
 _SCALE = rf"(?:{_GAP}(?:hundred|thousand|million|billion|trillion|lakh|crore)){{0,2}}"
 _AMOUNT = rf"(?:{_FIGURE}|(?i:{_SMALL.replace(' ', '|')})(?:-(?:{_SMALL.replace(' ', '|')}))?){_SCALE}"
@@ -21,9 +24,7 @@ _ZONE = r"(?: (?:UTC|GMT|CET|BST|IST|[ECMP][SD]T))?"
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?"
 
 # A web address as the segmenter keeps it whole: closing punctuation is not part of it.
-ADDRESS_TAIL = (
-    r"""(?:[^\s\p{C}<>"“”()\[\].,;:!?'’*]++|\([^\s\p{C}()]{0,80}+\)|[.,;:!?'*]{1,3}+(?=[\w/#%=&~-]))++"""
-)
+ADDRESS_TAIL = r"""(?:[^\s\p{C}<>"“”()\[\].,;:!?'’*]++|\([^\s\p{C}()]{0,80}+\)|[.,;:!?'*]{1,3}+(?=[\w/#%=&~-]))++"""
 URL = rf"(?i:(?:https?|ftp)://|www\.){ADDRESS_TAIL}"
 _RULES = {
     "EMAIL": r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){1,8}+",
@@ -37,7 +38,8 @@ _RULES = {
     rf"|{_WEEKDAY}|(?i:yesterday|today|tomorrow|(?:last|next){_GAP}(?:week|month|year))|{_AMOUNT}{_GAP}(?:day|week|month|year)s?{_GAP}ago"
     # A bare month may be a name and a bare year a number, so these need a word of time before them.
     rf"|(?<=\b(?i:in|since|until|during|before|after|last|next|early|late){_GAP})(?:{_MONTH}|{_YEAR})|(?:1[5-9]|20)\d0s",
-    "TIME": rf"(?:1[0-2]|0?[1-9])(?:[:.][0-5]\d){{0,2}} ?{_HALF_DAY}{_ZONE}|{_CLOCK}{_ZONE}|\d\d? o['’]clock|(?i:noon|midnight)",
+    "TIME": rf"(?:1[0-2]|0?[1-9])(?:[:.][0-5]\d){{0,2}} ?{_HALF_DAY}{_ZONE}"
+    rf"|{_CLOCK}{_ZONE}|\d\d? o['’]clock|(?i:noon|midnight)",
 }
 RULE_LABELS = tuple(_RULES)
 

@@ -51,12 +51,8 @@ def decode_tables(
         low, high = (0, 1) if kind == "probabilities" else (-_LARGEST_SCORE, _LARGEST_SCORE)
         for key, value in row.items():
             if not low <= value <= high:
-                hint = (
-                    ' For additive scores or logs, set kind to "scores".' if kind == "probabilities" else ""
-                )
-                raise TagwrightError(
-                    f"{name}[{brief(key)}] is {value}, and must be from {low:g} to {high:g}.{hint}"
-                )
+                hint = ' For additive scores or logs, set kind to "scores".' if kind == "probabilities" else ""
+                raise TagwrightError(f"{name}[{brief(key)}] is {value}, and must be from {low:g} to {high:g}.{hint}")
         values = [row.get(key, 0.0) for key in keys]
         return values if kind == "scores" else [math.log(value) if value else -math.inf for value in values]
 
@@ -76,7 +72,8 @@ def decode_tables(
             else "no state emits it"
         )
         raise TagwrightError(
-            f"No path exists: all paths died at observation {at + 1} of {len(observations)} ({brief(observations[at])}), "
+            f"No path exists: all paths died at observation {at + 1} of {len(observations)} "
+            f"({brief(observations[at])}), "
             f"because {cause}. A missing probability is 0; add the emission, start or transition that it needs."
         )
     score = float(grid[-1].max())
@@ -85,6 +82,4 @@ def decode_tables(
         for at in range(len(observations))
     ]
     posterior = min(1.0, math.exp(score - lattice.posterior()[1][0]))
-    return Decoding(
-        kind, observations, states, [states[state] for state in path], score, posterior, grid, backpointers
-    )
+    return Decoding(kind, observations, states, [states[state] for state in path], score, posterior, grid, backpointers)

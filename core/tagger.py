@@ -60,9 +60,7 @@ def batched(
 class Tagger:
     """Safe to share between threads. `tagwright.load` makes one."""
 
-    def __init__(
-        self, name: str, task: str, card: Card, scorer: Scorer, folder: Path | None, beam: int | None
-    ) -> None:
+    def __init__(self, name: str, task: str, card: Card, scorer: Scorer, folder: Path | None, beam: int | None) -> None:
         self.name, self.task, self.card, self.scorer, self.folder = name, task, card, scorer, folder
         self.lang, self.labels = card.language, scorer.labels
         self.explainable = card.family in EXPLAINABLE
@@ -77,9 +75,7 @@ class Tagger:
     def tag_many(self, texts: Iterable[str], confidence: bool = False) -> Iterator[Document]:
         """A document for each text: lazy, in order and batched."""
         if isinstance(texts, str):
-            raise TagwrightError(
-                f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one."
-            )
+            raise TagwrightError(f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one.")
         for batch in batched(texts, _text_length, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
             with collector_paused():
                 split = segment_many(batch, self.lang)
@@ -139,21 +135,15 @@ class Tagger:
         """(sentences,): whether each was in the training data. None if the model does not say."""
         if self.folder is None:
             return None
-        return np.isin(
-            sentence_hashes(sentences), read_tensors(self.folder, self.card, SENTENCES_FILE)["hashes"]
-        )
+        return np.isin(sentence_hashes(sentences), read_tensors(self.folder, self.card, SENTENCES_FILE)["hashes"])
 
     def _score(self, sentences: list[list[str]]) -> Lattice:
         try:
             return self.scorer.score(sentences)
         except (TypeError, AttributeError):
             # Checked only after a failure: looking at every word first would slow every good call.
-            for word in islice(
-                (word for words in sentences for word in words if not isinstance(word, str)), 1
-            ):
-                raise TagwrightError(
-                    f"A word must be a string, and one is {brief(word)}. Convert it first."
-                ) from None
+            for word in islice((word for words in sentences for word in words if not isinstance(word, str)), 1):
+                raise TagwrightError(f"A word must be a string, and one is {brief(word)}. Convert it first.") from None
             raise
 
 
@@ -169,9 +159,7 @@ def entities_in(text: str, sentences: list[Sentence]) -> list[Entity]:
 
 def _text_length(text: object) -> int:
     if not isinstance(text, str):
-        raise TagwrightError(
-            f"A text must be a string, and this is {brief(text)}. Convert or leave it out first."
-        )
+        raise TagwrightError(f"A text must be a string, and this is {brief(text)}. Convert or leave it out first.")
     return len(text)
 
 

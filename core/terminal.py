@@ -19,9 +19,7 @@ def table(title: str, columns: list[str], rows: Iterable[Iterable[str]], left: i
         collapse_padding=True,
     )
     for number, column in enumerate(columns):
-        made.add_column(
-            Text(printable(column)), justify="left" if number < left else "right", overflow="fold"
-        )
+        made.add_column(Text(printable(column)), justify="left" if number < left else "right", overflow="fold")
     for row in rows:
         made.add_row(*(Text(printable(cell)) for cell in row))
     return made

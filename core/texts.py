@@ -48,15 +48,11 @@ def files_under(folder: Path) -> tuple[list[Path], list[Path]]:
         found += [Path(parent, name) for name in names + linked if not name.startswith(".")]
     readable = {path for path in found if kind_of(path) in READABLE and path.is_file()}
     if not readable:
-        raise TagwrightError(
-            f"{folder} holds no file that ends in .{', .'.join(READABLE)}. Name another folder."
-        )
+        raise TagwrightError(f"{folder} holds no file that ends in .{', .'.join(READABLE)}. Name another folder.")
     return sorted(readable), sorted(set(found) - readable)
 
 
-def read_passages(
-    path: Path, column: str | None = None, name: str = "", kind: str | None = None
-) -> Iterator[Passage]:
+def read_passages(path: Path, column: str | None = None, name: str = "", kind: str | None = None) -> Iterator[Passage]:
     """One file's text. `column` is a table's column or a record's field, in any letter case."""
     kind = kind or kind_of(path)
     if kind in TABLES:
@@ -94,11 +90,7 @@ def _last_pause(text: str) -> int:
 def _pick(names: Iterable[str], wanted: str | None) -> str | None:
     folded = {name.strip().casefold(): name for name in reversed(list(names))}
     return next(
-        (
-            folded[each]
-            for each in ([wanted.strip().casefold()] if wanted else _TEXT_COLUMNS)
-            if each in folded
-        ),
+        (folded[each] for each in ([wanted.strip().casefold()] if wanted else _TEXT_COLUMNS) if each in folded),
         None,
     )
 
@@ -126,9 +118,7 @@ def _find_header(path: Path, head: list[str], column: str | None) -> tuple[str, 
     if named:
         # A title above the header may itself read "Review", so the fullest row wins.
         return max(named, key=lambda reading: (sum(map(bool, reading[2])), -reading[1]))
-    widest = max(
-        readings[:1] + [each for each in readings if each[1] <= 4], key=lambda each: sum(map(bool, each[2]))
-    )
+    widest = max(readings[:1] + [each for each in readings if each[1] <= 4], key=lambda each: sum(map(bool, each[2])))
     raise _no_column(path, column, widest[2])
 
 
@@ -149,7 +139,8 @@ def _table_rows(path: Path, column: str | None, name: str) -> Iterator[Passage]:
                     raise fault(
                         path,
                         reader.line_num,
-                        f"the row has {len(cells)} cells and the header {len(header)}. Put text that holds {separator!r} in double quotes.",
+                        f"the row has {len(cells)} cells and the header {len(header)}. "
+                        f"Put text that holds {separator!r} in double quotes.",
                     )
                 row += 1
                 yield Passage(
@@ -173,10 +164,6 @@ def _records(path: Path, column: str | None, name: str) -> Iterator[Passage]:
             raise _no_column(Path(f"{path}, line {line},"), column, list(record))
         column, text = field, "" if record[field] is None else record[field]
         if not isinstance(text, str):
-            raise fault(
-                path, line, f"{field} is {brief(text)}, not text. Set `column` to a field that holds text."
-            )
+            raise fault(path, line, f"{field} is {brief(text)}, not text. Set `column` to a field that holds text.")
         identifier = record[key] if (key := _pick(record, "id")) else None
-        yield Passage(
-            text, name, row, identifier if isinstance(identifier, str | int | None) else str(identifier)
-        )
+        yield Passage(text, name, row, identifier if isinstance(identifier, str | int | None) else str(identifier))

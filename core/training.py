@@ -53,16 +53,15 @@ def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSen
     for unit in shuffled:
         if len(held) < goal and len(held) + len(unit) <= 2 * goal:
             held += unit
-    held_ids = set(map(id, held or min(shuffled, key=len)))
+    smallest = min(shuffled, key=len)
+    held_ids = set(map(id, held or smallest))
     return [each for each in sentences if id(each) not in held_ids], [
         each for each in sentences if id(each) in held_ids
     ]
 
 
 def _scripts_of(sentences: list[list[str]]) -> list[str]:
-    return scripts_in(
-        word for words in sentences[:: 1 + len(sentences) // _SENTENCES_SAMPLED] for word in words
-    )
+    return scripts_in(word for words in sentences[:: 1 + len(sentences) // _SENTENCES_SAMPLED] for word in words)
 
 
 def language_by_script(sentences: list[TaggedSentence]) -> str:
@@ -142,9 +141,7 @@ def save(
             card.write(stage)
 
 
-def new_card(
-    family: str, language: str, trained: Trained, corpora: Iterable[CorpusUse], command: str
-) -> Card:
+def new_card(family: str, language: str, trained: Trained, corpora: Iterable[CorpusUse], command: str) -> Card:
     tasks = {task: TaskCard(labels=labels) for task, labels in trained.labels.items()}
     return Card(family=family, language=language, tasks=tasks, corpora=list(corpora), command=command)
 
@@ -154,11 +151,7 @@ def dev_scores(tagger: Tagger, dev: list[TaggedSentence], known: set[str] | None
     scores = measures(tagger.task, dev, prediction.tags, known)
     scores["calibration_error"] = calibration_error(
         (claimed for sentence in prediction.confidences or () for claimed in sentence),
-        (
-            a == b
-            for each, tags in zip(dev, prediction.tags, strict=True)
-            for a, b in zip(each.tags, tags, strict=True)
-        ),
+        (a == b for each, tags in zip(dev, prediction.tags, strict=True) for a, b in zip(each.tags, tags, strict=True)),
     )
     if any(prediction.escalated):
         scores["escalated"] = sum(prediction.escalated) / len(dev)
@@ -189,9 +182,7 @@ def train(
     def score(stage: Path, card: Card) -> None:
         tagger, known = load(stage), {word for sentence in job.train for word in sentence.words}
         card.tasks[job.task].scores[dev_name] = dev_scores(tagger, job.dev, known)
-        card.tasks[job.task].words_per_second = words_per_cpu_second(
-            tagger, [each.words for each in job.dev[:300]]
-        )
+        card.tasks[job.task].words_per_second = words_per_cpu_second(tagger, [each.words for each in job.dev[:300]])
 
     save(trained, card, [sentence.words for sentence in job.train], out, overwrite=overwrite, finish=score)
     if job.checkpoint:

@@ -14,11 +14,7 @@ def cell_text(decoding: Decoding, log_score: float) -> str:
     if decoding.kind == "scores":
         return f"{log_score:.6g}" if log_score > -math.inf else "none"
     # A long sequence's probability is too small for a float.
-    return (
-        f"{math.exp(log_score):.4g}"
-        if not -math.inf < log_score < -700
-        else f"{Decimal(log_score).exp():.3e}"
-    )
+    return f"{math.exp(log_score):.4g}" if not -math.inf < log_score < -700 else f"{Decimal(log_score).exp():.3e}"
 
 
 def trellis_svg(decoding: Decoding) -> str:

@@ -53,9 +53,7 @@ def _warning(sentence: Sentence) -> str:
 def as_text(document: Document, origin: Origin, colour: bool = False) -> str:
     def paint(label: str) -> str:
         return (
-            f"\x1b[{_ANSI_COLOURS[zlib.crc32(label.encode()) % len(_ANSI_COLOURS)]}m{label}\x1b[0m"
-            if colour
-            else label
+            f"\x1b[{_ANSI_COLOURS[zlib.crc32(label.encode()) % len(_ANSI_COLOURS)]}m{label}\x1b[0m" if colour else label
         )
 
     lines, source = [], f"{origin.doc}\t" * (origin.row is not None or origin.file is not None)
@@ -89,8 +87,7 @@ def as_jsonl(document: Document, origin: Origin) -> str:
     entities = iter(document.entities)
     for sentence in document.sentences:
         starts, ends = (
-            [each + shift for each in offsets] if shift else offsets
-            for offsets in (sentence.starts, sentence.ends)
+            [each + shift for each in offsets] if shift else offsets for offsets in (sentence.starts, sentence.ends)
         )
         record: dict[str, Any] = {
             **place,
@@ -113,10 +110,7 @@ def as_jsonl(document: Document, origin: Origin) -> str:
         record["model"] = document.model
         # Many readers take these three for line ends.
         lines.append(
-            _JSON.encode(record)
-            .replace("\x85", "\\u0085")
-            .replace("\u2028", "\\u2028")
-            .replace("\u2029", "\\u2029")
+            _JSON.encode(record).replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
             + "\n"
         )
     return "".join(lines)
@@ -186,9 +180,7 @@ def as_html(document: Document, origin: Origin | None = None) -> str:
     lines = [f"<h3>{escape(str(origin.doc))}</h3>\n"] if origin and named else []
     for sentence in document.sentences:
         runs = "".join(run(*each) for each in _marked(document, sentence))
-        lines.append(
-            f'<p style="font-family:sans-serif;line-height:2">{escape(_warning(sentence))}{runs}</p>\n'
-        )
+        lines.append(f'<p style="font-family:sans-serif;line-height:2">{escape(_warning(sentence))}{runs}</p>\n')
     return "".join(lines)
 
 

@@ -66,9 +66,7 @@ def totals(opinions: Iterable[Opinion]) -> list[tuple[str, Counter[str], Counter
     for opinion in opinions:
         verdicts[opinion.noun][opinion.polarity] += 1
         said[opinion.noun].update(opinion.descriptions)
-    return sorted(
-        ((noun, counts, said[noun]) for noun, counts in verdicts.items()), key=lambda row: -row[1].total()
-    )
+    return sorted(((noun, counts, said[noun]) for noun, counts in verdicts.items()), key=lambda row: -row[1].total())
 
 
 def local_judge(progress: Callable[[int, int], None] = lambda done, total: None) -> Judge:
@@ -84,7 +82,7 @@ def local_judge(progress: Callable[[int, int], None] = lambda done, total: None)
     )
 
     def judge(texts: list[str]) -> list[str]:
-        ordered, verdicts = sorted(texts, key=len), {}
+        ordered, verdicts = sorted(texts, key=len), dict[str, str]()
         for at in range(0, len(ordered), 32):
             batch = ordered[at : at + 32]
             # A text past the model's length becomes several windows, whose scores are added.
@@ -99,8 +97,7 @@ def local_judge(progress: Callable[[int, int], None] = lambda done, total: None)
                 .argmax(1)
             )
             verdicts |= {
-                text: model.config.id2label[label].lower()
-                for text, label in zip(batch, labels.tolist(), strict=True)
+                text: model.config.id2label[label].lower() for text, label in zip(batch, labels.tolist(), strict=True)
             }
             progress(at + len(batch), len(ordered))
         return [verdicts[text] for text in texts]
@@ -129,9 +126,7 @@ def llm_judge(asker: Asker, progress: Callable[[int, int], None] = lambda done, 
         try:
             found = re.findall("|".join(POLARITIES), asker.ask(request).text.lower())
         except RequestFailed as error:
-            raise TagwrightError(
-                f"A request failed ({error}). Run again; finished replies are kept."
-            ) from None
+            raise TagwrightError(f"A request failed ({error}). Run again; finished replies are kept.") from None
         return found[0] if found else "unjudged"
 
     def judge(texts: list[str]) -> list[str]:

@@ -36,7 +36,10 @@ def _words(text: str) -> Name:
 
 
 def topics_of(documents: Iterable[tuple[str, Document]]) -> list[Topic]:
-    """The most mentioned first. A short form joins a fuller name only where just one fits: in its own document, or else in all."""
+    """The most mentioned first.
+
+    A short form joins a fuller name only where just one fits: in its own document, or else in all.
+    """
     mentions = [
         (
             source,

@@ -40,7 +40,5 @@ def suite_settings(llm: str) -> dict[str, Any]:
         }
         for task, kind in (("upos", "pos"), ("ner", "ner"))
     ]
-    prompts = [
-        {"name": f"{llm.rpartition('/')[2]} {shots}-shot", "llm": llm, "shots": shots} for shots in (0, 4)
-    ]
+    prompts = [{"name": f"{llm.rpartition('/')[2]} {shots}-shot", "llm": llm, "shots": shots} for shots in (0, 4)]
     return {"data": data, "systems": [{"model": name} for name in ("hmm", "crf", "bert")] + prompts}

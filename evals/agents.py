@@ -80,9 +80,7 @@ def run_agent_eval(
         async with Client(server_parameters([files])) as client:
             agent = Agent(asker, client, strict=strict, max_steps=_STEPS, max_output_tokens=limit)
             # One arm and then the other, so that each finds its fixed prompt in the endpoint's cache.
-            for with_tools, question in (
-                (each, question) for each in (False, True) for question in questions
-            ):
+            for with_tools, question in ((each, question) for each in (False, True) for question in questions):
                 asked = question.worded(with_tools)
                 traces.append(await agent.run(asked) if with_tools else _alone(asker, asked, limit))
                 if traces[-1].ending in ("failed", "cost_limit"):
@@ -108,9 +106,7 @@ def run_agent_eval(
         gain=paired_difference(_tallies(arms[1]), _tallies(arms[0])),
     )
     write_atomically(out / "agent-results.json", results.model_dump_json(indent=1) + "\n")
-    write_atomically(
-        out / "agent-samples.jsonl", "".join(json.dumps(each.model_dump()) + "\n" for each in attempts)
-    )
+    write_atomically(out / "agent-samples.jsonl", "".join(json.dumps(each.model_dump()) + "\n" for each in attempts))
     write_atomically(
         out / "agent-report.html", render("agents.html", results=results, pairs=list(zip(*arms, strict=True)))
     )

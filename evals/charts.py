@@ -62,13 +62,10 @@ def scatter(
     for point in sorted(points, key=lambda point: -point.y):
         x, y, width = across(point.x), down(point.y), _CHARACTER_WIDTH * len(point.label)
         if point.low is not None and point.high is not None:
-            parts.append(
-                f'<path d="M{x:.0f} {down(point.low):.0f}V{down(point.high):.0f}" stroke="{point.colour}"/>'
-            )
+            parts.append(f'<path d="M{x:.0f} {down(point.low):.0f}V{down(point.high):.0f}" stroke="{point.colour}"/>')
         left, baseline = x + 8 if x + 8 + width < _WIDTH else x - 8 - width, y + 4
         while any(
-            left < stop and start < left + width and abs(baseline - other) < _LINE
-            for start, stop, other in taken
+            left < stop and start < left + width and abs(baseline - other) < _LINE for start, stop, other in taken
         ):
             baseline += 3
         taken.append((left, left + width, baseline))

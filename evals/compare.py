@@ -24,11 +24,7 @@ def compare_runs(
     changes, failures = [], under_floor(new, min_score)
     for dataset in old.datasets:
         twin = next(
-            (
-                each
-                for each in new.datasets
-                if each.fingerprint == dataset.fingerprint and each.task == dataset.task
-            ),
+            (each for each in new.datasets if each.fingerprint == dataset.fingerprint and each.task == dataset.task),
             None,
         )
         if twin is None or not dataset.labelled:
@@ -39,13 +35,9 @@ def compare_runs(
         rows = {row.name: row for row in new.on(twin)}
         for row in old.on(dataset):
             # Two runs of one system each are compared whatever their names.
-            later = (
-                next(iter(rows.values())) if len(rows) == len(old.on(dataset)) == 1 else rows.get(row.name)
-            )
+            later = next(iter(rows.values())) if len(rows) == len(old.on(dataset)) == 1 else rows.get(row.name)
             if later is None:
-                failures.append(
-                    f"{row.name} is missing from {after}; give a system the same name in both runs."
-                )
+                failures.append(f"{row.name} is missing from {after}; give a system the same name in both runs.")
                 continue
             gap = difference_between(_samples(new_samples, later), _samples(old_samples, row))
             changes.append(Change(row, later, gap))

@@ -22,8 +22,7 @@ _COMPATIBLE = {
     ("RB", "PART"),
 }
 _OTHER_ENTITY_TYPES = set(
-    "MISC GPE FAC NORP DATE TIME MONEY PERCENT EVENT PRODUCT LAW LANGUAGE WORK_OF_ART CARDINAL "
-    "ORDINAL QUANTITY".split()
+    "MISC GPE FAC NORP DATE TIME MONEY PERCENT EVENT PRODUCT LAW LANGUAGE WORK_OF_ART CARDINAL ORDINAL QUANTITY".split()
 )
 _NAMES = {
     name: tag
@@ -73,10 +72,7 @@ class TagReader:
     def mapped(self, task: str, tags: list[str], gold: list[str]) -> list[str]:
         """`tags` in the asked set. A coarser tag, such as NOUN for NNS, is right if the gold tag is one of its."""
         if task == "ner":
-            return [
-                tag[:2] + min(self.read(tag[2:])[1], default=tag[2:]) if tag[1:2] == "-" else tag
-                for tag in tags
-            ]
+            return [tag[:2] + min(self.read(tag[2:])[1], default=tag[2:]) if tag[1:2] == "-" else tag for tag in tags]
         return [right if right in self.read(tag)[1] else tag for tag, right in zip(tags, gold, strict=True)]
 
 

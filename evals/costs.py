@@ -61,13 +61,9 @@ def add_costs(row: SystemResult, system: System, core_hour_usd: float) -> None:
         row.usd_per_million_words = (
             1e6 / row.words * (local_usd + sum(share * (reply.cost_usd or 0) for share, reply in shares))
         )
-    row.words_per_second = row.words / max(
-        system.seconds + sum(share * reply.seconds for share, reply in shares), 1e-9
-    )
+    row.words_per_second = row.words / max(system.seconds + sum(share * reply.seconds for share, reply in shares), 1e-9)
     if system.kind == "hybrid":
-        row.sent_to_llm = sum(outcome.exchange is not None for outcome in system.outcomes) / len(
-            system.outcomes
-        )
+        row.sent_to_llm = sum(outcome.exchange is not None for outcome in system.outcomes) / len(system.outcomes)
     if system.kind == "tagger":
         row.tool_tokens_per_1000_words = 1000 / row.words * _tool_tokens(system)
 
@@ -83,7 +79,5 @@ def _tool_tokens(system: System) -> int:
                 for start, end, label in tags_to_spans(outcome.parsed.tags)
             ]
         tokens += estimate_tokens(" ".join(sentence.words))
-        tokens += (
-            estimate_tokens(json.dumps(result, separators=(",", ":"), ensure_ascii=False)) if result else 0
-        )
+        tokens += estimate_tokens(json.dumps(result, separators=(",", ":"), ensure_ascii=False)) if result else 0
     return tokens

@@ -80,9 +80,8 @@ class Dataset:
     @cached_property
     def examples(self) -> list[TaggedSentence]:
         """Training sentences that occur nowhere in the scored file, with only the entity types asked for."""
-        scored = np.isin(
-            *(sentence_hashes(each.words for each in part) for part in (self.train, self.everything))
-        )
+        train, whole = (sentence_hashes(each.words for each in part) for part in (self.train, self.everything))
+        scored = np.isin(train, whole)
         pool = [sentence for sentence, shared in zip(self.train, scored, strict=True) if not shared]
         if self.task != "ner":
             return pool
@@ -99,9 +98,9 @@ class Dataset:
 
     def fingerprint(self) -> str:
         """Equal for two runs exactly when they scored the same sentences against the same tags."""
-        return hashlib.sha256(
-            json.dumps([(each.words, each.tags) for each in self.sentences]).encode()
-        ).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([(each.words, each.tags) for each in self.sentences]).encode()).hexdigest()[
+            :16
+        ]
 
 
 def rename(label: str, spec: DataSpec) -> str:
@@ -144,21 +143,14 @@ def _looks_labelled(path: Path) -> bool:
     if path.is_dir() or kind_of(path) in ("csv", "md", "markdown"):
         return False
     if kind_of(path) in RECORDS:
-        fields = {
-            key.lower() for _, record in islice(read_json_lines(path, read_lines(path)), 1) for key in record
-        }
-        return (
-            "text" not in fields
-            or bool(fields & {"words", "tokens", "spans", "entities"})
-            or _has_spans(path)
-        )
+        fields = {key.lower() for _, record in islice(read_json_lines(path, read_lines(path)), 1) for key in record}
+        return "text" not in fields or bool(fields & {"words", "tokens", "spans", "entities"}) or _has_spans(path)
     if kind_of(path) not in ("txt", "text"):
         return True
     rows = [line.split() for line in islice(read_lines(path), 200) if line.strip() and line[0] != "#"]
     width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     columns = sum(
-        1 < len(row) == width and any(ENTITY_TAG.fullmatch(cell) or cell.isupper() for cell in row[1:])
-        for row in rows
+        1 < len(row) == width and any(ENTITY_TAG.fullmatch(cell) or cell.isupper() for cell in row[1:]) for row in rows
     )
     slashed = sum("/" in row[0][1:] and "/" in row[-1][1:] for row in rows)
     return (2 * columns > len(rows) and width <= 10 and len(rows) > 1) or 2 * slashed > len(rows)

@@ -20,9 +20,7 @@ def add_fairness(row: SystemResult, system: System) -> None:
         return
     row.seen_sentences = int(seen.sum())
     telling = sum(
-        len(words)
-        for words, was_seen in zip(sentences, seen, strict=True)
-        if was_seen and len(words) >= _TELLING_WORDS
+        len(words) for words, was_seen in zip(sentences, seen, strict=True) if was_seen and len(words) >= _TELLING_WORDS
     )
     row.contaminated = bool(telling >= _TELLING_SHARE * sum(map(len, sentences)) or seen.mean() >= _MOSTLY)
     siblings = tagger.trained_on([sentence.words for sentence in dataset.train]) if dataset.train else None

@@ -25,9 +25,7 @@ def amount(value: float | None) -> str:
 def dollars(usd: float | None) -> str:
     if usd is None:
         return UNKNOWN
-    return (
-        f"${usd:,.2f}" if usd >= 0.1 else "$" + (f"{float(f'{usd:.2g}'):.12f}".rstrip("0").rstrip(".") or "0")
-    )
+    return f"${usd:,.2f}" if usd >= 0.1 else "$" + (f"{float(f'{usd:.2g}'):.12f}".rstrip("0").rstrip(".") or "0")
 
 
 class _WithInterval(Protocol):
@@ -45,11 +43,7 @@ def yes_no(answer: bool | None) -> str:
 
 def remarks(row: SystemResult) -> list[str]:
     """What a reader must know beside the row's figures."""
-    said = [
-        f"{count} sentence(s) {_STATUSES[status]}"
-        for status, count in row.statuses.items()
-        if status in _STATUSES
-    ]
+    said = [f"{count} sentence(s) {_STATUSES[status]}" for status, count in row.statuses.items() if status in _STATUSES]
     if row.left_out:
         kinds = ", ".join(f"{count} {label[:40]}" for label, count in row.left_out.items())
         said.append(f"left out, as the data does not label them: {kinds}")

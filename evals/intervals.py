@@ -16,9 +16,7 @@ def _resampled(tallies: Array, seed: int) -> Array:
     """(resamples, columns): the totals of (sentences, columns) over each draw."""
     # Sentences with equal counts are interchangeable, so the work does not grow with the data.
     kinds, counts = np.unique(tallies, axis=0, return_counts=True)
-    return np.asarray(
-        np.random.default_rng(seed).multinomial(len(tallies), counts / len(tallies), _RESAMPLES) @ kinds
-    )
+    return np.asarray(np.random.default_rng(seed).multinomial(len(tallies), counts / len(tallies), _RESAMPLES) @ kinds)
 
 
 def _ends(values: Array) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from tagwright.tagger import batched
 _FILE_WORDS = 150
 # An answer may use these without claiming them.
 _CHATTER = set(
-    "the a an and or of in is are was this that there these as to it with on by for noun nouns "
+    "the they a an and or of in is are was this that there these as to it with on by for noun nouns "
     "verb verbs text sentence following mentioned".split()
 )
 
@@ -61,18 +61,13 @@ def _question(
     wanted = {part for word in wanted for part in re.findall(r"\w+", word.lower())}
     # For one sentence every other word is a trap; for a file, the rivals of its answer.
     pool = [
-        word
-        for each in sentences
-        for word, tag in zip(each.words, each.tags, strict=True)
-        if not file or tag == "ADJ"
+        word for each in sentences for word, tag in zip(each.words, each.tags, strict=True) if not file or tag == "ADJ"
     ]
     traps = {word.lower() for word in pool if word.isalpha()} - wanted - _CHATTER - set(ask.lower().split())
     return Question(kind, ask, text, file, wanted, traps, tools)
 
 
-def make_questions(
-    pos: list[TaggedSentence], ner: list[TaggedSentence], count: int, seed: int
-) -> list[Question]:
+def make_questions(pos: list[TaggedSentence], ner: list[TaggedSentence], count: int, seed: int) -> list[Question]:
     """As many of each kind, from Universal tags and from PER, ORG and LOC entities."""
     rng = random.Random(seed)
 
@@ -93,9 +88,7 @@ def make_questions(
                 )
             )
     for sentence in short(ner):
-        for found, (label, kind) in zip(
-            kinds[1:3], (("ORG", "organisations"), ("LOC", "places")), strict=True
-        ):
+        for found, (label, kind) in zip(kinds[1:3], (("ORG", "organisations"), ("LOC", "places")), strict=True):
             names = {
                 word
                 for start, end, own in tags_to_spans(sentence.tags)
@@ -103,16 +96,11 @@ def make_questions(
                 for word in sentence.words[start:end]
             }
             if names:
-                found.append(
-                    _question(kind, f"Which {kind} are named in {{}}?", [sentence], names, {"find_entities"})
-                )
+                found.append(_question(kind, f"Which {kind} are named in {{}}?", [sentence], names, {"find_entities"}))
     runs = list(batched(pos, lambda sentence: len(sentence.words), _FILE_WORDS))
     for number, run in enumerate(rng.sample(runs, len(runs))):
         counts = Counter(
-            word.lower()
-            for each in run
-            for word, tag in zip(each.words, each.tags, strict=True)
-            if tag == "ADJ"
+            word.lower() for each in run for word, tag in zip(each.words, each.tags, strict=True) if tag == "ADJ"
         ).most_common(2)
         if len(counts) == 2 and counts[0][1] > counts[1][1]:
             kinds[3].append(

@@ -20,11 +20,7 @@ def _why_excluded(row: SystemResult, limits: Constraints) -> str | None:
     if limits.min_score is not None and row.score < limits.min_score:
         return f"it scores under the floor of {100 * limits.min_score:g}"
     if limits.budget is not None and (cost is None or cost > limits.budget):
-        return (
-            "its price is unknown"
-            if cost is None
-            else f"it costs over {dollars(limits.budget)} for a million words"
-        )
+        return "its price is unknown" if cost is None else f"it costs over {dollars(limits.budget)} for a million words"
     if limits.on_premise and not row.on_premise:
         return "it is not known to run on the premises"
     if limits.explainable and not row.explainable:
@@ -44,9 +40,7 @@ def recommend(rows: list[SystemResult], sentences: int, limits: Constraints) -> 
     excluded = {row.name: reason for row in rows if (reason := _why_excluded(row, limits))}
     eligible = [row for row in rows if row.name not in excluded]
     if not eligible:
-        return Recommendation(
-            system=None, text="No system can be recommended: each is ruled out.", excluded=excluded
-        )
+        return Recommendation(system=None, text="No system can be recommended: each is ruled out.", excluded=excluded)
     eligible.sort(
         key=lambda row: (
             math.inf if row.usd_per_million_words is None else row.usd_per_million_words,
@@ -55,9 +49,7 @@ def recommend(rows: list[SystemResult], sentences: int, limits: Constraints) -> 
     )
     best = max(eligible, key=lambda row: row.score or 0)
     chosen = next(row for row in eligible if row is best or row.versus[best.name].low >= -limits.margin)
-    rivals = [
-        row for row in eligible[: eligible.index(chosen)] if row.versus[best.name].high >= -limits.margin
-    ]
+    rivals = [row for row in eligible[: eligible.index(chosen)] if row.versus[best.name].high >= -limits.margin]
     margin = f"{100 * limits.margin:g} point{'s' * (limits.margin != 0.01)}"
 
     price = chosen.usd_per_million_words
@@ -77,18 +69,13 @@ def recommend(rows: list[SystemResult], sentences: int, limits: Constraints) -> 
     more = None
     if rivals:
         rival = min(rivals, key=lambda row: _sentences_to_decide(row.versus[best.name], limits.margin))
-        more = max(
-            _sentences_to_decide(rival.versus[best.name], limits.margin), _FEWEST_SENTENCES - sentences
+        more = max(_sentences_to_decide(rival.versus[best.name], limits.margin), _FEWEST_SENTENCES - sentences)
+        amount = f"About {more:,}" if more <= _MOST_WORTH_LABELLING else f"Only over {_MOST_WORTH_LABELLING:,}"
+        text += (
+            f" The sample is too small to tell whether the cheaper {rival.name} would do. "
+            f"{amount} more sentences would decide."
         )
-        amount = (
-            f"About {more:,}" if more <= _MOST_WORTH_LABELLING else f"Only over {_MOST_WORTH_LABELLING:,}"
-        )
-        text += f" The sample is too small to tell whether the cheaper {rival.name} would do. {amount} more sentences would decide."
     elif sentences < _FEWEST_SENTENCES:
         more = _FEWEST_SENTENCES - sentences
-        text += (
-            f" A sample of {sentences} sentences is too small to tell for sure: score at least {more} more."
-        )
-    return Recommendation(
-        system=chosen.name, text=text, decided=more is None, more_sentences=more, excluded=excluded
-    )
+        text += f" A sample of {sentences} sentences is too small to tell for sure: score at least {more} more."
+    return Recommendation(system=chosen.name, text=text, decided=more is None, more_sentences=more, excluded=excluded)

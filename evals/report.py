@@ -23,16 +23,13 @@ def render(template: str, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        name: getattr(figures, name)
-        for name in ("points", "amount", "dollars", "between", "yes_no", "remarks")
+        name: getattr(figures, name) for name in ("points", "amount", "dollars", "between", "yes_no", "remarks")
     }
     return environment.get_template(template).render(context)
 
 
 def write_report(path: Path, results: Results, samples: list[Sample]) -> None:
-    write_atomically(
-        path, render("report.html", results=results, chart=_chart, browser=_for_browser(samples))
-    )
+    write_atomically(path, render("report.html", results=results, chart=_chart, browser=_for_browser(samples)))
 
 
 def _chart(rows: list[SystemResult], field: str, title: str) -> Markup | None:
@@ -48,11 +45,7 @@ def _chart(rows: list[SystemResult], field: str, title: str) -> Markup | None:
         for rank, row in enumerate(rows, 1)
         if getattr(row, field) and row.score is not None and row.interval
     ]
-    return (
-        Markup(scatter(points, title, "F1" if rows[0].task == "ner" else "accuracy", x_text))
-        if points
-        else None
-    )
+    return Markup(scatter(points, title, "F1" if rows[0].task == "ner" else "accuracy", x_text)) if points else None
 
 
 def _for_browser(samples: list[Sample]) -> dict[str, Any]:
@@ -74,8 +67,7 @@ def _for_browser(samples: list[Sample]) -> dict[str, Any]:
                 ),
                 "wrong": bool(sample.tally and len(set(sample.tally)) > 1),
                 "prompt": [
-                    messages.setdefault((each["role"], each["content"]), len(messages))
-                    for each in sample.prompt or ()
+                    messages.setdefault((each["role"], each["content"]), len(messages)) for each in sample.prompt or ()
                 ],
             }
         )

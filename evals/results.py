@@ -185,6 +185,4 @@ def read_run(folder: Path) -> tuple[Results, list[Sample]]:
         return Results.model_validate(stored), [Sample.model_validate(record) for _, record in records]
     except (ValueError, LookupError, TypeError) as error:
         cause = validation_summary(error) if isinstance(error, ValidationError) else error
-        raise TagwrightError(
-            f"The run in {folder} is damaged ({cause}). Run its eval again to rewrite it."
-        ) from None
+        raise TagwrightError(f"The run in {folder} is damaged ({cause}). Run its eval again to rewrite it.") from None

@@ -51,9 +51,7 @@ class Evaluation:
     def __init__(self, suite: Suite, cache: Path | None) -> None:
         self.suite, self.budget = suite, Budget(suite.max_cost)
         self.datasets = [load_dataset(spec, suite.limit, suite.seed) for spec in suite.data]
-        for dataset, name in zip(
-            self.datasets, _distinct([each.name for each in self.datasets]), strict=True
-        ):
+        for dataset, name in zip(self.datasets, _distinct([each.name for each in self.datasets]), strict=True):
             dataset.name = name
         for name in (name for spec in suite.systems for name in spec.data):
             check_choice("data set", name, (dataset.name for dataset in self.datasets))
@@ -67,17 +65,13 @@ class Evaluation:
                         dataset.task, dataset.tags, dataset.conventions, spec, dataset.examples, suite.seed
                     )
                     system.prompt.request([dataset.sentences[0].words])
-                    system.asker = Asker(
-                        spec, ReplyCache(cache) if cache else None, self.budget, suite.core_hour_usd
-                    )
+                    system.asker = Asker(spec, ReplyCache(cache) if cache else None, self.budget, suite.core_hour_usd)
                 system.run_locally()
                 self.systems.append(system)
 
     def estimates(self) -> list[Estimate]:
         return [
-            _estimate(system, system.prompt, system.asker)
-            for system in self.systems
-            if system.prompt and system.asker
+            _estimate(system, system.prompt, system.asker) for system in self.systems if system.prompt and system.asker
         ]
 
     def run(self, out: Path, track: Tracker = lambda name, total: lambda: None) -> Results:
@@ -86,9 +80,7 @@ class Evaluation:
             if system.prompt:
                 # A model in this process answers one request at a time, and its time must not include waiting.
                 concurrency = 1 if system.spec.in_process else self.suite.concurrency
-                system.run_requests(
-                    concurrency, track(f"{system.dataset.name}: {system.name}", len(system.batches()))
-                )
+                system.run_requests(concurrency, track(f"{system.dataset.name}: {system.name}", len(system.batches())))
         results = Results(
             tagwright=__version__,
             seed=self.suite.seed,
@@ -141,9 +133,7 @@ class Evaluation:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    return [
-        name + (f" ({seen + 1})" if (seen := names[:at].count(name)) else "") for at, name in enumerate(names)
-    ]
+    return [name + (f" ({seen + 1})" if (seen := names[:at].count(name)) else "") for at, name in enumerate(names)]
 
 
 def _estimate(system: System, prompt: Prompt, asker: Asker) -> Estimate:

@@ -31,9 +31,7 @@ def scored_tags(dataset: Dataset, tags: list[str]) -> list[str]:
 def score_system(system: System, core_hour_usd: float) -> SystemResult:
     dataset = system.dataset
     answered = [
-        pair
-        for pair in zip(dataset.sentences, system.outcomes, strict=True)
-        if pair[1].status not in UNANSWERED
+        pair for pair in zip(dataset.sentences, system.outcomes, strict=True) if pair[1].status not in UNANSWERED
     ]
     row = SystemResult(
         name=system.name,
@@ -46,17 +44,13 @@ def score_system(system: System, core_hour_usd: float) -> SystemResult:
     if answered:
         _add_consistency(row, system, [outcome for _, outcome in answered])
     if answered and dataset.labelled:
-        _add_accuracy(
-            row, dataset, [sentence for sentence, _ in answered], [each.parsed.tags for _, each in answered]
-        )
+        _add_accuracy(row, dataset, [sentence for sentence, _ in answered], [each.parsed.tags for _, each in answered])
     add_costs(row, system, core_hour_usd)
     add_fairness(row, system)
     return row
 
 
-def _add_accuracy(
-    row: SystemResult, dataset: Dataset, gold: list[TaggedSentence], written: list[list[str]]
-) -> None:
+def _add_accuracy(row: SystemResult, dataset: Dataset, gold: list[TaggedSentence], written: list[list[str]]) -> None:
     task, predicted = dataset.task, [scored_tags(dataset, tags) for tags in written]
     for name, value in measures(task, gold, predicted, dataset.known_words).items():
         setattr(row, name, value)
@@ -65,32 +59,25 @@ def _add_accuracy(
     )
     pairs = confusion_counts(task, [sentence.tags for sentence in gold], predicted)
     row.per_tag = per_tag_scores(pairs)
-    row.confusions = [
-        (right, given, count) for (right, given), count in pairs.most_common() if right != given
-    ][:_CONFUSIONS_KEPT]
+    row.confusions = [(right, given, count) for (right, given), count in pairs.most_common() if right != given][
+        :_CONFUSIONS_KEPT
+    ]
     reader = TagReader(task, dataset.tags)
     mapped = [
-        scored_tags(dataset, reader.mapped(task, tags, each.tags))
-        for each, tags in zip(gold, written, strict=True)
+        scored_tags(dataset, reader.mapped(task, tags, each.tags)) for each, tags in zip(gold, written, strict=True)
     ]
     row.mapped_score = measures(task, gold, mapped)["f1" if task == "ner" else "accuracy"]
     if task == "ner":
         found = (span.label for tags in written for span in tags_to_spans(tags))
-        row.left_out = dict(
-            Counter(label for label in found if label not in dataset.gold_labels).most_common(20)
-        )
+        row.left_out = dict(Counter(label for label in found if label not in dataset.gold_labels).most_common(20))
 
 
-def confusion_counts(
-    task: str, gold: list[list[str]], predicted: list[list[str]]
-) -> Counter[tuple[str, str]]:
+def confusion_counts(task: str, gold: list[list[str]], predicted: list[list[str]]) -> Counter[tuple[str, str]]:
     """Gold against predicted: of each word, or for ner of each run of words that either side marks."""
     pairs: Counter[tuple[str, str]] = Counter()
     for right, given in zip(gold, predicted, strict=True):
         if task == "ner":
-            wanted, found = (
-                {span[:2]: span.label for span in tags_to_spans(tags)} for tags in (right, given)
-            )
+            wanted, found = ({span[:2]: span.label for span in tags_to_spans(tags)} for tags in (right, given))
             pairs.update((wanted.get(run, _NONE), found.get(run, _NONE)) for run in wanted | found)
         else:
             pairs.update(zip(right, (tag or _NONE for tag in given), strict=True))
@@ -135,15 +122,11 @@ def _add_consistency(row: SystemResult, system: System, outcomes: list[Outcome])
     if dataset.task == "ner":
         row.illegal_bio_steps = sum(illegal_steps(outcome.parsed.tags) for outcome in outcomes)
     tries = (
-        [each.parsed.tags for each in (first, *first.repeats) if each.status not in UNANSWERED]
-        for first in outcomes
+        [each.parsed.tags for each in (first, *first.repeats) if each.status not in UNANSWERED] for first in outcomes
     )
     row.repeat_agreement = agreement(pair for taggings in tries for pair in combinations(taggings, 2))
     asks_schema = (
-        system.prompt
-        and system.prompt.format == "json"
-        and system.asker
-        and system.asker.model.enforces_schemas
+        system.prompt and system.prompt.format == "json" and system.asker and system.asker.model.enforces_schemas
     )
     # A server that ignores the schema gives itself away.
     row.schema_enforced = bool(asks_schema) and row.in_tagset == 1 and "unreadable" not in row.statuses
@@ -162,9 +145,7 @@ def samples_of(system: System) -> list[Sample]:
             predicted=outcome.parsed.tags,
             status=outcome.status,
             aligned=outcome.parsed.aligned,
-            tally=tally(dataset.task, sentence.tags, scored_tags(dataset, outcome.parsed.tags))
-            if scored
-            else None,
+            tally=tally(dataset.task, sentence.tags, scored_tags(dataset, outcome.parsed.tags)) if scored else None,
             error=outcome.error,
         )
         if outcome.exchange:
@@ -200,9 +181,7 @@ def add_pairs(rows: list[SystemResult], samples: list[list[Sample]]) -> None:
                 difference=-gap.difference, low=-gap.high, high=-gap.low, sentences=gap.sentences
             )
         answered = (
-            pair
-            for pair in zip(ours, theirs, strict=True)
-            if not {each.status for each in pair} & {*UNANSWERED}
+            pair for pair in zip(ours, theirs, strict=True) if not {each.status for each in pair} & {*UNANSWERED}
         )
         row.agreement[other.name] = other.agreement[row.name] = agreement(
             (a.predicted, b.predicted) for a, b in answered

@@ -63,9 +63,8 @@ class SystemSpec(Endpoint, PromptSettings):
             return self.name or self.model or Path(self.predictions or "").name
         parts = [self.llm, f"{self.shots}-shot"]
         parts += ["nearest"] * (self.examples == "nearest" and self.shots > 0)
-        parts += filter(
-            None, [self.format, self.template and self.template.name != TUNED_TEMPLATE and self.template.stem]
-        )
+        parts += [self.format] if self.format else []
+        parts += [self.template.stem] if self.template and self.template.name != TUNED_TEMPLATE else []
         return f"{self.model} + {' '.join(parts)}" if self.model else " ".join(parts)
 
 
@@ -114,6 +113,4 @@ def checked_suite(settings: dict[str, Any], source: str) -> Suite:
     try:
         return Suite.model_validate(settings)
     except ValidationError as error:
-        raise TagwrightError(
-            f"{source}: {validation_summary(error)}. See docs/evals.md for the settings."
-        ) from None
+        raise TagwrightError(f"{source}: {validation_summary(error)}. See docs/evals.md for the settings.") from None

@@ -59,13 +59,7 @@ class System:
 
     @property
     def kind(self) -> str:
-        return (
-            ("hybrid" if self.tagger else "prompt")
-            if self.prompt
-            else "tagger"
-            if self.tagger
-            else "predictions"
-        )
+        return ("hybrid" if self.tagger else "prompt") if self.prompt else "tagger" if self.tagger else "predictions"
 
     def run_locally(self) -> None:
         """Everything but the LLM's part."""
@@ -101,11 +95,18 @@ class System:
         same: dict[str, list[list[int]]] = defaultdict(list)
         for batch in batches:
             same[repr(self.words_of(batch))].append(batch)
-        pool = ThreadPoolExecutor(concurrency)
+        pool, fatal = ThreadPoolExecutor(concurrency), list[TagwrightError]()
+
+        def ask(batch: list[int]) -> list[Outcome]:
+            try:
+                if not fatal:
+                    return self._ask_repeatedly(self.words_of(batch))
+            except TagwrightError as error:  # a wrong key or URL: no further request is sent
+                fatal.append(error)
+            raise fatal[0]
+
         try:
-            jobs = {
-                pool.submit(self._ask_repeatedly, self.words_of(group[0])): group for group in same.values()
-            }
+            jobs = {pool.submit(ask, group[0]): group for group in same.values()}
             for job in as_completed(jobs):
                 for batch in jobs[job]:
                     for at, outcome in zip(batch, job.result(), strict=True):
@@ -118,8 +119,7 @@ class System:
     def _with_fallback(self, asked: Outcome, local: Outcome) -> Outcome:
         """A hybrid keeps its tagger's tags where the LLM's are unusable."""
         if self.tagger and (
-            not asked.parsed.aligned
-            or not set(asked.parsed.labels) <= {tag.name for tag in self.dataset.tags}
+            not asked.parsed.aligned or not set(asked.parsed.labels) <= {tag.name for tag in self.dataset.tags}
         ):
             repeats = [self._with_fallback(repeat, local) for repeat in asked.repeats]
             return Outcome(local.parsed, asked.status, asked.error, asked.exchange, repeats)
@@ -137,9 +137,7 @@ class System:
             request, replies, parsed = self.prompt.ask(self.asker, sentences, repeat)
         except (RequestFailed, OverBudget) as error:
             failure: Status = "failed" if isinstance(error, RequestFailed) else "over_budget"
-            return [
-                Outcome(Parsed([NO_TAG] * len(words)), failure, str(error) or None) for words in sentences
-            ]
+            return [Outcome(Parsed([NO_TAG] * len(words)), failure, str(error) or None) for words in sentences]
         exchange, last, spec = (
             Exchange(request, replies, sum(map(len, sentences))),
             replies[-1],
@@ -156,9 +154,7 @@ class System:
                 if each.readable
                 else "unreadable"
             )
-            renamed = Parsed(
-                rename_tags(each.tags, spec), [rename(label, spec) for label in each.labels], each.aligned
-            )
+            renamed = Parsed(rename_tags(each.tags, spec), [rename(label, spec) for label in each.labels], each.aligned)
             outcomes.append(Outcome(renamed, status, exchange=exchange))
         return outcomes
 
@@ -178,7 +174,8 @@ class System:
         for index, sentence in zip(dataset.indices, dataset.sentences, strict=True):
             if tuple(sentence.words) not in by_words:
                 raise TagwrightError(
-                    f"{path} has no prediction for sentence {index + 1} of {dataset.name}, {brief(' '.join(sentence.words))}. "
+                    f"{path} has no prediction for sentence {index + 1} of {dataset.name}, "
+                    f"{brief(' '.join(sentence.words))}. "
                     "Tag the data's own words, split as they are there."
                 )
         return [by_words[tuple(sentence.words)] for sentence in dataset.sentences]
@@ -196,6 +193,7 @@ def check_overlap(name: str, labels: set[str], dataset: Dataset) -> None:
     shared = labels & dataset.gold_labels - {"SYM"}
     if dataset.labelled and labels and dataset.gold_labels and not shared:
         raise TagwrightError(
-            f"{name} gives {', '.join(sorted(labels)[:6])} and {dataset.name} has {', '.join(sorted(dataset.gold_labels)[:6])}: "
+            f"{name} gives {', '.join(sorted(labels)[:6])} and {dataset.name} has "
+            f"{', '.join(sorted(dataset.gold_labels)[:6])}: "
             "no label in common. Check --task, map labels with --map FROM=TO, or use a model trained for these."
         )

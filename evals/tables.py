@@ -14,9 +14,7 @@ from tagwright.terminal import table
 def result_tables(results: Results) -> Iterator[RenderableType]:
     for dataset in results.datasets:
         rows = results.on(dataset)
-        measure = (
-            ["F1" if dataset.task == "ner" else "acc.", "95%"] if dataset.labelled else ["agrees\nwith 1st"]
-        )
+        measure = ["F1" if dataset.task == "ner" else "acc.", "95%"] if dataset.labelled else ["agrees\nwith 1st"]
         yield table(
             f"{dataset.name}: {dataset.task}, {dataset.sentences:,} sentences, {dataset.words:,} words",
             [

@@ -18,9 +18,7 @@ def align(words: list[str], written: list[str]) -> list[int | None]:
     # The rest of a reply this long is a model that repeats itself.
     ours, theirs = [fold(word) for word in words], [fold(word) for word in written[: 3 * len(words) + 50]]
     matches: list[int | None] = [None] * len(words)
-    for kind, first, stop, their_first, their_stop in SequenceMatcher(
-        None, ours, theirs, autojunk=False
-    ).get_opcodes():
+    for kind, first, stop, their_first, their_stop in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
         if kind == "equal":
             matches[first:stop] = range(their_first, their_stop)
         elif kind == "replace":
@@ -32,9 +30,7 @@ def align(words: list[str], written: list[str]) -> list[int | None]:
 def _regrouped(ours: list[str], theirs: list[str]) -> list[int | None]:
     """Within a stretch that differs: words merged or split match where they start together, misspelt ones in turn."""
     if "".join(ours) != "".join(theirs) and len(ours) == len(theirs):
-        alike = (
-            SequenceMatcher(None, a[:40], b[:40]).ratio() >= 0.6 for a, b in zip(ours, theirs, strict=True)
-        )
+        alike = (SequenceMatcher(None, a[:40], b[:40]).ratio() >= 0.6 for a, b in zip(ours, theirs, strict=True))
         return [index if close else None for index, close in enumerate(alike)]
     starts, position = {}, 0
     for index, word in enumerate(theirs):

@@ -77,14 +77,8 @@ class Asker:
         else:
             # Until one reply shows what is really billed, requests go one at a time.
             with self._first:
-                reply = (
-                    None
-                    if self._dearest is not None
-                    else self._send(request, self.prices.at_most(request) or 0.0)
-                )
-            reply = reply or self._send(
-                request, max(self.prices.at_most(request) or 0.0, self._dearest or 0.0)
-            )
+                reply = None if self._dearest is not None else self._send(request, self.prices.at_most(request) or 0.0)
+            reply = reply or self._send(request, max(self.prices.at_most(request) or 0.0, self._dearest or 0.0))
         if self._cache:
             self._cache.put(ReplyCache.key(self.model.identity, request, repeat), reply)
         return reply

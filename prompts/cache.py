@@ -27,9 +27,7 @@ class ReplyCache:
         try:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
-                raise TagwrightError(
-                    f"{path} is from a newer release. Upgrade Tagwright, or use another folder."
-                )
+                raise TagwrightError(f"{path} is from a newer release. Upgrade Tagwright, or use another folder.")
             return Reply.model_validate(stored["reply"])
         except (FileNotFoundError, ValueError, LookupError, TypeError):
             return None  # a file that a crash left incomplete is asked for again

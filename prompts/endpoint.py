@@ -81,9 +81,7 @@ class Endpoint(BaseModel):
                 if self.api_key_env.isupper() and self.api_key_env.isidentifier()
                 else "that --api-key-env names"
             )
-            raise TagwrightError(
-                f"The variable {shown} is not set. Export the key in it; pass its name, not the key."
-            )
+            raise TagwrightError(f"The variable {shown} is not set. Export the key in it; pass its name, not the key.")
         if not key and self.at_openai:
             raise TagwrightError(
                 f"{self.llm} would be asked at OpenAI, and {_OPENAI_KEY} is not set. Export it, name another "

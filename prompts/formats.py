@@ -18,9 +18,7 @@ _SPARE_TOKENS = 32  # for a code fence or a short preamble
 def choose_format(task: str, wanted: Format | None) -> Format:
     formats = NER_FORMATS if task == "ner" else POS_FORMATS
     if wanted is not None and wanted not in formats:
-        raise TagwrightError(
-            f"The reply format {wanted} is not for {task}. Choose one of: {', '.join(formats)}."
-        )
+        raise TagwrightError(f"The reply format {wanted} is not for {task}. Choose one of: {', '.join(formats)}.")
     return wanted or formats[0]
 
 
@@ -37,29 +35,20 @@ def answer(task: str, form: Format, sentences: list[TaggedSentence]) -> str:
     """The right reply to `question`."""
     if form == "json":
         values = [
-            [{"text": text, "label": label} for text, label in _mentions(each)]
-            if task == "ner"
-            else each.tags
+            [{"text": text, "label": label} for text, label in _mentions(each)] if task == "ner" else each.tags
             for each in sentences
         ]
         return json.dumps(dict(zip(json_keys(task, len(sentences)), values, strict=True)), ensure_ascii=False)
     if form == "strings":
-        return (
-            "\n".join(f"{label}: {text}" for each in sentences for text, label in _mentions(each))
-            or NO_ENTITIES
-        )
+        return "\n".join(f"{label}: {text}" for each in sentences for text, label in _mentions(each)) or NO_ENTITIES
     if form == "inline":
         return "\n".join(map(_bracketed, sentences))
     within, between, across = ("/", " ", "\n") if form == "slash" else ("\t", "\n", "\n\n")
-    return across.join(
-        between.join(map(within.join, zip(each.words, each.tags, strict=True))) for each in sentences
-    )
+    return across.join(between.join(map(within.join, zip(each.words, each.tags, strict=True))) for each in sentences)
 
 
 def _mentions(sentence: TaggedSentence) -> list[tuple[str, str]]:
-    return [
-        (" ".join(sentence.words[start:end]), label) for start, end, label in tags_to_spans(sentence.tags)
-    ]
+    return [(" ".join(sentence.words[start:end]), label) for start, end, label in tags_to_spans(sentence.tags)]
 
 
 def _bracketed(sentence: TaggedSentence) -> str:

@@ -31,18 +31,14 @@ def load_chat_model(name: str) -> tuple[Any, Any]:
         base = str(PeftConfig.from_pretrained(name).base_model_name_or_path)
         model, tokenizer = load_chat_model.__wrapped__(base)
         tuned = PeftModel.from_pretrained(model, name)
-        return (
-            tuned if tuned.active_peft_config.is_prompt_learning else tuned.merge_and_unload()
-        ).eval(), tokenizer
+        return (tuned if tuned.active_peft_config.is_prompt_learning else tuned.merge_and_unload()).eval(), tokenizer
     tokenizer = from_hub(AutoTokenizer, name)
     if not tokenizer.chat_template:
         raise TagwrightError(
             f"{name} has no chat template. Use a chat model, such as HuggingFaceTB/SmolLM2-135M-Instruct."
         )
     dtype = torch.float32 if best_device() == "cpu" else "auto"
-    return from_hub(AutoModelForCausalLM, name, dtype=dtype, use_safetensors=True).to(
-        best_device()
-    ).eval(), tokenizer
+    return from_hub(AutoModelForCausalLM, name, dtype=dtype, use_safetensors=True).to(best_device()).eval(), tokenizer
 
 
 class LocalChatModel:
@@ -52,9 +48,7 @@ class LocalChatModel:
         self._name, self._temperature = endpoint.llm.removeprefix("local:"), endpoint.temperature
         self.identity: dict[str, Any] = endpoint.model_dump(include={"llm", "temperature"})
         if Path(self._name).is_dir():  # a folder may be trained again under the same name
-            self.identity["changed"] = max(
-                (each.stat().st_mtime_ns for each in Path(self._name).iterdir()), default=0
-            )
+            self.identity["changed"] = max((each.stat().st_mtime_ns for each in Path(self._name).iterdir()), default=0)
         # The last prompt's keys and values; the next reuses as many as it shares tokens.
         self._last: tuple[list[int], DynamicCache] | None = None
 
@@ -78,9 +72,7 @@ class LocalChatModel:
             if not hasattr(model, "active_peft_config"):  # a soft prompt lays out the cache itself
                 options["past_key_values"], reused = self._shared_start(prompt)
             ids = torch.tensor([prompt], device=model.device)
-            written = model.generate(input_ids=ids, attention_mask=torch.ones_like(ids), **options)[
-                0, len(prompt) :
-            ]
+            written = model.generate(input_ids=ids, attention_mask=torch.ones_like(ids), **options)[0, len(prompt) :]
             return Reply(
                 text=tokenizer.decode(written, skip_special_tokens=True),
                 cut_off=len(written) == limit and int(written[-1]) != tokenizer.eos_token_id,

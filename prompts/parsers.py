@@ -41,9 +41,7 @@ def parse(task: str, form: Format, reply: str, sentences: list[list[str]]) -> li
     if form == "json":
         return _from_json(task, text, sentences)
     fenced = _FENCE.split(text)[1::2]
-    lines = [
-        line.strip() for line in "\n".join(fenced or [text.replace("```", "\n")]).splitlines() if line.strip()
-    ]
+    lines = [line.strip() for line in "\n".join(fenced or [text.replace("```", "\n")]).splitlines() if line.strip()]
     if form == "strings":
         return _from_strings(lines, sentences)
     if form == "inline":
@@ -83,12 +81,8 @@ def _line_pairs(lines: list[str], words: set[str]) -> list[tuple[str, str]]:
         if len(cells) != 2 or not all(cells):
             continue
         word, tag = cells
-        word = next(
-            (each for each in (word, word.removesuffix(":"), word.strip('*`":')) if fold(each) in words), word
-        )
-        if "\t" in line or (
-            fold(word) in words and (tag.isupper() or fold(tag) not in words or not tag.isalnum())
-        ):
+        word = next((each for each in (word, word.removesuffix(":"), word.strip('*`":')) if fold(each) in words), word)
+        if "\t" in line or (fold(word) in words and (tag.isupper() or fold(tag) not in words or not tag.isalnum())):
             pairs.append((word, tag))
     return pairs
 
@@ -120,9 +114,7 @@ def _from_brackets(lines: list[str], sentences: list[list[str]]) -> list[Parsed]
             found += [(word, "O") for word in parts[at].split()]
             if at + 1 < len(parts):
                 inside = enumerate(parts[at + 1].split())
-                found += [
-                    (word, f"{'I' if place else 'B'}-{parts[at + 2].strip()}") for place, word in inside
-                ]
+                found += [(word, f"{'I' if place else 'B'}-{parts[at + 2].strip()}") for place, word in inside]
         if len(parts) > 1 or 2 * sum(fold(word) in words for word, _ in found) > len(found):
             pairs += found
     parsed = _from_pairs("ner", pairs, sentences)
@@ -143,9 +135,7 @@ def _from_strings(lines: list[str], sentences: list[list[str]]) -> list[Parsed]:
     # "Answer: ..." is chatter unless what follows is in the text.
     mentions = [(each[2], each[1]) for each in found if each[1].isupper() or fold(each[2]) in flat]
     mentions = [
-        (text, label)
-        for text, label in mentions
-        if text.strip(".").upper() != NO_ENTITIES or fold(text) in flat
+        (text, label) for text, label in mentions if text.strip(".").upper() != NO_ENTITIES or fold(text) in flat
     ]
     if not mentions and not any(
         re.search(rf"(?i)\b(?:{NO_ENTITIES}|no (?:named )?entities)\b", line) for line in lines
@@ -156,9 +146,7 @@ def _from_strings(lines: list[str], sentences: list[list[str]]) -> list[Parsed]:
 
 def _from_mentions(mentions: list[tuple[str, str]], sentences: list[list[str]]) -> list[Parsed]:
     """Each string takes its next free occurrence. One that is listed once marks all of its exact occurrences."""
-    words = [
-        word for sentence in sentences for word in [*sentence, "\0"]
-    ]  # no string crosses a sentence's end
+    words = [word for sentence in sentences for word in [*sentence, "\0"]]  # no string crosses a sentence's end
     folded = [fold(word) for word in words]
     flat, starts = "".join(folded), list(accumulate(map(len, folded), initial=0))
     word_at = {start: index for index, start in enumerate(starts)}
@@ -169,13 +157,9 @@ def _from_mentions(mentions: list[tuple[str, str]], sentences: list[list[str]]) 
         """The free ones; those in the same case if there are any."""
         for copy in (text, text.strip("\"'*`., ")):
             needle = fold(copy)
-            hits = (
-                (match.start() for match in re.finditer(f"(?={re.escape(needle)})", flat)) if needle else ()
-            )
+            hits = (match.start() for match in re.finditer(f"(?={re.escape(needle)})", flat)) if needle else ()
             runs = [
-                (word_at[at], word_at[at + len(needle)])
-                for at in hits
-                if at in word_at and at + len(needle) in word_at
+                (word_at[at], word_at[at + len(needle)]) for at in hits if at in word_at and at + len(needle) in word_at
             ]
             exact = [run for run in runs if "".join(words[slice(*run)]) == "".join(copy.split())]
             if runs:

@@ -20,9 +20,7 @@ def estimate_tokens(text: str) -> int:
 
 
 def estimate_input(request: Request) -> int:
-    attached = (
-        json.dumps([request.reply_schema, request.tools]) if request.reply_schema or request.tools else ""
-    )
+    attached = json.dumps([request.reply_schema, request.tools]) if request.reply_schema or request.tools else ""
     said = sum(estimate_tokens(each.get("content") or "") + _TOKENS_PER_MESSAGE for each in request.messages)
     return said + estimate_tokens(attached)
 
@@ -45,9 +43,7 @@ class PriceList:
             providers: list[dict[str, Any]] = [own, {}]
             for provider in providers:
                 with suppress(LookupError):
-                    found = genai_prices.calc_price(
-                        genai_prices.Usage(input_tokens=1), endpoint.llm, **provider
-                    )
+                    found = genai_prices.calc_price(genai_prices.Usage(input_tokens=1), endpoint.llm, **provider)
                     if found.total_price:
                         self._provider, self.source = (
                             provider,

@@ -70,9 +70,7 @@ class Prompt:
             self._template = environment.from_string(source)
             self._names = jinja2.meta.find_undeclared_variables(environment.parse(source))
         except jinja2.TemplateSyntaxError as error:
-            raise TagwrightError(
-                f"{self._path}, line {error.lineno}: {error.message} Mend the template."
-            ) from None
+            raise TagwrightError(f"{self._path}, line {error.lineno}: {error.message} Mend the template.") from None
         self._context = {
             "task": task,
             "tags": tags,
@@ -86,9 +84,7 @@ class Prompt:
         return Request(
             messages=self._messages(sentences),
             max_output_tokens=self.settings.max_output_tokens or limit + _REASONING_TOKENS * may_reason,
-            reply_schema=formats.schema(self.task, self._labels, sentences)
-            if self.format == "json"
-            else None,
+            reply_schema=formats.schema(self.task, self._labels, sentences) if self.format == "json" else None,
         )
 
     def ask(
@@ -97,11 +93,7 @@ class Prompt:
         """The request, every reply that was paid for, and what the last one says."""
         request = self.request(sentences, asker.model.may_reason)
         replies = [asker.ask(request, repeat)]
-        if (
-            not asker.model.may_reason
-            and self.settings.max_output_tokens is None
-            and _cut_while_reasoning(replies[0])
-        ):
+        if not asker.model.may_reason and self.settings.max_output_tokens is None and _cut_while_reasoning(replies[0]):
             replies.append(asker.ask(self.request(sentences, may_reason=True), repeat))
         return (
             request,
@@ -125,13 +117,9 @@ class Prompt:
             {**self._context, "examples": examples, "sentence": asked, "sentences": sentences, "words": words}
         )
         shown = [] if "examples" in self._names else examples
-        turns = [
-            turn for each in shown for turn in (("user", each["sentence"]), ("assistant", each["answer"]))
-        ]
+        turns = [turn for each in shown for turn in (("user", each["sentence"]), ("assistant", each["answer"]))]
         turns = (
-            [*turns, ("user", text)]
-            if self._names & _QUESTION_NAMES
-            else [("system", text), *turns, ("user", asked)]
+            [*turns, ("user", text)] if self._names & _QUESTION_NAMES else [("system", text), *turns, ("user", asked)]
         )
         return [{"role": role, "content": encodable(content)} for role, content in turns]
 
@@ -145,7 +133,5 @@ class Prompt:
 
 
 def _cut_while_reasoning(reply: Reply) -> bool:
-    thought = (
-        not reply.text.strip() or "<think" in reply.text or bool(reply.usage and reply.usage.reasoning_tokens)
-    )
+    thought = not reply.text.strip() or "<think" in reply.text or bool(reply.usage and reply.usage.reasoning_tokens)
     return reply.cut_off and thought

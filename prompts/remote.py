@@ -22,15 +22,11 @@ class RemoteChatModel:
         self._at_openai = endpoint.at_openai
         self._api = endpoint.api or ("responses" if self._at_openai else "chat")
         self.on_premise = endpoint.on_premise or endpoint.on_loopback
-        self.may_reason = endpoint.reasoning_effort != "none" and bool(
-            self._at_openai or endpoint.reasoning_effort
-        )
+        self.may_reason = endpoint.reasoning_effort != "none" and bool(self._at_openai or endpoint.reasoning_effort)
         settings = endpoint.model_dump(include={"llm", "temperature", "reasoning_effort"})
         self.identity = {"url": self._url, "api": self._api, **settings}
         # OpenAI's newer models refuse a temperature and `max_tokens`; Ollama needs both.
-        self._temperature = (
-            0.0 if endpoint.temperature is None and not self._at_openai else endpoint.temperature
-        )
+        self._temperature = 0.0 if endpoint.temperature is None and not self._at_openai else endpoint.temperature
         self._limit_name = "max_completion_tokens" if self._at_openai else "max_tokens"
         self._has_answered, self._lock = False, threading.Lock()
 
@@ -122,17 +118,13 @@ class RemoteChatModel:
             )
         if status in (404, 405) or status < 400:
             return TagwrightError(
-                f"{self._url} does not serve {llm} (HTTP {status}). Check --llm and --base-url, which usually ends in /v1."
+                f"{self._url} does not serve {llm} (HTTP {status}). "
+                "Check --llm and --base-url, which usually ends in /v1."
             )
         if error.code == "insufficient_quota" or status == 402:
             return TagwrightError(
                 f"The account at {self._url} has no credit left. Add some and run again; finished replies are kept."
             )
-        if (
-            status == 400
-            and error.param
-            and error.param not in ("messages", "input")
-            and not self._has_answered
-        ):
+        if status == 400 and error.param and error.param not in ("messages", "input") and not self._has_answered:
             return TagwrightError(f"{self._url} refused a setting for {llm}: {said} Change that setting.")
         return RequestFailed(f"HTTP {status}: {said}")

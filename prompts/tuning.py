@@ -28,32 +28,24 @@ _IGNORED = -100
 def tune(family: str, job: TrainingJob, out: Path, overwrite: bool) -> float:
     """Writes a peft adapter and its prompt to `out`, and gives the loss for each answer token on a part of dev."""
     if out.exists() and any(out.iterdir()) and not (overwrite and (out / TUNED_TEMPLATE).exists()):
-        raise TagwrightError(
-            f"{out} is not empty. Name a new folder, or pass --overwrite to replace a tuned model."
-        )
+        raise TagwrightError(f"{out} is not empty. Name a new folder, or pass --overwrite to replace a tuned model.")
     torch.manual_seed(job.seed)
     name = job.encoder or DEFAULT_BASE
     base, tokenizer = load_chat_model.__wrapped__(str(Path(name).resolve()) if Path(name).is_dir() else name)
-    config: Any = peft.LoraConfig(
-        task_type="CAUSAL_LM", r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear"
-    )
+    config: Any = peft.LoraConfig(task_type="CAUSAL_LM", r=_RANK, lora_alpha=2 * _RANK, target_modules="all-linear")
     if family == "soft-prompt":
         config = peft.PromptTuningConfig(
             task_type="CAUSAL_LM", num_virtual_tokens=_SOFT_TOKENS, prompt_tuning_init="SAMPLE_VOCAB"
         )
     model = peft.get_peft_model(base, config)
     # The weights learn the tag set, so the prompt need not spend tokens on it.
-    prompt = Prompt(
-        job.task, list(map(Tag, job.labels())), [], PromptSettings(template=TEMPLATES / TUNED_TEMPLATE), []
-    )
+    prompt = Prompt(job.task, list(map(Tag, job.labels())), [], PromptSettings(template=TEMPLATES / TUNED_TEMPLATE), [])
 
     def loss_of(batch: Batch) -> Tensor:
         rows, targets = [], []
         for example in batch:
             asked = prompt_ids(tokenizer, prompt.request([example.words]).messages)
-            answer = formats.answer(
-                job.task, prompt.format, [TaggedSentence(example.words, example.tags[job.task])]
-            )
+            answer = formats.answer(job.task, prompt.format, [TaggedSentence(example.words, example.tags[job.task])])
             wanted = [*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id]
             rows.append(torch.tensor(asked + wanted))
             targets.append(torch.tensor([_IGNORED] * len(asked) + wanted))
@@ -62,14 +54,11 @@ def tune(family: str, job: TrainingJob, out: Path, overwrite: bool) -> float:
             for each, fill in ((rows, 0), (targets, _IGNORED))
         )
         # Padding follows the text, so causal attention never sees it.
-        loss: Tensor = model(
-            input_ids=ids, attention_mask=torch.ones_like(ids), labels=labels, use_cache=False
-        ).loss
+        loss: Tensor = model(input_ids=ids, attention_mask=torch.ones_like(ids), labels=labels, use_cache=False).loss
         return loss
 
     train, dev = (
-        [Example(each.words, {job.task: each.tags}) for each in part]
-        for part in (job.train, job.dev[:_DEV_SENTENCES])
+        [Example(each.words, {job.task: each.tags}) for each in part] for part in (job.train, job.dev[:_DEV_SENTENCES])
     )
     optimiser = torch.optim.AdamW(
         [each for each in model.parameters() if each.requires_grad], lr=_RATES[family], weight_decay=0.0
@@ -83,6 +72,4 @@ def tune(family: str, job: TrainingJob, out: Path, overwrite: bool) -> float:
     if job.checkpoint:
         job.checkpoint.unlink(missing_ok=True)
     with torch.inference_mode():
-        return float(
-            torch.stack([loss_of(batch) for batch in plan_batches([dev], _BATCH_WORDS, job.seed)]).mean()
-        )
+        return float(torch.stack([loss_of(batch) for batch in plan_batches([dev], _BATCH_WORDS, job.seed)]).mean())

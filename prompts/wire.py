@@ -10,9 +10,7 @@ Json = dict[str, Any]
 
 
 def chat_body(request: Request, effort: str | None, limit_name: str) -> Json:
-    messages = [
-        {key: value for key, value in each.items() if key != "output_items"} for each in request.messages
-    ]
+    messages = [{key: value for key, value in each.items() if key != "output_items"} for each in request.messages]
     body: Json = {"messages": messages, limit_name: request.max_output_tokens}
     if request.reply_schema:
         body["response_format"] = {"type": "json_schema", "json_schema": _named(request.reply_schema)}
@@ -38,9 +36,7 @@ def _named(schema: Json) -> Json:
 
 def _input_items(message: Message) -> list[Json]:
     if message["role"] == "tool":
-        return [
-            {"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}
-        ]
+        return [{"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}]
     return message.get("output_items") or [{"role": message["role"], "content": message["content"]}]
 
 

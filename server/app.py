@@ -87,9 +87,7 @@ class TagwrightServer(MCPServer[None]):
         )
         return reply
 
-    async def _run(
-        self, tool: Tool[Any], arguments: dict[str, Any], context: Context[None, Any] | None
-    ) -> Result:
+    async def _run(self, tool: Tool[Any], arguments: dict[str, Any], context: Context[None, Any] | None) -> Result:
         call = tool.check(arguments)
         model, text = getattr(call, "model", "default"), getattr(call, "text", None) or ""
         light = is_bundled(model) and model not in NEEDS_ENCODER and not getattr(call, "path", None)
@@ -102,9 +100,7 @@ class TagwrightServer(MCPServer[None]):
         if short and kind in self._warm:
             return tool.function(self._workspace, call, lambda done, total: None)
         limiter = self._limiters["short" if short else "long"]
-        result = await anyio.to_thread.run_sync(
-            tool.function, self._workspace, call, _pulse(context), limiter=limiter
-        )
+        result = await anyio.to_thread.run_sync(tool.function, self._workspace, call, _pulse(context), limiter=limiter)
         if short and text.strip():
             self._warm.add(kind)
         return result

@@ -10,17 +10,11 @@ class _WithoutData(logging.Formatter):
     """Other libraries quote requests in their messages, and any exception may quote its input."""
 
     def format(self, record: logging.LogRecord) -> str:
-        trusted = record.name.startswith("tagwright") or (
-            record.name == "uvicorn.error" and not record.exc_info
-        )
+        trusted = record.name.startswith("tagwright") or (record.name == "uvicorn.error" and not record.exc_info)
         message = (
-            record.getMessage()
-            if trusted
-            else f"reported at {record.module}:{record.lineno} (the message is withheld)"
+            record.getMessage() if trusted else f"reported at {record.module}:{record.lineno} (the message is withheld)"
         )
-        return (
-            f"{self.formatTime(record)} {record.levelname} {record.name}: {message}{_frames(record.exc_info)}"
-        )
+        return f"{self.formatTime(record)} {record.levelname} {record.name}: {message}{_frames(record.exc_info)}"
 
 
 def _frames(exc_info: Any) -> str:

@@ -40,8 +40,7 @@ def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
     readers: dict[str, dict[str, Callable[[], str]]] = {
         "tagsets": {name: partial(tagset_text, name) for name in TAGSETS},
         "models": {
-            f"{folder.name}-{card.language}": partial(card_text, card)
-            for folder, card in catalogue.bundled().items()
+            f"{folder.name}-{card.language}": partial(card_text, card) for folder, card in catalogue.bundled().items()
         }
         | {name: partial(offered_card, name) for name in workspace.offered},
     }
@@ -51,9 +50,7 @@ def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
     ):
         for name, read in readers[kind].items():
             uri = f"tagwright://{kind}/{quote(name, safe='')}"
-            server.add_resource(
-                FunctionResource(uri=uri, name=name, description=about, mime_type=mime_type, fn=read)
-            )
+            server.add_resource(FunctionResource(uri=uri, name=name, description=about, mime_type=mime_type, fn=read))
         server.resource(f"tagwright://{kind}/{{name}}", name=kind, description=about, mime_type=mime_type)(
             _lookup(readers[kind])
         )
@@ -66,9 +63,7 @@ def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
             "model": ["default", *catalogue.FAMILIES, *workspace.offered],
             "path": _paths(workspace, argument.value) if argument.name == "path" else [],
         }
-        return Completion(
-            values=[each for each in choices.get(argument.name, ()) if each.startswith(argument.value)]
-        )
+        return Completion(values=[each for each in choices.get(argument.name, ()) if each.startswith(argument.value)])
 
     server.completion()(complete)  # type: ignore[no-untyped-call]
 
@@ -95,18 +90,24 @@ def _add_prompts(server: MCPServer[None]) -> None:
     @server.prompt(description="What reviewers praise and complain about, noun by noun.")
     def review_opinions(path: str) -> str:
         return (
-            f"Call describe_nouns with path {json.dumps(path)}. Judge each description as positive, negative or neutral, "
+            f"Call describe_nouns with path {json.dumps(path)}. "
+            "Judge each description as positive, negative or neutral, "
             "add them up by noun, and give a table of the nouns most talked about. Do not read the file itself."
         )
 
     @server.prompt(description="Who and what some documents are about.")
     def who_and_what(path: str) -> str:
         return (
-            f"Call find_entities with path {json.dumps(path)}, counts true and limit 60. Merge variants of one name, then "
-            "list the main people, organisations and places with their counts. For context, give find_phrases a quoted name."
+            f"Call find_entities with path {json.dumps(path)}, counts true and limit 60. "
+            "Merge variants of one name, then "
+            "list the main people, organisations and places with their counts. "
+            "For context, give find_phrases a quoted name."
         )
 
     @server.prompt(description="Why a word got its tag, in plain words.")
     def why_this_tag(text: str, word: str, task: str = "upos", model: str = "crf") -> str:
         arguments = json.dumps({"text": text, "word": word, "task": task, "model": model}, ensure_ascii=False)
-        return f"Call explain_tag with {arguments}. Say in plain words what the tag is, how sure the model is, and which reasons decided it."
+        return (
+            f"Call explain_tag with {arguments}. Say in plain words what the tag is, how sure the model "
+            "is, and which reasons decided it."
+        )

@@ -29,9 +29,7 @@ settings.load_profile("quick")
 def needed(variable, what):
     """Outside CI a missing resource skips its tests; in CI nothing may be skipped."""
     if not os.environ.get(variable):
-        (pytest.fail if os.environ.get("TAGWRIGHT_SKIP_NOTHING") else pytest.skip)(
-            f"set {variable} to {what}"
-        )
+        (pytest.fail if os.environ.get("TAGWRIGHT_SKIP_NOTHING") else pytest.skip)(f"set {variable} to {what}")
     return os.environ[variable]
 
 
@@ -84,9 +82,7 @@ def cli(monkeypatch, capfd):
         out, err = capfd.readouterr()
         code = stopped.value.code
         assert bool(code) == fails, f"{code}\n{out}\n{err}"
-        return subprocess.CompletedProcess(
-            arguments, code, out, err + (code if isinstance(code, str) else "")
-        )
+        return subprocess.CompletedProcess(arguments, code, out, err + (code if isinstance(code, str) else ""))
 
     return run
 
@@ -109,9 +105,7 @@ def http_mock():
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")
-                server.seen.append(
-                    {"path": self.path, "body": body, "key": self.headers.get("authorization")}
-                )
+                server.seen.append({"path": self.path, "body": body, "key": self.headers.get("authorization")})
                 status, reply = answer(self.path, body)
                 content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
                 self.send_response(status)

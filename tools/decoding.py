@@ -79,7 +79,8 @@ def result_of(decoding: "Decoding", offset: int, budget: int) -> ViterbiResult:
         return _Column(state=decoding.path[at], cells=values, sources=decoding.backpointers[at])
 
     notes = [
-        "The probabilities are too small for a float: read log_score. The grid holds natural logs, less unreachable states."
+        "The probabilities are too small for a float: read log_score. "
+        "The grid holds natural logs, less unreachable states."
     ]
     columns, page = paginate(len(decoding.path), item_at, offset, budget, notes * too_small)
     result = ViterbiResult(

@@ -64,9 +64,7 @@ class Tool(Generic[_Arguments]):
             raise TagwrightError(
                 f"{self.name} has no argument {brief(name)}. {hint}It takes: {', '.join(known) or 'nothing'}."
             )
-        values = {
-            name: _decoded(value, known[name]["type"]) for name, value in given.items() if value is not None
-        }
+        values = {name: _decoded(value, known[name]["type"]) for name, value in given.items() if value is not None}
         try:
             return self.arguments.model_validate(values)
         except ValidationError as error:
@@ -76,9 +74,7 @@ class Tool(Generic[_Arguments]):
                 f"Bad arguments for {self.name}: {validation_summary(error)}{shown}. Correct them and call again."
             ) from None
 
-    def __call__(
-        self, workspace: Workspace, given: dict[str, Any], pulse: Pulse = lambda done, total: None
-    ) -> Result:
+    def __call__(self, workspace: Workspace, given: dict[str, Any], pulse: Pulse = lambda done, total: None) -> Result:
         return self.function(workspace, self.check(given), pulse)
 
 
@@ -95,9 +91,7 @@ def _plain(root: Schema, keep_null: tuple[str, ...] = ()) -> Schema:
     """With references written out, titles dropped and optional values given their own type."""
 
     def visit(node: Schema, name: str = "") -> Schema:
-        node = {
-            key: value for key, value in node.items() if key not in ("title", "$defs") and value is not None
-        }
+        node = {key: value for key, value in node.items() if key not in ("title", "$defs") and value is not None}
         if "$ref" in node:
             return visit(root["$defs"][node.pop("$ref").rpartition("/")[2]] | node)
         if "anyOf" in node and name not in keep_null:
@@ -107,9 +101,7 @@ def _plain(root: Schema, keep_null: tuple[str, ...] = ()) -> Schema:
             node["properties"] = {key: visit(value, key) for key, value in node["properties"].items()}
             node.pop("description", None)
         return node | {
-            key: visit(node[key])
-            for key in ("items", "additionalProperties")
-            if isinstance(node.get(key), dict)
+            key: visit(node[key]) for key in ("items", "additionalProperties") if isinstance(node.get(key), dict)
         }
 
     return visit(root)

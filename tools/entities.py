@@ -67,18 +67,14 @@ def mentions_in(tagged: "TaggedText", rules: bool, pulse: Pulse) -> list[Mention
         base, found = tagged.edges[at], []
         for first, stop, label in tags_to_spans(tagged.tag_names(at)):
             confidence = min(tagged.confidences[base + first : base + stop], default=None)
-            found.append(
-                Mention(at, tagged.starts[base + first], tagged.ends[base + stop - 1], label, confidence)
-            )
+            found.append(Mention(at, tagged.starts[base + first], tagged.ends[base + stop - 1], label, confidence))
         text = tagged.passages[tagged.owners[at]].text
         for start, end, label in (
             find_by_rules(text, tagged.starts[base], tagged.ends[tagged.edges[at + 1] - 1]) if rules else ()
         ):
             touched = [each for each in found if each.start < end and start < each.end]
             if all(start <= each.start and each.end <= end for each in touched):
-                found = [each for each in found if each not in touched] + [
-                    Mention(at, start, end, label, by_rule=True)
-                ]
+                found = [each for each in found if each not in touched] + [Mention(at, start, end, label, by_rule=True)]
         mentions += sorted(found)
     return mentions
 

@@ -55,20 +55,21 @@ class ExplainResult(Result):
     def text(self) -> str:
         others = ", ".join(f"{tag} {probability:g}" for tag, probability in self.alternatives.items())
         lines = [
-            f'model={self.model} "{self.word}" at {self.start}-{self.end} is {self.tag}, probability {self.probability:g}. Others: {others or "none"}.'
+            f'model={self.model} "{self.word}" at {self.start}-{self.end} is {self.tag}, probability '
+            f"{self.probability:g}. Others: {others or 'none'}."
         ]
         lines.append(f"Best path: {self.best_path}")
         if self.runner_up:
             lines.append(
-                f"Best with the runner-up {self.runner_up} (probability {self.runner_up_probability:g}): {self.runner_up_path}"
+                f"Best with the runner-up {self.runner_up} (probability {self.runner_up_probability:g}): "
+                f"{self.runner_up_path}"
             )
             lines.append(
-                f"The first leads by {self.margin:g} in log score{f', the sum of these ({self.values} in brackets):' if self.reasons else '.'}"
+                f"The first leads by {self.margin:g} in log "
+                f"score{f', the sum of these ({self.values} in brackets):' if self.reasons else '.'}"
             )
         for reason in self.reasons:
-            values = (
-                "" if reason.for_tag is None else f" ({reason.for_tag:g} against {reason.for_runner_up:g})"
-            )
+            values = "" if reason.for_tag is None else f" ({reason.for_tag:g} against {reason.for_runner_up:g})"
             lines.append(f"{reason.contribution:+.4f} {reason.about}{values}")
         return "\n".join(lines + ([self.note] if self.note else []))
 
@@ -79,19 +80,14 @@ def explain_tag(workspace: Workspace, call: ExplainArguments, pulse: Pulse) -> E
     return explanation_of(tagger, call.text, call.word, call.occurrence, REASONS_SHOWN)
 
 
-def explanation_of(
-    tagger: "Tagger", text: str, word: str, occurrence: int, most_reasons: int | None
-) -> ExplainResult:
+def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most_reasons: int | None) -> ExplainResult:
     from tagwright.explain import explain
 
     found = explain(tagger, text, word, occurrence)
     index, near = found.index, slice(max(0, found.index - _CONTEXT_WORDS), found.index + _CONTEXT_WORDS + 1)
 
     def path(tags: list[str]) -> str:
-        cells = [
-            f"{shown(word, _LONGEST_WORD)}/{tag}"
-            for word, tag in zip(found.words[near], tags[near], strict=True)
-        ]
+        cells = [f"{shown(word, _LONGEST_WORD)}/{tag}" for word, tag in zip(found.words[near], tags[near], strict=True)]
         return "… " * (near.start > 0) + " ".join(cells) + " …" * (near.stop < len(tags))
 
     def value(score: float) -> float:

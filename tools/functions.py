@@ -40,7 +40,8 @@ def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:
         parsed = None
     if not isinstance(parsed, dict):
         raise TagwrightError(
-            f'The arguments {brief(arguments, 100)} are not a JSON object. Write them like {{"text": "..."}} and call again.'
+            f"The arguments {brief(arguments, 100)} are not a JSON object. "
+            f'Write them like {{"text": "..."}} and call again.'
         )
     return parsed
 

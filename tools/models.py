@@ -29,9 +29,7 @@ class UsableModel(Item):
 
     def line(self) -> str:
         facts = self.model_dump(exclude_none=True, exclude={"name"})
-        return " ".join(
-            [self.name, *(key if value is True else f"{key}={value}" for key, value in facts.items())]
-        )
+        return " ".join([self.name, *(key if value is True else f"{key}={value}" for key, value in facts.items())])
 
 
 class ModelsResult(Result):
@@ -46,9 +44,7 @@ def _entries(name: str, card: Card, bundled: bool) -> list[UsableModel]:
     entries = []
     for task, about in card.tasks.items():
         entry = UsableModel(name=name, task=task, lang=card.language, words_per_second=about.words_per_second)
-        entry.default = (
-            bundled and catalogue.find_bundled("default", task, card.language)[1] is card
-        ) or None
+        entry.default = (bundled and catalogue.find_bundled("default", task, card.language)[1] is card) or None
         entry.explains = card.family in catalogue.EXPLAINABLE or None
         if about.headline:
             entry.split, measure, score = about.headline
@@ -71,9 +67,7 @@ def list_models(workspace: Workspace, call: NoArguments, pulse: Pulse) -> Models
         if (card.family if card else "hf") in catalogue.NEEDS_ENCODER and not has_neural_extra():
             lacking.append(name)
         else:
-            models += (
-                _entries(name, card, name not in workspace.offered) if card else [UsableModel(name=name)]
-            )
+            models += _entries(name, card, name not in workspace.offered) if card else [UsableModel(name=name)]
     if lacking:
         notes.append(f"Not usable until the `neural` extra is installed: {', '.join(lacking)}.")
     else:

@@ -46,7 +46,8 @@ def describe_nouns(workspace: Workspace, call: NounArguments, pulse: Pulse) -> N
     tagger = workspace.tagger(call.model, "upos", call.lang, pulse)
     if (tagger.task, tagger.lang) != ("upos", "en"):
         raise TagwrightError(
-            f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for {tagger.lang}. Use find_phrases."
+            f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for "
+            f"{tagger.lang}. Use find_phrases."
         )
     tagged = tagged_source(workspace, call, "upos", pulse)
     found = tagged.derived("nouns", lambda: _count(tagged, pulse))
@@ -78,9 +79,7 @@ def _count(tagged: "TaggedText", pulse: Pulse) -> list[tuple[str, int, Counter[s
     said: dict[str, Counter[str]] = defaultdict(Counter)
     for at in tagged.readable(pulse):
         for noun in describe_sentence(tagged.words(at), tagged.tag_names(at)):
-            text = one_line(
-                tagged.slice(at, tagged.edges[at] + noun.first, tagged.edges[at] + noun.stop)
-            ).lower()
+            text = one_line(tagged.slice(at, tagged.edges[at] + noun.first, tagged.edges[at] + noun.stop)).lower()
             counts[text] += 1
             said[text].update(noun.descriptions)
     return [(text, count, said[text]) for text, count in counts.most_common()]

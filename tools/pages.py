@@ -25,11 +25,7 @@ class Placed(Item):
     id: str | None = None
 
     def where(self) -> str:
-        return (
-            ""
-            if self.file is None
-            else f"{self.file}:{self.row}{'' if self.id is None else f' (id {self.id})'} "
-        )
+        return "" if self.file is None else f"{self.file}:{self.row}{'' if self.id is None else f' (id {self.id})'} "
 
 
 class Page(Result):
@@ -41,14 +37,10 @@ class Page(Result):
     def structured(self) -> dict[str, Any]:
         """Only a part of the answer has `total` and `next_offset`, which is null on the last page."""
         fields = super().structured()
-        return (
-            fields if self.total is None else {"total": self.total, "next_offset": self.next_offset} | fields
-        )
+        return fields if self.total is None else {"total": self.total, "next_offset": self.next_offset} | fields
 
     def listing(self, items: list[Any], heading: str = "") -> str:
-        paging = (
-            "" if self.total is None else f"total={self.total} next_offset={json.dumps(self.next_offset)} "
-        )
+        paging = "" if self.total is None else f"total={self.total} next_offset={json.dumps(self.next_offset)} "
         lines = [
             f"{paging}model={self.model} {heading}".rstrip(),
             *(f"note: {note}" for note in self.notes or ()),

@@ -38,9 +38,7 @@ class Phrase(Item):
     examples: list[Example] | None = None
 
     def line(self) -> str:
-        return " | ".join(
-            [f"{self.text} x{self.count}", *(example.line() for example in self.examples or ())]
-        )
+        return " | ".join([f"{self.text} x{self.count}", *(example.line() for example in self.examples or ())])
 
 
 class PhraseResult(Page):
@@ -58,9 +56,7 @@ class _Group:
 
     spelling: str
     count: int = 0
-    places: list[tuple[int, int, int]] = field(
-        default_factory=list
-    )  # sentence, first word and the one after the last
+    places: list[tuple[int, int, int]] = field(default_factory=list)  # sentence, first word and the one after the last
 
 
 def example_at(tagged: "TaggedText", at: int, first: int, stop: int) -> Example:
@@ -69,9 +65,7 @@ def example_at(tagged: "TaggedText", at: int, first: int, stop: int) -> Example:
         min(tagged.edges[at + 1], stop + _CONTEXT_WORDS),
     )
     context = (
-        "…" * (left > tagged.edges[at])
-        + one_line(tagged.slice(at, left, right))
-        + "…" * (right < tagged.edges[at + 1])
+        "…" * (left > tagged.edges[at]) + one_line(tagged.slice(at, left, right)) + "…" * (right < tagged.edges[at + 1])
     )
     return Example(**tagged.place(at, tagged.starts[first]), context=shown(context, _LONGEST_CONTEXT))
 
@@ -80,9 +74,7 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> P
     from tagwright.patterns import compile_pattern
 
     # A bad pattern is refused before any text is tagged.
-    pattern = compile_pattern(
-        call.pattern, workspace.tagger(call.model, call.tagset, call.lang, pulse).labels
-    )
+    pattern = compile_pattern(call.pattern, workspace.tagger(call.model, call.tagset, call.lang, pulse).labels)
     tagged = tagged_source(workspace, call, call.tagset, pulse)
     groups = tagged.derived(
         ("phrases", call.pattern, call.examples), lambda: _search(tagged, pattern, call.examples, pulse)
@@ -104,9 +96,7 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> P
         tagged.notes("were not searched"),
         call.limit,
     )
-    return PhraseResult(
-        **page, model=tagged.tagger.name, matches=sum(group.count for group in groups), phrases=items
-    )
+    return PhraseResult(**page, model=tagged.tagger.name, matches=sum(group.count for group in groups), phrases=items)
 
 
 def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Pulse) -> list[_Group]:
@@ -118,9 +108,7 @@ def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Puls
     if pattern.by_word:
         word_bits = np.zeros(len(tagged.tags), np.int64)
         for at in tagged.readable(pulse):
-            word_bits[edges[at] : edges[at + 1]] = [
-                pattern.by_word.get(fold(word), 0) for word in tagged.words(at)
-            ]
+            word_bits[edges[at] : edges[at + 1]] = [pattern.by_word.get(fold(word), 0) for word in tagged.words(at)]
     matches = pattern.find(np.array(tagged.tags), edges, word_bits)
     sentences = np.searchsorted(edges, matches[:, 0], side="right") - 1
     groups: dict[str, _Group] = {}

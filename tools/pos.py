@@ -37,14 +37,9 @@ class TaggedWords(Placed):
     def line(self) -> str:
         cells = [f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True)]
         if self.starts and self.ends:
-            cells = [
-                f"{cell}@{start}-{end}"
-                for cell, start, end in zip(cells, self.starts, self.ends, strict=True)
-            ]
+            cells = [f"{cell}@{start}-{end}" for cell, start, end in zip(cells, self.starts, self.ends, strict=True)]
         if self.confidences:
-            cells = [
-                f"{cell}({confidence:g})" for cell, confidence in zip(cells, self.confidences, strict=True)
-            ]
+            cells = [f"{cell}({confidence:g})" for cell, confidence in zip(cells, self.confidences, strict=True)]
         marks = "(continued) " * bool(self.continued) + f"({self.unknown_script} script: guesses) " * bool(
             self.unknown_script
         )
@@ -92,18 +87,13 @@ def tag_pos(workspace: Workspace, call: PosArguments, pulse: Pulse) -> PosResult
     return PosResult(**page, model=tagged.tagger.name, tagset=tagged.tagger.task, sentences=items)
 
 
-def _parts(
-    tagged: "TaggedText", kept: frozenset[int], word_bytes: int, budget: int
-) -> list[tuple[int, int, int]]:
+def _parts(tagged: "TaggedText", kept: frozenset[int], word_bytes: int, budget: int) -> list[tuple[int, int, int]]:
     """Each sentence that holds a kept tag, with its first word and the one after its last; divided if over `budget`."""
     parts = []
     for at in range(len(tagged)):
         first, stop = tagged.edges[at : at + 2]
         cuts = [first]
-        if (
-            word_bytes * (stop - first) + _CHARACTER_BYTES * (tagged.ends[stop - 1] - tagged.starts[first])
-            > budget
-        ):
+        if word_bytes * (stop - first) + _CHARACTER_BYTES * (tagged.ends[stop - 1] - tagged.starts[first]) > budget:
             size = 0
             for word, text in enumerate(tagged.words(at), first):
                 size += (cost := word_bytes + 2 * len(repr(shown(text)).encode()))
@@ -111,9 +101,7 @@ def _parts(
                     cuts.append(word)
                     size = cost
         parts += [
-            (at, a, b)
-            for a, b in zip(cuts, [*cuts[1:], stop], strict=True)
-            if not kept.isdisjoint(tagged.tags[a:b])
+            (at, a, b) for a, b in zip(cuts, [*cuts[1:], stop], strict=True) if not kept.isdisjoint(tagged.tags[a:b])
         ]
     return parts
 

@@ -37,7 +37,8 @@ class SourceArguments(Arguments):
 def check_length(text: str) -> None:
     if len(text) > MOST_CHARACTERS:
         raise TagwrightError(
-            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Send it in parts, or pass a file as `path`."
+            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
+            "Send it in parts, or pass a file as `path`."
         )
 
 
@@ -70,9 +71,9 @@ def tagged_source(
     )
     key = (tagger, confidence, call.column, text, stamps, tuple(notes))
     try:
-        return workspace.recent.get(
-            key, lambda: TaggedText(tagger, passages(), size, confidence, notes)
-        ).finished(pulse)
+        return workspace.recent.get(key, lambda: TaggedText(tagger, passages(), size, confidence, notes)).finished(
+            pulse
+        )
     except TagwrightError:
         workspace.recent.forget(key)
         raise
@@ -99,7 +100,8 @@ def _files(workspace: Workspace, given: str) -> tuple[dict[str, Path], int, list
         size += _unpacked_size(target, MOST_FILE_BYTES - size)
         if size > MOST_FILE_BYTES:
             raise TagwrightError(
-                f"{brief(given, 200)} holds more than the limit of {MOST_FILE_BYTES // 10**6} MB. Give a part of it, or use `tagwright tag`, which has no limit."
+                f"{brief(given, 200)} holds more than the limit of {MOST_FILE_BYTES // 10**6} MB. "
+                "Give a part of it, or use `tagwright tag`, which has no limit."
             )
     if not files:
         raise TagwrightError(

@@ -54,11 +54,7 @@ class TaggedText:
         step = _STEP_WORDS.get(self.tagger.card.family, _LIGHT_STEP_WORDS)
         for batch in batched(passages, lambda passage: len(passage.text), _STEP_CHARACTERS):
             split = segment_many([passage.text for passage in batch], self.tagger.lang)
-            owned = [
-                (owner, each)
-                for owner, sentences in enumerate(split, len(self.passages))
-                for each in sentences
-            ]
+            owned = [(owner, each) for owner, sentences in enumerate(split, len(self.passages)) for each in sentences]
             self.passages += batch
             characters, done = sum(len(passage.text) for passage in batch), 0
             for part in batched(owned, lambda pair: len(pair[1].words), step):
@@ -97,9 +93,7 @@ class TaggedText:
         return self
 
     def _is_readable(self, at: int) -> bool:
-        return at not in self.unknown_scripts and any(
-            map(str.isalpha, self.slice(at, *self.edges[at : at + 2]))
-        )
+        return at not in self.unknown_scripts and any(map(str.isalpha, self.slice(at, *self.edges[at : at + 2])))
 
     def derived(self, key: Hashable, make: Callable[[], _Derived]) -> _Derived:
         """The last search is kept, for its later pages."""
@@ -114,11 +108,10 @@ class TaggedText:
         notes = list(self._notes)
         if self.unknown_scripts:
             at, script = next(iter(self.unknown_scripts.items()))
-            where = (
-                ", ".join(f"{name} {value}" for name, value in self.place(at).items()) or f"sentence {at + 1}"
-            )
+            where = ", ".join(f"{name} {value}" for name, value in self.place(at).items()) or f"sentence {at + 1}"
             notes.append(
-                f"{len(self.unknown_scripts)} sentence(s) {fate} (the first: {where}). {script_advice(self.tagger.name, script)}"
+                f"{len(self.unknown_scripts)} sentence(s) {fate} (the first: {where}). "
+                f"{script_advice(self.tagger.name, script)}"
             )
         if self.tagger.card.family == "cascade":
             notes.append(f"{self.escalated} of {len(self)} sentences were escalated to bert")
@@ -134,9 +127,7 @@ class TaggedText:
 
     def words(self, at: int) -> list[str]:
         text, (first, stop) = self.passages[self.owners[at]].text, self.edges[at : at + 2]
-        return [
-            text[start:end] for start, end in zip(self.starts[first:stop], self.ends[first:stop], strict=True)
-        ]
+        return [text[start:end] for start, end in zip(self.starts[first:stop], self.ends[first:stop], strict=True)]
 
     def tag_names(self, at: int) -> list[str]:
         return list(map(self.tagger.labels.__getitem__, self.tags[self.edges[at] : self.edges[at + 1]]))

@@ -19,7 +19,7 @@ from tagwright.tools.cache import RecentResults
 if TYPE_CHECKING:
     from tagwright.tagger import Tagger
 
-# Called now and then in long work, with the amount done and the amount in all, if that is known. It may raise to cancel.
+# Called now and then in long work, with the amount done and, if known, the amount in all. It may raise to cancel.
 Pulse = Callable[[float, float | None], None]
 RESULT_BYTES = 32_000
 _PULSE_SECONDS = 0.25
@@ -38,9 +38,7 @@ class Workspace:
         self.roots, self.result_bytes = [Path(root).expanduser().resolve() for root in roots], result_bytes
         for root in self.roots:
             if not root.is_dir():
-                raise TagwrightError(
-                    f"The root {root} is not a folder. Pass --root with a folder that exists."
-                )
+                raise TagwrightError(f"The root {root} is not a folder. Pass --root with a folder that exists.")
         self.offered: dict[str, str] = {}
         """The operator's models: each one's name in calls, and what `load` takes."""
         self._aliases: dict[str, str] = {}
@@ -94,7 +92,8 @@ class Workspace:
         if (name := self._aliases.get(model)) is None:
             choices = ", ".join(["default", *catalogue.FAMILIES, *self.offered])
             raise TagwrightError(
-                f"The model {brief(model)} is not offered here. Use one of: {choices}. The operator can add one with --model."
+                f"The model {brief(model)} is not offered here. Use one of: {choices}. "
+                "The operator can add one with --model."
             )
         # An offered model brings its own task and language.
         card = self.card_of(name)
@@ -104,9 +103,7 @@ class Workspace:
             card.family if card else "hf",
         )
 
-    def _load(
-        self, key: tuple[str, str | None, str], name: str, family: str, loading: "Future[Tagger]"
-    ) -> None:
+    def _load(self, key: tuple[str, str | None, str], name: str, family: str, loading: "Future[Tagger]") -> None:
         try:
             if family in catalogue.NEEDS_ENCODER and has_neural_extra():
                 # An export holds the GIL for seconds and leaves torch in memory. If it fails, `load` says why.
@@ -129,7 +126,8 @@ class Workspace:
         """A path's real place and the root that holds it. One outside the roots gets one answer, there or not."""
         if not self.roots:
             raise TagwrightError(
-                "Reading files is off. Pass the text itself as `text`, or have the operator start the server with --root DIR."
+                "Reading files is off. Pass the text itself as `text`, or have the operator start the server "
+                "with --root DIR."
             )
         inside = False
         for base in self.roots:
@@ -141,13 +139,13 @@ class Workspace:
                         return real, root
         if not inside:
             raise TagwrightError(
-                f"The path {brief(path, 200)} is outside the folders that may be read. Give a path inside: {', '.join(map(str, self.roots))}."
+                f"The path {brief(path, 200)} is outside the folders that may be read. Give a path inside: "
+                f"{', '.join(map(str, self.roots))}."
             )
-        near = sorted(
-            each.name for root in self.roots for each in root.iterdir() if not each.name.startswith(".")
-        )
+        near = sorted(each.name for root in self.roots for each in root.iterdir() if not each.name.startswith("."))
         raise TagwrightError(
-            f"There is no file or folder {brief(path, 200)}. A path starts from a root, which holds: {brief(near[:30], 600)}."
+            f"There is no file or folder {brief(path, 200)}. A path starts from a root, which holds: "
+            f"{brief(near[:30], 600)}."
         )
 
     def root_of(self, real: Path) -> Path | None:

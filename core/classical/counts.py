@@ -31,9 +31,7 @@ class WordCounts:
         self.rows = {word: row for row, word in enumerate(unpack_words(tensors["words"]))}
         # (words + 1, labels); the last row, of zeros, is that of any unknown word
         self.table = np.zeros((len(self.rows) + 1, size), np.float32)
-        self.table[np.repeat(np.arange(len(self.rows)), tensors["tags_per_word"]), tensors["tags"]] = tensors[
-            "counts"
-        ]
+        self.table[np.repeat(np.arange(len(self.rows)), tensors["tags_per_word"]), tensors["tags"]] = tensors["counts"]
 
     def of(self, word: str) -> Array:
         counts: Array = self.table[self.rows.get(word, -1)]

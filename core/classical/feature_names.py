@@ -37,8 +37,7 @@ def feature_names(features: FeatureSet, batch: Encoded, words: list[str], word: 
         for name, offset in parse_template(template):
             facts.setdefault(offset, []).append(fact(name, word + offset))
         return ", and ".join(
-            f"{_PLACES.get(offset, 'the word')} {' and '.join(dict.fromkeys(said))}"
-            for offset, said in facts.items()
+            f"{_PLACES.get(offset, 'the word')} {' and '.join(dict.fromkeys(said))}" for offset, said in facts.items()
         )
 
     return [f'at "{words[word]}": {sentence(template)}' for template in features.templates]

@@ -44,9 +44,7 @@ def _character_tables() -> tuple[Array, Array]:
     lower = codes.copy()
     lower[upper] = [ord(character.lower()[0]) for character in characters[upper]]
     kinds = [upper, np.strings.isalpha(characters), np.strings.isdigit(characters)]
-    return lower, np.select(kinds, [_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK], codes.astype(int)).astype(
-        np.uint32
-    )
+    return lower, np.select(kinds, [_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK], codes.astype(int)).astype(np.uint32)
 
 
 _LOWERED, _MARKS = _character_tables()
@@ -88,13 +86,10 @@ class FeatureSet:
         self._parts = np.zeros((len(parsed), max(map(len, parsed)), 2), np.int64)
         for row, parts in enumerate(parsed):
             self._parts[row, : len(parts)] = [
-                (-1 if name == CASING else self.attributes.index(name), REACH + offset)
-                for name, offset in parts
+                (-1 if name == CASING else self.attributes.index(name), REACH + offset) for name, offset in parts
             ]
         # (templates, 2): the hash that each starts from, and its number of parts
-        self._heads = np.array(
-            [(zlib.crc32(each.encode()), len(each.split())) for each in self.templates], np.int64
-        )
+        self._heads = np.array([(zlib.crc32(each.encode()), len(each.split())) for each in self.templates], np.int64)
         # (words + 1, columns); the last row is for a word that is not in the lexicon
         self._classes = np.zeros((len(lexicon.words) + 1, len(lexicon.columns)), np.uint16)
         for column, numbers in enumerate(lexicon.columns.values()):
@@ -118,9 +113,7 @@ class FeatureSet:
             characters, word_edges, examples, self._specs, _LOWERED, _MARKS, self._known, self._classes
         )
         edges = edges_of(sentences)
-        return Encoded(
-            types, attributes, edges, _casings(types, attributes, edges, self.attributes.index("capital"))
-        )
+        return Encoded(types, attributes, edges, _casings(types, attributes, edges, self.attributes.index("capital")))
 
     def keys(self, batch: Encoded) -> Array:
         """(words, templates): the key of every feature of every word."""
@@ -299,7 +292,7 @@ def _keys(types: Array, attributes: Array, edges: Array, casings: Array, heads: 
 def _add_features(states: Array, table: Array, weights: Array, totals: Array, first: int) -> None:
     find_rows(table, states)
     for word in range(len(states)):
-        add_row(totals, first + word, weights, np.int64(states[word]))
+        add_row(totals, first + word, weights, int(np.int64(states[word])))
 
 
 @compiled

@@ -60,9 +60,7 @@ class Hmm:
         self._endings = [ending for ending, _ in rare]
         # (rare words + 1, labels): running totals in which each word has one vote
         shares = table[[row for _, row in rare]]
-        self._running = np.vstack(
-            [table[-1], np.cumsum(shares / shares.sum(1, keepdims=True), 0, np.float64)]
-        )
+        self._running = np.vstack([table[-1], np.cumsum(shares / shares.sum(1, keepdims=True), 0, np.float64)])
         self._emissions = lru_cache(_CACHED_WORDS)(self._log_emissions)
 
     def _by_suffix(self, word: str) -> Array:
@@ -107,9 +105,7 @@ class Hmm:
         ]
         for word in np.flatnonzero(chosen != rival):
             ours, theirs = chosen[word], rival[word]
-            about = (
-                f'P("{words[word]}" | {self.labels[ours]}) against P("{words[word]}" | {self.labels[theirs]})'
-            )
+            about = f'P("{words[word]}" | {self.labels[ours]}) against P("{words[word]}" | {self.labels[theirs]})'
             if not self._counts.of(forms[word]).any():
                 about += ", judged by the ending and case of this unknown word"
             terms.append(Term(about, float(emissions[word, ours]), float(emissions[word, theirs])))

@@ -31,17 +31,12 @@ class Lexicon:
 
     @classmethod
     def from_tensors(cls, tensors: Tensors) -> "Lexicon":
-        columns = {
-            name.removeprefix("class/"): tensors[name]
-            for name in sorted(tensors)
-            if name.startswith("class/")
-        }
+        columns = {name.removeprefix("class/"): tensors[name] for name in sorted(tensors) if name.startswith("class/")}
         return cls(unpack_words(tensors["lexicon"]), columns, unpack_words(tensors["tag_classes"]))
 
     def tensors(self) -> Tensors:
         narrow = {
-            name: column.astype(np.min_scalar_type(column.max(initial=0)))
-            for name, column in self.columns.items()
+            name: column.astype(np.min_scalar_type(column.max(initial=0))) for name, column in self.columns.items()
         }
         columns = {f"class/{name}": column for name, column in narrow.items()}
         return {"lexicon": pack_words(self.words), "tag_classes": pack_words(self.tag_classes), **columns}
@@ -59,17 +54,13 @@ class Lexicon:
             for word, tag in zip(readable(sentence.words), sentence.tags, strict=True):
                 seen[word.lower()][tag] += 1
         usual = {
-            word: "/".join(
-                sorted(tag for tag, count in tags.most_common(3) if count >= _SMALLEST_SHARE * tags.total())
-            )
+            word: "/".join(sorted(tag for tag, count in tags.most_common(3) if count >= _SMALLEST_SHARE * tags.total()))
             for word, tags in seen.items()
             if tags.total() >= _FEWEST_USES
         }
         numbers = {name: number for number, name in enumerate(sorted({"", *usual.values()}))}
         words = list(dict.fromkeys([*self.words, *usual]))
-        columns = {
-            name: np.pad(column, (0, len(words) - len(column))) for name, column in self.columns.items()
-        }
+        columns = {name: np.pad(column, (0, len(words) - len(column))) for name, column in self.columns.items()}
         columns[USUAL_TAGS] = np.array([numbers[usual.get(word, "")] for word in words], np.int32)
         return Lexicon(words, columns, list(numbers))
 

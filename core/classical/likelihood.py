@@ -18,9 +18,7 @@ def crf_gradient(emissions: Array, gold: Array, chain: Array, chain_gradient: Ar
     """
     length, size = len(gold), len(chain) - 1
     tables = step_tables(chain[:size, :size].copy())
-    alpha, beta, partition = forward_backward(
-        emissions, chain[size, :size].copy(), tables, chain[:size, size].copy()
-    )
+    alpha, beta, partition = forward_backward(emissions, chain[size, :size].copy(), tables, chain[:size, size].copy())
     loss = partition - chain[gold[-1], size]
     chain_gradient[gold[-1], size] -= 1
     previous, current = np.zeros(size), np.zeros(size)  # the marginals of the last word and of this one
@@ -122,9 +120,7 @@ def train_epoch(
                     after = np.sqrt(history[row, label, 1])
                     history[row, label, 0] += gradient - (after - before) / rate * weights[row, label]
                     pull = history[row, label, 0]
-                    weights[row, label] = (
-                        -np.sign(pull) * max(abs(pull) - sparsity, 0.0) * rate / (0.1 + after)
-                    )
+                    weights[row, label] = -np.sign(pull) * max(abs(pull) - sparsity, 0.0) * rate / (0.1 + after)
         for source in range(size + 1):
             for label in range(size + 1):
                 gradient = chain_gradient[source, label]

@@ -54,7 +54,7 @@ class Crf:
             Term(about, matrix[ours], matrix[theirs])
             for about, ours, theirs in changed_steps(words, self.labels, chosen, rival)
         ]
-        for word in np.flatnonzero(chosen != rival):
+        for word in np.flatnonzero(chosen != rival).tolist():
             weights = self._weights[find_all(self._table, keys[word]) + 1]  # (templates, labels)
             terms += [
                 Term(name, float(row[chosen[word]]), float(row[rival[word]]))

@@ -80,13 +80,9 @@ def train_linear(job: TrainingJob, settings: LinearSettings, *, local: bool) -> 
 
 def _feature_set(job: TrainingJob, settings: LinearSettings) -> FeatureSet:
     def classes(template: str) -> set[str]:
-        return {
-            name.removeprefix("class:") for name, _ in parse_template(template) if name.startswith("class:")
-        }
+        return {name.removeprefix("class:") for name, _ in parse_template(template) if name.startswith("class:")}
 
-    templates = [
-        each for each in settings.templates if classes(each) <= {USUAL_TAGS, *settings.clusters.columns}
-    ]
+    templates = [each for each in settings.templates if classes(each) <= {USUAL_TAGS, *settings.clusters.columns}]
     needed = {name for template in templates for name in classes(template)}
     lexicon = settings.clusters.only(needed - {USUAL_TAGS})
     return FeatureSet(templates, lexicon.with_usual_tags(job.train) if USUAL_TAGS in needed else lexicon)

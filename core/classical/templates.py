@@ -32,9 +32,9 @@ PARTS_OF_SPEECH = _templates(
     """
 )
 # With little data, words two away and a word's usual tags are mostly noise, and affixes must do more.
-PARTS_OF_SPEECH_FROM_LITTLE = [
-    each for each in _templates(_WORDS + _CLUSTERS) if "2]" not in each
-] + _templates("prefix5[0], suffix1[-1], suffix1[1], suffix1[0] lower[1]")
+PARTS_OF_SPEECH_FROM_LITTLE = [each for each in _templates(_WORDS + _CLUSTERS) if "2]" not in each] + _templates(
+    "prefix5[0], suffix1[-1], suffix1[1], suffix1[0] lower[1]"
+)
 ENTITIES = _templates(
     _WORDS
     + _CLUSTERS

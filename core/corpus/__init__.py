@@ -24,16 +24,9 @@ def read_corpus(path: str | Path, task: str) -> list[TaggedSentence]:
         )
     if kind_of(path) in ("jsonl", "ndjson", "json") or (filled and filled[0].lstrip().startswith('{"')):
         sentences = read_records(path, lines, task)
-    elif kind_of(path) == "conllu" or (
-        body and all(line.count("\t") == 9 and line[0].isdigit() for line in body)
-    ):
+    elif kind_of(path) == "conllu" or (body and all(line.count("\t") == 9 and line[0].isdigit() for line in body)):
         sentences = read_conllu(path, lines, task)
-    elif (
-        filled
-        and "\t" not in filled[0].strip()
-        and "/" in filled[0].split()[-1][1:]
-        and "/" in filled[0].split()[0]
-    ):
+    elif filled and "\t" not in filled[0].strip() and "/" in filled[0].split()[-1][1:] and "/" in filled[0].split()[0]:
         sentences = read_slashed(path, lines)
     else:
         sentences = read_columns(path, lines, task)
@@ -50,10 +43,6 @@ def _check_task(path: Path, tags: set[str], task: str) -> None:
     marked = all(ENTITY_TAG.fullmatch(tag) for tag in tags)
     examples = ", ".join(sorted(tags)[:5])
     if task == "ner" and not marked and "O" not in tags:
-        raise TagwrightError(
-            f"{path} has tags such as {examples}, which mark no entities. Use the task upos or xpos."
-        )
+        raise TagwrightError(f"{path} has tags such as {examples}, which mark no entities. Use the task upos or xpos.")
     if task != "ner" and marked and tags != {"O"}:
-        raise TagwrightError(
-            f"{path} has entity tags such as {examples}, and the task is {task}. Use the task ner."
-        )
+        raise TagwrightError(f"{path} has entity tags such as {examples}, and the task is {task}. Use the task ner.")

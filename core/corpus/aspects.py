@@ -27,6 +27,4 @@ def read_aspects(path: Path) -> list[Review]:
             for sentence in ElementTree.fromstring("".join(read_lines(path))).iter("sentence")
         ]
     except (ElementTree.ParseError, KeyError, ValueError) as error:
-        raise TagwrightError(
-            f"{path} is not in the XML form of mams-atsa ({error}). Check the file."
-        ) from None
+        raise TagwrightError(f"{path} is not in the XML form of mams-atsa ({error}). Check the file.") from None

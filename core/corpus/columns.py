@@ -74,9 +74,7 @@ def read_conllu(path: Path, lines: list[str], task: str) -> list[TaggedSentence]
                 cells[9] = found[1] if (found := re.search(r"(?:^|\|)NER?=([^|]+)", cells[9])) else "_"
             if cells[column].strip() in ("_", ""):
                 place_of_tag = "NER= in its last column" if task == "ner" else task.upper()
-                raise fault(
-                    path, number, f"{brief(cells[1])} has no {place_of_tag}. Add it, or choose another task."
-                )
+                raise fault(path, number, f"{brief(cells[1])} has no {place_of_tag}. Add it, or choose another task.")
         if block.rows:
             sentences.append(block.sentence(1, column))
     return sentences
@@ -89,11 +87,7 @@ def read_columns(path: Path, lines: list[str], task: str) -> list[TaggedSentence
         return "\t" not in line.rstrip() and (has_comments or bool(_METADATA.fullmatch(line.rstrip())))
 
     blocks = list(_blocks(lines, is_comment))
-    if (
-        blocks
-        and (header := {cell.lower() for cell in blocks[0].rows[0][1]}) & _HEADER_WORDS
-        and header & _HEADER_TAGS
-    ):
+    if blocks and (header := {cell.lower() for cell in blocks[0].rows[0][1]}) & _HEADER_WORDS and header & _HEADER_TAGS:
         del blocks[0].rows[0]
     blocks = [block for block in blocks if block.rows]
     rows = [row for block in blocks for row in block.rows]
@@ -123,9 +117,7 @@ def _entity_column(path: Path, rows: list[tuple[int, list[str]]], word_column: i
         odd = [(number, cells[column]) for number, cells in rows if not ENTITY_TAG.fullmatch(cells[column])]
         if 2 * len(odd) < len(rows):
             if odd and any(cells[column][1:2] == "-" for _, cells in rows):
-                raise fault(
-                    path, odd[0][0], f"{brief(odd[0][1])} is not an entity tag. Write O, B-TYPE or I-TYPE."
-                )
+                raise fault(path, odd[0][0], f"{brief(odd[0][1])} is not an entity tag. Write O, B-TYPE or I-TYPE.")
             return column
     return len(rows[0][1]) - 1
 
@@ -136,9 +128,7 @@ def read_slashed(path: Path, lines: list[str]) -> list[TaggedSentence]:
         pairs = [item.rpartition("/") for item in line.split()]
         for word, slash, tag in pairs:
             if not word or not tag:
-                raise fault(
-                    path, number, f"{brief(word + slash + tag)} is not word/TAG. Give it a word and a tag."
-                )
+                raise fault(path, number, f"{brief(word + slash + tag)} is not word/TAG. Give it a word and a tag.")
         if pairs:
             sentences.append(TaggedSentence([word for word, _, _ in pairs], [tag for _, _, tag in pairs]))
     return sentences

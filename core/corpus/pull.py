@@ -40,14 +40,13 @@ def pull(name: str, progress: Callable[[int, int], None] = lambda done, total: N
             content = _joined(source, split, fetch)
             if (found := hashlib.sha256(content).hexdigest()) != about.sha256:
                 raise TagwrightError(
-                    f"The {split} split of {name} has the checksum {found[:12]}…, not {about.sha256[:12]}…, and was not saved. "
+                    f"The {split} split of {name} has the checksum {found[:12]}…, not {about.sha256[:12]}…, "
+                    "and was not saved. "
                     "Try again; if it repeats, the source or the mirror has changed."
                 )
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_name(f".{path.name}.partial")
-            partial.write_bytes(
-                gzip.compress(_share(content, split, source.split_by) if source.split_by else content)
-            )
+            partial.write_bytes(gzip.compress(_share(content, split, source.split_by) if source.split_by else content))
             partial.replace(path)
         progress(done, len(source.splits))
     return [split_path(name, split) for split in source.splits]
@@ -78,10 +77,7 @@ def _joined(source: Source, split: str, fetch: Callable[[str], bytes]) -> bytes:
         with zipfile.ZipFile(io.BytesIO(fetch(source.archive))) as archive:
             members = sorted(each for each in archive.namelist() if not each.startswith("__MACOSX"))
             return b"".join(
-                archive.read(member)
-                for pattern in paths
-                for member in members
-                if fnmatchcase(member, pattern)
+                archive.read(member) for pattern in paths for member in members if fnmatchcase(member, pattern)
             )
     except zipfile.BadZipFile:
         raise TagwrightError(f"The archive from {source.repository} is damaged. Try again.") from None

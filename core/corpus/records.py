@@ -33,9 +33,7 @@ def read_records(path: Path, lines: list[str], task: str) -> list[TaggedSentence
         except ValueError as error:
             faults.append(str(fault(path, number, str(error))))
     if faults:
-        more = (
-            [f"{len(faults) - _FAULTS_SHOWN} more lines have faults."] if len(faults) > _FAULTS_SHOWN else []
-        )
+        more = [f"{len(faults) - _FAULTS_SHOWN} more lines have faults."] if len(faults) > _FAULTS_SHOWN else []
         raise TagwrightError("\n".join(faults[:_FAULTS_SHOWN] + more))
     return [sentence for sentence in sentences if sentence.words]
 
@@ -47,28 +45,18 @@ def _first(record: dict[str, Any], *names: str) -> Any:
 def _from_words(words: Any, tags: Any, document: str | None) -> TaggedSentence:
     for items in (words, tags):
         if not isinstance(items, list) or not all(isinstance(item, str) and item for item in items):
-            raise ValueError(
-                f"{brief(items)} is not a list of strings. Write each word and each tag's name in quotes."
-            )
+            raise ValueError(f"{brief(items)} is not a list of strings. Write each word and each tag's name in quotes.")
     if len(words) != len(tags):
         raise ValueError(f"there are {len(words)} words and {len(tags)} tags. Give each word one tag.")
     return TaggedSentence(words, tags, document)
 
 
 def _character_span(text: str, span: Any) -> tuple[int, int, str]:
-    parts = (
-        [span.get("start"), span.get("end"), _first(span, "label", "type")]
-        if isinstance(span, dict)
-        else span
-    )
+    parts = [span.get("start"), span.get("end"), _first(span, "label", "type")] if isinstance(span, dict) else span
     match parts:
-        case [int(start), int(end), str(label)] if (
-            label and 0 <= start < end <= len(text) and text[start:end].strip()
-        ):
+        case [int(start), int(end), str(label)] if label and 0 <= start < end <= len(text) and text[start:end].strip():
             return start, end, label
-    raise ValueError(
-        f"{brief(span)} is not a span of this text of {len(text)} characters. Write [start, end, label]."
-    )
+    raise ValueError(f"{brief(span)} is not a span of this text of {len(text)} characters. Write [start, end, label].")
 
 
 def _from_spans(text: str, given: list[Any], document: str) -> list[TaggedSentence]:
@@ -87,19 +75,11 @@ def _from_spans(text: str, given: list[Any], document: str) -> list[TaggedSenten
         # A span that leaves out the full stop of "Inc." or "U.S." still means that word.
         if starts[first] < start or text[end : ends[stop - 1]] not in ("", "."):
             cut = words[first if starts[first] < start else stop - 1]
-            raise ValueError(
-                f'{about} cuts the word {brief(cut)}. Move its edge, or give "words" and "tags".'
-            )
+            raise ValueError(f'{about} cuts the word {brief(cut)}. Move its edge, or give "words" and "tags".')
         if spans and spans[-1].end > first:
             raise ValueError(f"{about} overlaps the one before. Keep one of them.")
         spans.append(Span(first, stop, label))
     tags = spans_to_tags(spans, len(words))
     # A sentence end inside an entity is the segmenter's mistake.
-    cuts = [
-        cut
-        for cut in accumulate(len(each.words) for each in split)
-        if cut == len(tags) or tags[cut][0] != "I"
-    ]
-    return [
-        TaggedSentence(words[first:stop], tags[first:stop], document) for first, stop in pairwise([0, *cuts])
-    ]
+    cuts = [cut for cut in accumulate(len(each.words) for each in split) if cut == len(tags) or tags[cut][0] != "I"]
+    return [TaggedSentence(words[first:stop], tags[first:stop], document) for first, stop in pairwise([0, *cuts])]

@@ -64,16 +64,12 @@ def locate(reference: str | Path, default_split: str) -> Path:
     split = str(reference).partition(":")[2] or default_split
     check_choice(f"split of {name},", split, sources()[name].splits)
     if not (path := split_path(name, split)).is_file():
-        raise TagwrightError(
-            f"{name} has not been fetched: there is no {path}. Run `tagwright data pull {name}`."
-        )
+        raise TagwrightError(f"{name} has not been fetched: there is no {path}. Run `tagwright data pull {name}`.")
     return path
 
 
 def known_corpus(reference: str | Path) -> str | None:
     """As `corpus_name`, and also for a file that lies as a fetched one does, such as ud-en-ewt/dev.conllu.gz."""
     path = Path(reference).absolute()
-    laid_out = (
-        path.parent.name in sources() and path.name.partition(".")[0] in sources()[path.parent.name].splits
-    )
+    laid_out = path.parent.name in sources() and path.name.partition(".")[0] in sources()[path.parent.name].splits
     return corpus_name(reference) or (path.parent.name if laid_out else None)

@@ -66,13 +66,9 @@ def load_bert(card: Card, task: str, tensors: Tensors, encoder: str | Path | Non
     engine = load_engine([source_identity(name), card.checksums, tasks], build)
     first = sum(len(card.tasks[each].labels) for each in tasks[: tasks.index(task)])
     labels = card.tasks[task].labels
-    return Bert(
-        engine, labels, slice(first, first + len(labels)), chain_for(task, labels, tensors[f"{task}/chain"])
-    )
+    return Bert(engine, labels, slice(first, first + len(labels)), chain_for(task, labels, tensors[f"{task}/chain"]))
 
 
 def encoder_fingerprint(model: Any) -> str:
     """An adapter on another encoder of the same shape would load, and tag nonsense."""
-    return hashlib.sha256(
-        model.get_input_embeddings().weight[:1000].detach().cpu().numpy().tobytes()
-    ).hexdigest()[:16]
+    return hashlib.sha256(model.get_input_embeddings().weight[:1000].detach().cpu().numpy().tobytes()).hexdigest()[:16]

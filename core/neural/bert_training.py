@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -53,7 +54,7 @@ def fit_encoder(
     torch.manual_seed(seed)
     model, tokenizer = load_encoder(encoder)
     heads = [Head(model.config.hidden_size, task, labels[task], kind) for task in labels for kind in kinds]
-    settings = {
+    settings: dict[str, Any] = {
         "encoder": str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder,
         "revision": getattr(model.config, "_commit_hash", None),
         "fingerprint": encoder_fingerprint(model),
@@ -66,9 +67,7 @@ def fit_encoder(
     for task, vectors in word_vectors_of(network.word_vectors, dev).items():
         finished = {head.kind: finished_head(head, vectors, dev[task]) for head in heads if head.task == task}
         kept = max(finished, key=lambda kind: finished[kind][0])
-        settings["heads"][task] = {
-            "kept": kept,
-            **{kind: round(score, 4) for kind, (score, _) in finished.items()},
-        }
+        scores = {kind: round(score, 4) for kind, (score, _) in finished.items()}
+        settings["heads"][task] = {"kept": kept, "dev_scores": scores}
         tensors |= finished[kept][1]
     return Trained(labels, tensors, settings)

@@ -72,9 +72,7 @@ class BiLstm:
             starts = np.cumsum(active) - active
             step = np.repeat(np.arange(len(active)), active)
             sentence = np.arange(len(step)) - starts[step]
-            mirror = (
-                starts[lengths[chunk][sentence] - 1 - step] + sentence
-            )  # the same place from the other end
+            mirror = starts[lengths[chunk][sentence] - 1 - step] + sentence  # the same place from the other end
             words = edges[chunk][sentence] + step
             states = inputs[type_of[words]]
             for layer in self._layers:
@@ -84,16 +82,14 @@ class BiLstm:
 
     def _embed(self, words: list[str]) -> Array:
         """(words, word width + filters)."""
-        rows = np.array(
-            [[self._rows.get(key, 0) for key in word_keys(word)] for word in words], np.int64
-        ).reshape(-1, 2)
+        rows = np.array([[self._rows.get(key, 0) for key in word_keys(word)] for word in words], np.int64).reshape(
+            -1, 2
+        )
         vectors = (self._vectors[rows] * self._steps[rows, None]).sum(1)
         spelt, width = spell(words, self._alphabet), len(self._taps)
         strongest = np.zeros((len(words), self._taps.shape[2]), np.float32)  # starting from 0 is the ReLU
         for place in range(CHARACTERS - width + 1):
-            np.maximum(
-                strongest, sum(self._taps[tap, spelt[:, place + tap]] for tap in range(width)), out=strongest
-            )
+            np.maximum(strongest, sum(self._taps[tap, spelt[:, place + tap]] for tap in range(width)), out=strongest)
         return np.hstack([vectors, strongest])
 
 

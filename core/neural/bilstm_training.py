@@ -27,9 +27,7 @@ _RATE, _BATCH_WORDS, _EPOCHS = 5e-3, 1500, 20
 
 
 class BiLstmNetwork(nn.Module):
-    def __init__(
-        self, sentences: list[list[str]], pretrained: list[Vectors], labels: dict[str, list[str]]
-    ) -> None:
+    def __init__(self, sentences: list[list[str]], pretrained: list[Vectors], labels: dict[str, list[str]]) -> None:
         super().__init__()
         words = Counter(word for sentence in sentences for word in readable(sentence))
         uses: Counter[str] = Counter()
@@ -37,8 +35,7 @@ class BiLstmNetwork(nn.Module):
             uses[word_keys(word)[0]] += count
         own = [key for key, count in uses.items() if count >= _FEWEST_USES]
         self._rows = {
-            key: row
-            for row, key in enumerate(sorted({*own, *(key for each in pretrained for key in each)}), 1)
+            key: row for row, key in enumerate(sorted({*own, *(key for each in pretrained for key in each)}), 1)
         }
         characters = Counter(character for word in words for character in word)
         alphabet = sorted(character for character, count in characters.items() if count > 1)
@@ -51,15 +48,11 @@ class BiLstmNetwork(nn.Module):
         self._frozen = [nn.functional.pad(table / table.std(), (0, 0, 1, 0)) for table in tables]
         self.own = nn.Embedding(1 + len(own), _WORD_WIDTH, padding_idx=0)
         self.own.weight.data *= 0.05
-        self.projections = nn.ModuleList(
-            nn.Linear(table.shape[1], _WORD_WIDTH, bias=False) for table in tables
-        )
+        self.projections = nn.ModuleList(nn.Linear(table.shape[1], _WORD_WIDTH, bias=False) for table in tables)
         self.characters = nn.Embedding(FIRST_CHARACTER + len(alphabet), _CHARACTER_WIDTH)
         self.convolution = nn.Linear(_CHARACTER_WIDTH * _TAPS, _FILTERS)
         widths = [_WORD_WIDTH + _FILTERS] + [2 * _HIDDEN] * (_LAYERS - 1)
-        self.layers = nn.ModuleList(
-            nn.LSTM(width, _HIDDEN, batch_first=True, bidirectional=True) for width in widths
-        )
+        self.layers = nn.ModuleList(nn.LSTM(width, _HIDDEN, batch_first=True, bidirectional=True) for width in widths)
         self.tagging_heads = [Head(2 * _HIDDEN, task, labels[task], "crf") for task in labels]
         self.heads = nn.ModuleList(self.tagging_heads)
 
@@ -75,18 +68,14 @@ class BiLstmNetwork(nn.Module):
 
     def _dropout(self, states: Tensor) -> Tensor:
         """One mask for a whole sentence, which also spares most of the random numbers."""
-        return states * (
-            self._kept((len(states), 1, states.shape[2]), _DROPOUT) / (1 - _DROPOUT * self.training)
-        )
+        return states * (self._kept((len(states), 1, states.shape[2]), _DROPOUT) / (1 - _DROPOUT * self.training))
 
     def word_vectors(self, sentences: list[list[str]]) -> Tensor:
         """(sentences, longest, 2H)."""
         types, numbers = distinct_words(sentences)
         rows = torch.tensor([[self._rows.get(key, 0) for key in word_keys(word)] for word in types])
         rows *= self._kept((len(types), 1), _WORD_DROPOUT)  # so that it learns to read unknown words
-        windows = (
-            self.characters(torch.from_numpy(spell(types, self._alphabet))).unfold(1, _TAPS, 1).flatten(2)
-        )
+        windows = self.characters(torch.from_numpy(spell(types, self._alphabet))).unfold(1, _TAPS, 1).flatten(2)
         vectors = self._key_vectors(rows.flatten()).view(len(types), 2, -1).sum(1)
         inputs = nn.functional.pad(
             torch.cat([vectors, self.convolution(windows).max(1).values.relu()], 1), (0, 0, 0, 1)
@@ -99,9 +88,7 @@ class BiLstmNetwork(nn.Module):
             if self.training:  # batches are nearly of one length, and packing would halve the speed
                 states = layer(self._dropout(states))[0]
             else:
-                packed = nn.utils.rnn.pack_padded_sequence(
-                    states, lengths, batch_first=True, enforce_sorted=False
-                )
+                packed = nn.utils.rnn.pack_padded_sequence(states, lengths, batch_first=True, enforce_sorted=False)
                 states = nn.utils.rnn.pad_packed_sequence(layer(packed)[0], batch_first=True)[0]
         return self._dropout(states)
 
@@ -111,9 +98,7 @@ class BiLstmNetwork(nn.Module):
         vectors = self._key_vectors(torch.arange(1 + len(self._rows))).numpy()
         steps = np.maximum(np.abs(vectors).max(1) / 127, 1e-4).astype(np.float16)
         # The convolution is linear in the characters' vectors, so each tap becomes a table.
-        taps = torch.einsum(
-            "fet,ce->tcf", self.convolution.weight.view(_FILTERS, -1, _TAPS), self.characters.weight
-        )
+        taps = torch.einsum("fet,ce->tcf", self.convolution.weight.view(_FILTERS, -1, _TAPS), self.characters.weight)
         taps[0] += self.convolution.bias
         halves = {"taps": taps}
         for number, layer in enumerate(self.layers):
@@ -174,12 +159,8 @@ def fit_bilstm(
             / batch_words
         )
 
-    optimiser = torch.optim.AdamW(
-        network.parameters(), lr=_RATE, betas=(0.9, 0.98), weight_decay=0.03, fused=True
-    )
-    TrainingLoop(network, optimiser, plan_batches(epochs, batch_words, seed), checkpoint).run(
-        loss_of, progress
-    )
+    optimiser = torch.optim.AdamW(network.parameters(), lr=_RATE, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
+    TrainingLoop(network, optimiser, plan_batches(epochs, batch_words, seed), checkpoint).run(loss_of, progress)
     tensors = network.eval().tensors()
     vectors = word_vectors_of(network.word_vectors, dev)
     for head in network.tagging_heads:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
@@ -57,7 +58,7 @@ class EncoderNetwork(nn.Module):
         adapter = [weight for weight in self.encoder.parameters() if weight.requires_grad]
         outputs = [weight for head in self._heads for weight in head.output.parameters()]
         chains = [weight for head in self._heads for weight in head.parameters(recurse=False)]
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": adapter},
             {"params": outputs, "lr": 2 * rate},
             {"params": chains, "lr": 10 * rate},

@@ -57,9 +57,7 @@ class Engine:
             batches[-1].append(window)
         for batch in batches:
             for window, rows in zip(batch, self._run(*self._cutter.pad(batch)), strict=True):
-                outputs[window.first_word : window.first_word + len(window.positions)] = rows[
-                    window.positions
-                ]
+                outputs[window.first_word : window.first_word + len(window.positions)] = rows[window.positions]
         return outputs
 
 
@@ -128,9 +126,7 @@ def _onnx_engine(folder: Path, build: Builder) -> Engine:
     try:
         facts = json.loads((folder / "facts.json").read_bytes())
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        session = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, providers=["CPUExecutionProvider"]
-        )
+        session = onnxruntime.InferenceSession(folder / "model.onnx", options, providers=["CPUExecutionProvider"])
     except Exception as error:  # both libraries raise bare Exceptions
         raise TagwrightError(
             f"The export in {folder} is damaged. Delete that folder, and it will be made again."

@@ -97,9 +97,7 @@ class Head(nn.Module):
 
 def summed_loss(heads: list[Head], vectors: Tensor, examples: list[Example]) -> Tensor:
     """Summed over the words, and averaged over the heads."""
-    losses = [
-        head.loss(vectors, examples) * (_ENTITY_WEIGHT if head.task == "ner" else 1.0) for head in heads
-    ]
+    losses = [head.loss(vectors, examples) * (_ENTITY_WEIGHT if head.task == "ner" else 1.0) for head in heads]
     return torch.stack(losses).mean()
 
 
@@ -107,18 +105,13 @@ def word_vectors_of(
     encode: Callable[[list[list[str]]], Tensor], dev: dict[str, list[TaggedSentence]]
 ) -> dict[str, Array]:
     """For each task, (dev words, width). A sentence that several tasks share is encoded once."""
-    distinct = sorted(
-        dict.fromkeys(tuple(each.words) for sentences in dev.values() for each in sentences), key=len
-    )
+    distinct = sorted(dict.fromkeys(tuple(each.words) for sentences in dev.values() for each in sentences), key=len)
     vectors = {}
     with torch.inference_mode():
         for batch in batched(distinct, len, _DEV_BATCH_WORDS):
             for words, rows in zip(batch, encode(list(map(list, batch))).cpu().numpy(), strict=True):
                 vectors[words] = rows[: len(words)]
-    return {
-        task: np.concatenate([vectors[tuple(each.words)] for each in sentences])
-        for task, sentences in dev.items()
-    }
+    return {task: np.concatenate([vectors[tuple(each.words)] for each in sentences]) for task, sentences in dev.items()}
 
 
 def finished_head(head: Head, vectors: Array, dev: list[TaggedSentence]) -> tuple[float, Tensors]:

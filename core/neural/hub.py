@@ -1,5 +1,6 @@
 """Fetching models from the Hugging Face hub or from a folder, with errors that say what to do."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ def best_device() -> str:
 def from_hub(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained`, which never runs a model's own code. A download shows progress and resumes."""
     verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # it lists the pretraining heads that we leave behind
+    transformers.logging.set_verbosity(logging.ERROR)  # it lists the pretraining heads that we leave behind
     try:
         return loader.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError, RuntimeError, LookupError) as error:
@@ -29,8 +30,10 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
                 f"Cannot load the model in {name}: {cause}. It needs a config, a tokenizer and safetensors weights."
             ) from error
         raise TagwrightError(
-            f"Cannot get {name} from the Hugging Face hub ({cause}). Check the name and the network. To work offline, run "
-            "`tagwright models pull` while online, or name a folder that holds the model (for bert, in TAGWRIGHT_ENCODER)."
+            f"Cannot get {name} from the Hugging Face hub ({cause}). Check the name and the network. "
+            "To work offline, run "
+            "`tagwright models pull` while online, or name a folder that holds the model (for bert, in "
+            "TAGWRIGHT_ENCODER)."
         ) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
@@ -38,9 +41,7 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
 
 def load_encoder(name: str, revision: str | None = None) -> tuple[Any, Any]:
     """An encoder with no head, and its tokenizer."""
-    model = from_hub(
-        transformers.AutoModel, name, revision=revision, use_safetensors=True, dtype=torch.float32
-    )
+    model = from_hub(transformers.AutoModel, name, revision=revision, use_safetensors=True, dtype=torch.float32)
     if getattr(model, "pooler", None) is not None:
         model.pooler = None
     return model.eval(), from_hub(transformers.AutoTokenizer, name, revision=revision)

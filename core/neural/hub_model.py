@@ -27,27 +27,18 @@ class HubModel:
         is_ner = "O" in own or any(map(ENTITY_TAG.fullmatch, own))
         self.task = "ner" if is_ner else "upos" if 2 * len(UPOS.keys() & own) > len(own) else "xpos"
         # (the model's labels, ours): the log of the share of each that goes to each.
-        self.labels, self._shares = (
-            self._as_iob2(own) if is_ner else (own, np.where(np.eye(len(own)), 0.0, -np.inf))
-        )
+        self._shares: Any
+        self.labels, self._shares = self._as_iob2(own) if is_ner else (own, np.where(np.eye(len(own)), 0.0, -np.inf))
         self._chain = chain_for(self.task, self.labels)
 
     def _as_iob2(self, own: list[str]) -> tuple[list[str], Any]:
         marks = [
-            ("O", "")
-            if label == "O"
-            else (label[0], label[2:])
-            if ENTITY_TAG.fullmatch(label)
-            else ("I", label)
+            ("O", "") if label == "O" else (label[0], label[2:]) if ENTITY_TAG.fullmatch(label) else ("I", label)
             for label in own
         ]
         labels = [
             "O",
-            *(
-                f"{prefix}-{kind}"
-                for kind in dict.fromkeys(kind for _, kind in marks if kind)
-                for prefix in "BI"
-            ),
+            *(f"{prefix}-{kind}" for kind in dict.fromkeys(kind for _, kind in marks if kind) for prefix in "BI"),
         ]
         probed = {marks[label][0] for label in self._engine.word_outputs([_PROBE]).argmax(1)}
         shares = np.full((len(own), len(labels)), -np.inf)
@@ -74,9 +65,7 @@ def load_hub_model(name: str, lang: str) -> tuple[Card, HubModel]:
         from tagwright.neural.hub import from_hub, piece_settings
 
         # Any other model would load too, with a head of random weights.
-        if not any(
-            kind.endswith("ForTokenClassification") for kind in from_hub(AutoConfig, name).architectures or ()
-        ):
+        if not any(kind.endswith("ForTokenClassification") for kind in from_hub(AutoConfig, name).architectures or ()):
             raise TagwrightError(
                 f"{name} is not a token-classification model. Choose one, such as hf:dslim/bert-base-NER, "
                 f"or train this one with `tagwright train --family bert --encoder {name}`."
@@ -84,10 +73,7 @@ def load_hub_model(name: str, lang: str) -> tuple[Card, HubModel]:
         model = from_hub(AutoModelForTokenClassification, name, use_safetensors=True, dtype=torch.float32)
         tokenizer = from_hub(AutoTokenizer, name)
         labels = [model.config.id2label[number] for number in range(model.config.num_labels)]
-        pieces = (
-            piece.strip(" #")
-            for piece in tokenizer.batch_decode([[number] for number in range(len(tokenizer))])
-        )
+        pieces = (piece.strip(" #") for piece in tokenizer.batch_decode([[number] for number in range(len(tokenizer))]))
         # A script that the vocabulary can only spell letter by letter is one that the model has hardly seen.
         scripts = scripts_in((piece for piece in pieces if len(piece) > 1), smallest_share=0.001)
         scripts += ["Han"] * ("Han" in scripts_in(tokenizer.get_vocab(), 0.05))  # whose letters are its words

@@ -42,8 +42,7 @@ class PieceCutter:
         encodings = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
         most = min(_MOST_PIECES, self._room // 2)
         pieces_of = {
-            word: encoding.ids[:most] or [self._unknown_id]
-            for word, encoding in zip(types, encodings, strict=True)
+            word: encoding.ids[:most] or [self._unknown_id] for word, encoding in zip(types, encodings, strict=True)
         }
         windows: list[Window] = []
         first_word = 0

@@ -8,15 +8,11 @@ from tagwright.spans import tags_to_spans
 
 def lower_cased(sentences: list[TaggedSentence], share: float, rng: random.Random) -> list[TaggedSentence]:
     return [
-        TaggedSentence([word.lower() for word in each.words], each.tags)
-        for each in sentences
-        if rng.random() < share
+        TaggedSentence([word.lower() for word in each.words], each.tags) for each in sentences if rng.random() < share
     ]
 
 
-def with_other_names(
-    sentences: list[TaggedSentence], share: float, rng: random.Random
-) -> list[TaggedSentence]:
+def with_other_names(sentences: list[TaggedSentence], share: float, rng: random.Random) -> list[TaggedSentence]:
     """Each entity gives way to another of its type, drawn evenly, so that rare names appear in many contexts."""
     distinct: dict[str, dict[tuple[str, ...], None]] = {}
     for sentence in sentences:
@@ -35,22 +31,14 @@ def with_other_names(
     return copies
 
 
-def opened_before_a_name(
-    sentences: list[TaggedSentence], share: float, rng: random.Random
-) -> list[TaggedSentence]:
+def opened_before_a_name(sentences: list[TaggedSentence], share: float, rng: random.Random) -> list[TaggedSentence]:
     """Cut to start, with a capital, at the plain word before an entity. The corpora hold few commands and
     headlines, so a model would otherwise take any capitalised word before a name for a part of it."""
     copies = []
     for sentence in sentences:
         words, tags = sentence.words, sentence.tags
-        starts = [
-            span.start - 1 for span in tags_to_spans(tags) if span.start and tags[span.start - 1] == "O"
-        ]
-        starts = [
-            at
-            for at in starts
-            if words[at].islower() and len(words[at]) > 2 and words[at] not in ("the", "and")
-        ]
+        starts = [span.start - 1 for span in tags_to_spans(tags) if span.start and tags[span.start - 1] == "O"]
+        starts = [at for at in starts if words[at].islower() and len(words[at]) > 2 and words[at] not in ("the", "and")]
         if starts and rng.random() < share:
             at = rng.choice(starts)
             copies.append(TaggedSentence([words[at].capitalize(), *words[at + 1 :]], tags[at:]))

@@ -27,9 +27,7 @@ def training_epochs(corpora: OpenCorpora, seed: int) -> list[list[Example]]:
     for example in ewt:
         if tags := entities.get(tuple(example.words)):
             example.tags["ner"] = tags
-    tweets = [
-        Example(tweet.words, {"ner": tweet.tags}) for tweet in ner.pop("wnut17") if set(tweet.tags) != {"O"}
-    ]
+    tweets = [Example(tweet.words, {"ner": tweet.tags}) for tweet in ner.pop("wnut17") if set(tweet.tags) != {"O"}]
     wikipedia = [Example(each.words, {"ner": each.tags}) for sentences in ner.values() for each in sentences]
     rng.shuffle(gum)
     epochs = [ewt + wikipedia + gum[::2] + tweets[::2], ewt + wikipedia + gum[1::2]]
@@ -58,9 +56,5 @@ def rebuild_bert(shop: Workshop) -> None:
         progress=shop.new_bar("bert"),
     )
     used = {tuple(example.words) for epoch in epochs for example in epoch}
-    tweets = [
-        each
-        for each in gold["ner"]["wnut17"]
-        if {tuple(each.words), tuple(map(str.lower, each.words))} & used
-    ]
+    tweets = [each for each in gold["ner"]["wnut17"] if {tuple(each.words), tuple(map(str.lower, each.words))} & used]
     shop.ship("bert", "bert", trained, gold["upos"] | gold["ner"] | {"wnut17": tweets}, {}, dev)

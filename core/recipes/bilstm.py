@@ -37,9 +37,7 @@ def rebuild_bilstm(shop: Workshop) -> None:
     silver, rng = model_labelled(shop), random.Random(SEED)
     tags: dict[tuple[str, ...], dict[str, list[str]]] = {}
     for task in TASKS:
-        for sentence in joined(silver[task]) + joined(
-            gold[task]
-        ):  # where a sentence has both, people's labels win
+        for sentence in joined(silver[task]) + joined(gold[task]):  # where a sentence has both, people's labels win
             tags.setdefault(tuple(sentence.words), {})[task] = sentence.tags
     treebanks = {tuple(sentence.words) for sentence in joined(gold["upos"])}
     entities = joined(gold["ner"]) + joined(silver["ner"])
@@ -56,10 +54,7 @@ def rebuild_bilstm(shop: Workshop) -> None:
         ]
         epochs.append(
             examples
-            + [
-                Example(each.words, {"ner": each.tags})
-                for each in entity_copies(entities, _RENAMED_SHARE, rng)
-            ]
+            + [Example(each.words, {"ner": each.tags}) for each in entity_copies(entities, _RENAMED_SHARE, rng)]
         )
     trained = fit_bilstm(
         epochs,

@@ -9,6 +9,7 @@ from tagwright.folder import staged
 from tagwright.loading import load
 from tagwright.metrics import f1, tally
 from tagwright.neural.cascade import doubt
+from tagwright.recipes.pools import joined
 from tagwright.recipes.workshop import Workshop
 from tagwright.tagger import Tagger
 
@@ -27,10 +28,7 @@ def fit_threshold(light: Tagger, heavy: Tagger, dev: list[TaggedSentence], allow
     )
     chosen = 0.0
     for threshold in np.quantile(doubts, np.linspace(0, 1, 201)):
-        if (
-            f1(*np.where(doubts[:, None] > threshold, passed_on, own).sum(0))
-            < f1(*passed_on.sum(0)) - allowed_loss
-        ):
+        if f1(*np.where(doubts[:, None] > threshold, passed_on, own).sum(0)) < f1(*passed_on.sum(0)) - allowed_loss:
             break
         chosen = float(f"{threshold:.4g}")
     return chosen
@@ -41,7 +39,7 @@ def rebuild_cascade(shop: Workshop) -> None:
     home = {task: dict([next(iter(shop.corpora.dev(task).items()))]) for task in TASKS}
     progress, thresholds = shop.new_bar("cascade"), {}
     for done, task in enumerate(TASKS, 1):
-        thresholds[task] = fit_threshold(light[task], heavy[task], *home[task].values(), _ALLOWED_LOSS[task])
+        thresholds[task] = fit_threshold(light[task], heavy[task], joined(home[task]), _ALLOWED_LOSS[task])
         progress(done, 2 * len(TASKS))
     uses = {
         (use.name, use.model_labelled): use

@@ -9,7 +9,7 @@ from tagwright.catalogue import TASKS
 from tagwright.classical import templates
 from tagwright.classical.lexicon import Lexicon
 from tagwright.classical.linear_training import LinearSettings, train_linear
-from tagwright.recipes.augment import lower_cased, entity_copies
+from tagwright.recipes.augment import entity_copies, lower_cased
 from tagwright.recipes.pools import joined
 from tagwright.recipes.teacher import model_labelled
 from tagwright.recipes.workshop import SEED, Workshop
@@ -112,9 +112,7 @@ def rebuild_from_gold(shop: Workshop) -> None:
         for family in ("baseline", "hmm", "memm"):
             job = _job(shop, family, task)
             trained = (
-                train_linear(job, _settings(shop, family, task), local=True)
-                if family == "memm"
-                else fit(family, job)
+                train_linear(job, _settings(shop, family, task), local=True) if family == "memm" else fit(family, job)
             )
             job.progress(1, 1)
             shop.ship(

@@ -43,9 +43,7 @@ def _text(shop: Workshop, name: str, gold_ner: Pool) -> list[list[str]]:
         split = segment_many([review.text for review in read_aspects(locate(name, "train"))])
         sentences = [TaggedSentence(sentence.words, []) for review in split for sentence in review]
     else:
-        sentences = read_corpus(
-            locate(name, "train"), "xpos" if name in ("gum-en-open", "craft-en-pos") else "ner"
-        )
+        sentences = read_corpus(locate(name, "train"), "xpos" if name in ("gum-en-open", "craft-en-pos") else "ner")
     reported = {tuple(sentence.words) for sentence in joined(shop.corpora.dev("upos"))}
     distinct = dict.fromkeys(tuple(each.words) for each in shop.corpora.unreported(sentences))
     chosen = [list(words) for words in distinct if len(words) <= _LONGEST and words not in reported]
@@ -70,11 +68,7 @@ def _tag_all_tasks(teachers: list[Tagger], sentences: list[list[str]]) -> dict[s
 def model_labelled(shop: Workshop) -> dict[str, Pool]:
     """For each task, the teacher's tags for the corpora that people did not label for it."""
     gold = {task: shop.corpora.gold(task) for task in TASKS}
-    chunks = [
-        (name, chunk)
-        for name in _WORDS
-        for chunk in batched(_text(shop, name, gold["ner"]), len, _CHUNK_WORDS)
-    ]
+    chunks = [(name, chunk) for name in _WORDS for chunk in batched(_text(shop, name, gold["ner"]), len, _CHUNK_WORDS)]
     folder, progress = shop.work / "labels", shop.new_bar("labelling with bert")
     folder.mkdir(parents=True, exist_ok=True)
     teachers: list[Tagger] = []

@@ -23,7 +23,7 @@ def whole_word_vectors(encoder: str, letters: str = "[A-Za-z]") -> dict[str, Arr
     """The input embeddings of an encoder's words in these letters, centred and of length 1, the commonest first."""
     vocabulary = json.loads(Path(hf_hub_download(encoder, "tokenizer.json")).read_bytes())["model"]["vocab"]
     pieces = (
-        sorted(vocabulary, key=vocabulary.get)
+        sorted(vocabulary, key=vocabulary.__getitem__)
         if isinstance(vocabulary, dict)
         else [piece for piece, _ in vocabulary]
     )

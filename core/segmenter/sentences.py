@@ -32,9 +32,7 @@ _LINE = regex.compile(r"\S[^\n\r]*+")
 _ITEM = regex.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)]|#{1,6})[ \t]|\|")
 _HEADING = regex.compile(r"#{1,6}[ \t]|\||[-=]{3}")
 _ALWAYS_ENDS = regex.compile(rf"[।॥。！？؟۔።]++{_CLOSERS}")
-_ENDS_BEFORE_SPACE = regex.compile(
-    rf"[.!?…](?<!\b(?:\p{{Lu}}|{'|'.join(TITLES.split())})\.){_CLOSERS}(?=\s++\P{{Ll}})"
-)
+_ENDS_BEFORE_SPACE = regex.compile(rf"[.!?…](?<!\b(?:\p{{Lu}}|{'|'.join(TITLES.split())})\.){_CLOSERS}(?=\s++\P{{Ll}})")
 _ENDS_WITHOUT_SPACE = regex.compile(r"[.!?](?<=\p{Ll}{2}[.!?]{1,4})(?=\p{Lu}[\p{Ll} ])")
 _NEVER_ENDS = regex.compile(rf"\.(?<=\b(?:{'|'.join(TITLES.split())}|vs|e\.g|i\.e|cf)\.)")
 _MAY, _NEVER, _MUST = 1, 2, 3
@@ -77,9 +75,7 @@ def _word_verdicts(rules: Array, offsets: Array) -> tuple[Array, Array]:
     """The strongest verdict in the gap after each word, and the index after each word that must end a sentence."""
     verdicts, ends, count = np.zeros(len(offsets), np.uint8), np.empty(len(offsets), np.int64), 0
     for word in range(len(offsets)):
-        for position in range(
-            offsets[word, 1], offsets[word + 1, 0] + 1 if word + 1 < len(offsets) else len(rules)
-        ):
+        for position in range(offsets[word, 1], offsets[word + 1, 0] + 1 if word + 1 < len(offsets) else len(rules)):
             verdicts[word] = max(verdicts[word], rules[position])
         if verdicts[word] == _MUST:
             ends[count] = word + 1

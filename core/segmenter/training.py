@@ -38,9 +38,7 @@ def boundary_examples(sentences: list[TaggedSentence]) -> list[TaggedSentence]:
     for paragraph in paragraphs_of(sentences):
         words, offsets = split_words(paragraph.text)
         breaks, starts = {end for _, end in paragraph.sentences}, set(offsets[:, 0].tolist())
-        tags = [
-            BREAK if end in breaks else JOINED if end in starts else SPACE for end in offsets[:, 1].tolist()
-        ]
+        tags = [BREAK if end in breaks else JOINED if end in starts else SPACE for end in offsets[:, 1].tolist()]
         examples.append(TaggedSentence(words, tags))
     return examples
 
@@ -49,14 +47,8 @@ def raw_text_scores(tagger: Tagger, sentences: list[TaggedSentence]) -> dict[str
     """F1 of words, sentences and tagged words from raw paragraphs; an item is right only at its exact offsets."""
     paragraphs = paragraphs_of(sentences)
     totals = {name: [0, 0, 0] for name in ("word_f1", "sentence_f1", "f1")}
-    for paragraph, document in zip(
-        paragraphs, tagger.tag_many(each.text for each in paragraphs), strict=True
-    ):
-        found = [
-            word
-            for each in document.sentences
-            for word in zip(each.starts, each.ends, each.tags, strict=True)
-        ]
+    for paragraph, document in zip(paragraphs, tagger.tag_many(each.text for each in paragraphs), strict=True):
+        found = [word for each in document.sentences for word in zip(each.starts, each.ends, each.tags, strict=True)]
         for name, ours, theirs in (
             ("word_f1", {word[:2] for word in found}, {word[:2] for word in paragraph.words}),
             (

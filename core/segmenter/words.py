@@ -24,10 +24,7 @@ _BOUND_PREFIXES = (
 _UNITS = "am pm k m km cm mm mg kg g ml lb lbs oz ft mph gb mb hr hrs min mins yr yrs year years day days"
 _NEGATED = "do does did is are was were has have had ca wo ai could would should"
 _TWO_IN_ONE = [
-    *(
-        pair.split("+")
-        for pair in "can+not gon+na wan+na got+ta i+m i+ve that+s what+s there+s you+re they+re".split()
-    ),
+    *(pair.split("+") for pair in "can+not gon+na wan+na got+ta i+m i+ve that+s what+s there+s you+re they+re".split()),
     *([verb, "nt"] for verb in _NEGATED.split()),
 ]
 
@@ -44,7 +41,9 @@ _APOSTROPHE = "['’`ʼ]"
 _CLITIC = rf"(?i:{_APOSTROPHE}(?:s|m|d|ll|re|ve)|n{_APOSTROPHE}t){_END}"
 _INSIDE = rf"[\u00ad\u200c\u200d\u2060_]++|(?!{_CLITIC})['’]"
 _RUN = rf"[\p{{L}}\p{{N}}](?:(?!{_CLITIC}){_LETTER}|(?:{_INSIDE})(?={_LETTER}))*+"
-_ENDINGS = "com org net edu gov mil info biz io ai uk ca de doc docx xls xlsx ppt pdf txt csv json htm html jpg png gif zip"
+_ENDINGS = (
+    "com org net edu gov mil info biz io ai uk ca de doc docx xls xlsx ppt pdf txt csv json htm html jpg png gif zip"
+)
 
 # Unlike a true address, one that names only a host, such as Kay@ENRON, is a word too.
 _EMAIL = r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){0,8}+"
@@ -154,8 +153,7 @@ def _plain_words(characters: Array, not_plain: Array, shortened: Array) -> tuple
             stop += 1
         size, key = letters - first, _letters_key(characters, first, letters)
         marked = stop == letters + 1 and (
-            characters[letters] in _CLOSING
-            or (characters[letters] == _STOP and size != 1 and find(shortened, key) < 0)
+            characters[letters] in _CLOSING or (characters[letters] == _STOP and size != 1 and find(shortened, key) < 0)
         )
         if (marked or first < letters == stop) and find(not_plain, key) < 0:
             edges[first, 0] = edges[stop, 1] = True

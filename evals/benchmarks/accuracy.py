@@ -35,9 +35,7 @@ app = typer.Typer()
 def _score(task: str, gold: list[TaggedSentence], tag: Callable[[list[list[str]]], list[list[str]]]) -> str:
     predicted = tag([each.words for each in gold])
     if task == "ner":  # other types are left out, as in the harness
-        predicted = [
-            [each if each[2:] in ("PER", "ORG", "LOC") else "O" for each in tags] for tags in predicted
-        ]
+        predicted = [[each if each[2:] in ("PER", "ORG", "LOC") else "O" for each in tags] for tags in predicted]
     return f"{100 * measures(task, gold, predicted)['f1' if task == 'ner' else 'accuracy']:.2f}"
 
 
@@ -70,9 +68,7 @@ def full_precision() -> None:
 
 @app.command()
 def peers(
-    spacy_python: Annotated[
-        str, typer.Option(help="A Python that has spaCy and en_core_web_lg.")
-    ] = sys.executable,
+    spacy_python: Annotated[str, typer.Option(help="A Python that has spaCy and en_core_web_lg.")] = sys.executable,
 ) -> None:
     def spacy_tags(sentences: list[list[str]]) -> list[list[str]]:
         found = json.loads(

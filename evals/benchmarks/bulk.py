@@ -9,7 +9,10 @@ from pathlib import Path
 from tagwright.evals.benchmarks.common import ONE_THREAD, TAGWRIGHT, mixed_text
 
 # A small parent of its own, since a child's peak starts from that of the process which spawns it.
-_PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(-1).ru_maxrss)"
+_PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "print(resource.getrusage(-1).ru_maxrss)"
+)
 
 
 def _command(path: Path, *flags: str) -> list[str]:
@@ -18,14 +21,8 @@ def _command(path: Path, *flags: str) -> list[str]:
 
 def _seconds(*commands: list[str]) -> float:
     started = time.perf_counter()
-    if any(
-        [
-            process.wait()
-            for process in [
-                subprocess.Popen(each, env=ONE_THREAD, stderr=subprocess.DEVNULL) for each in commands
-            ]
-        ]
-    ):  # noqa: C419
+    processes = [subprocess.Popen(each, env=ONE_THREAD, stderr=subprocess.DEVNULL) for each in commands]
+    if any(process.wait() for process in processes):
         raise RuntimeError("a run failed")
     return time.perf_counter() - started
 
@@ -36,9 +33,7 @@ def main() -> None:
 
         def written(name: str, words: int) -> Path:
             count = round(words * len(texts) / sum(map(len, sentences)))
-            Path(folder, name).write_text(
-                "\n\n".join(texts[at % len(texts)] for at in range(count)), encoding="utf-8"
-            )
+            Path(folder, name).write_text("\n\n".join(texts[at % len(texts)] for at in range(count)), encoding="utf-8")
             return Path(folder, name)
 
         small, large, *halves = (
@@ -47,11 +42,7 @@ def main() -> None:
             *(written(f"{name}.txt", 5 * 10**6) for name in "ab"),
         )
         peaks = [
-            int(
-                subprocess.check_output(
-                    [sys.executable, "-c", _PEAK, *_command(path)], stderr=subprocess.DEVNULL
-                )
-            )
+            int(subprocess.check_output([sys.executable, "-c", _PEAK, *_command(path)], stderr=subprocess.DEVNULL))
             // 1024
             for path in (small, large)
         ]
@@ -60,7 +51,8 @@ def main() -> None:
         )
         apart, together = _seconds(*map(_command, halves)), _seconds(_command(large, "--jobs=2"))
         print(
-            f"10 million words: {together:.1f} s with --jobs 2, {apart:.1f} s in two processes ({apart / together:.2f}x as fast)"
+            f"10 million words: {together:.1f} s with --jobs 2, {apart:.1f} s in two processes "
+            f"({apart / together:.2f}x as fast)"
         )
 
 

@@ -27,8 +27,7 @@ def mixed_text() -> tuple[list[list[str]], list[str]]:
     sentences = [each for name, task in _MIXED.items() for each in read_corpus(locate(name, "train"), task)]
     random.Random(0).shuffle(sentences)
     texts = [
-        each.text or re.sub(r" (?=[.,;:!?)%]|'s\b|n't\b)|(?<=[(@#]) ", "", " ".join(each.words))
-        for each in sentences
+        each.text or re.sub(r" (?=[.,;:!?)%]|'s\b|n't\b)|(?<=[(@#]) ", "", " ".join(each.words)) for each in sentences
     ]
     return [each.words for each in sentences], texts
 

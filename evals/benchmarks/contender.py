@@ -29,9 +29,7 @@ def textbook_features(words: list[str]) -> list[list[str]]:
     ]
 
 
-_SHAPES = {
-    code: mark for first, last, mark in ("azx", "AZX", "09d") for code in range(ord(first), ord(last) + 1)
-}
+_SHAPES = {code: mark for first, last, mark in ("azx", "AZX", "09d") for code in range(ord(first), ord(last) + 1)}
 
 
 def _ready(name: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
@@ -62,9 +60,7 @@ def _ready(name: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
 
     tagger = tagwright.load(name)
     if raw:
-        return lambda texts: [
-            [each.tags for each in document.sentences] for document in tagger.tag_many(texts)
-        ]
+        return lambda texts: [[each.tags for each in document.sentences] for document in tagger.tag_many(texts)]
     return tagger.tag_words
 
 

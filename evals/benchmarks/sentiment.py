@@ -19,7 +19,9 @@ from tagwright.prompts.messages import Request
 _PROMPT = [
     {
         "role": "system",
-        "content": "List each thing that the review talks about, one on each line, as thing: positive, negative or neutral.",
+        "content": (
+            "List each thing that the review talks about, one on each line, as thing: positive, negative or neutral."
+        ),
     },
     {"role": "user", "content": "The soup at lunch was lovely but the waiter ignored us."},
     {"role": "assistant", "content": "soup: positive\nlunch: neutral\nwaiter: negative"},
@@ -41,7 +43,8 @@ def _report(name: str, reviews: list[Review], found: list[Verdicts]) -> None:
     polar = [right == given for right, given in pairs if right != "neutral"]
     recall = mean(given is not None for _, given in pairs)
     print(
-        f"{name}: recall {points(recall)} of {len(pairs)} aspects, accuracy {points(mean(polar))} on {len(polar)} positive or negative"
+        f"{name}: recall {points(recall)} of {len(pairs)} aspects, accuracy {points(mean(polar))} on "
+        f"{len(polar)} positive or negative"
     )
 
 
@@ -72,8 +75,7 @@ def main(
     systems = {
         "noun by noun": [[(each.start, each.end, each.polarity) for each in own] for own in opinions],
         "whole sentence": [
-            [(each.start, each.end, whole) for each in own]
-            for own, whole in zip(opinions, judge(texts), strict=True)
+            [(each.start, each.end, whole) for each in own] for own, whole in zip(opinions, judge(texts), strict=True)
         ],
     }
     for name, found in systems.items():

@@ -1,4 +1,4 @@
-"""The server on loopback, against an empty one: start-up, round trip, many clients, and a long call beside short ones."""
+"""The server on loopback: start-up, round trip, many clients, and a long call beside short ones."""
 
 import asyncio
 import os
@@ -15,7 +15,10 @@ from mcp import Client, StdioServerParameters
 
 from tagwright.evals.benchmarks.common import TAGWRIGHT, mixed_text
 
-_EMPTY = "from mcp.server import MCPServer\ns = MCPServer('e')\n@s.tool()\ndef empty(text: str) -> str:\n    return ''\ns.run()"
+_EMPTY = (
+    "from mcp.server import MCPServer\ns = MCPServer('e')\n@s.tool()\ndef empty(text: "
+    "str) -> str:\n    return ''\ns.run()"
+)
 _SENTENCE = "The battery is amazing but the screen is dull."
 _CLIENTS, _CALLS = 32, 20_000
 
@@ -86,7 +89,8 @@ async def _many_clients(url: str, pid: int, texts: list[str]) -> None:
     await asyncio.gather(*map(converse, range(_CLIENTS)))
     rate = _CALLS / (time.perf_counter() - started)
     print(
-        f"{_CLIENTS} clients, {_CALLS:,} mixed calls: {faults} errors or crossed answers, {rate:.0f} calls/s, MB at each fifth: {memory}"
+        f"{_CLIENTS} clients, {_CALLS:,} mixed calls: "
+        f"{faults} errors or crossed answers, {rate:.0f} calls/s, MB at each fifth: {memory}"
     )
 
 
@@ -94,15 +98,14 @@ async def _long_beside_short(url: str) -> None:
     async with Client(url) as client, Client(url) as other:
         alone = [await _timed(client, "tag_pos", text=_SENTENCE, model="crf") for _ in range(200)]
         long, beside = (
-            asyncio.create_task(
-                _timed(other, "find_phrases", path="long.txt", pattern="ADJ* NOUN+", model="crf")
-            ),
+            asyncio.create_task(_timed(other, "find_phrases", path="long.txt", pattern="ADJ* NOUN+", model="crf")),
             [],
         )
         while not long.done():
             beside.append(await _timed(client, "tag_pos", text=_SENTENCE, model="crf"))
         print(
-            f"Short calls over HTTP: median {median(alone):.1f} ms alone; beside a call of {long.result() / 1000:.1f} s, "
+            f"Short calls over HTTP: median {median(alone):.1f} ms alone; "
+            f"beside a call of {long.result() / 1000:.1f} s, "
             f"median {median(beside):.1f} ms and 99th percentile {quantiles(beside, n=100)[-1]:.0f} ms"
         )
 

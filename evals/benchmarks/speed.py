@@ -26,7 +26,8 @@ _ALL_WORDS, _ENCODER_WORDS = 10**9, 6000
 _TEXTBOOK = ["lower[0]", "suffix2[0]", "suffix3[0]", "shape[0]", "capital[0]", "lower[-1]", "lower[1]"]
 _MEMORY = (
     "import json, resource, sys, tagwright; texts = json.load(open(sys.argv[1]))[:5000]\n"
-    "kept = [tagwright.load(model, task) for model in 'baseline hmm memm crf'.split() for task in ('upos', 'xpos', 'ner')]\n"
+    "kept = [tagwright.load(model, task) for model in 'baseline hmm memm crf'.split() for task in ('upos', "
+    "'xpos', 'ner')]\n"
     "kept += [tagwright.load('crf', 'upos', lang) for lang in ('hi', 'mr', 'ta', 'te')]\n"
     "import tagwright.server.app\n"
     "for tagger in kept: sum(1 for _ in tagger.tag_many(texts, confidence=True))\n"
@@ -45,9 +46,7 @@ def _train_all(work: Path, train: list[TaggedSentence], dev: list[TaggedSentence
     trainer.train(str(work / "crfsuite.model"))
     seconds, suite = time.process_time() - started, pycrfsuite.Tagger()
     suite.open(str(work / "crfsuite.model"))
-    accuracy = measures("upos", dev, [suite.tag(contender.textbook_features(each.words)) for each in dev])[
-        "accuracy"
-    ]
+    accuracy = measures("upos", dev, [suite.tag(contender.textbook_features(each.words)) for each in dev])["accuracy"]
     print(f"Training on textbook features: python-crfsuite {seconds:.1f} s, UPOS {100 * accuracy:.2f}")
 
     started = time.process_time()
@@ -68,12 +67,8 @@ def _train_all(work: Path, train: list[TaggedSentence], dev: list[TaggedSentence
 
 
 def main(
-    spacy_python: Annotated[
-        str, typer.Option(help="A Python that has spaCy and en_core_web_sm.")
-    ] = sys.executable,
-    encoders: Annotated[
-        bool, typer.Option(help="Also time bert, cascade and the transformers pipeline.")
-    ] = True,
+    spacy_python: Annotated[str, typer.Option(help="A Python that has spaCy and en_core_web_sm.")] = sys.executable,
+    encoders: Annotated[bool, typer.Option(help="Also time bert, cascade and the transformers pipeline.")] = True,
     write_cards: Annotated[bool, typer.Option(help="Record each bundled model's speed on its card.")] = False,
 ) -> None:
     sentences, texts = mixed_text()

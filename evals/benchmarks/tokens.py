@@ -49,11 +49,7 @@ def tokens_per_word(tagset: str) -> tuple[float, float]:
 def main() -> None:
     print(f"Names, descriptions and input schemas: {schema_tokens():,} tokens")
     for tagset in ("upos", "xpos"):
-        print(
-            "A word tagged with {}: {:.2f} as text, {:.2f} structured".format(
-                tagset, *tokens_per_word(tagset)
-            )
-        )
+        print("A word tagged with {}: {:.2f} as text, {:.2f} structured".format(tagset, *tokens_per_word(tagset)))
 
     reviews = [each.text for split in ("train", "dev") for each in read_aspects(locate("mams-atsa", split))]
     text = " ".join("\n\n".join(reviews).split(" ")[:100_000])
@@ -64,7 +60,8 @@ def main() -> None:
     call = gpt2_tokens(_compact(arguments)) + gpt2_tokens(result.text())
     pasted = gpt2_tokens(text)
     print(
-        f"The commonest adjectives of {len(text.split()):,} words: {pasted:,} tokens pasted, {call:,} for the call and its result ({pasted / call:.0f}x)"
+        f"The commonest adjectives of {len(text.split()):,} words: "
+        f"{pasted:,} tokens pasted, {call:,} for the call and its result ({pasted / call:.0f}x)"
     )
     print(f"With the tools' definitions counted once: {pasted / (call + schema_tokens()):.0f}x")
 

@@ -115,9 +115,7 @@ def test_a_cluster_matches_one_process_though_a_worker_dies(cli, tmp_path):
         assert "Tagged 1 part(s)" in cli(*command).stderr
         assert "new folder" in cli(*command, "--task", "ner", fails=True).stderr
     assert len(list(out.iterdir())) == 7
-    assert (
-        "".join(each.read_text() for each in sorted(out.glob("*.jsonl"))) == cli("tag", source, *flags).stdout
-    )
+    assert "".join(each.read_text() for each in sorted(out.glob("*.jsonl"))) == cli("tag", source, *flags).stdout
 
 
 def test_viterbi_prints_the_grid_and_draws_it(cli, tmp_path):
@@ -133,9 +131,6 @@ def test_viterbi_prints_the_grid_and_draws_it(cli, tmp_path):
 
 
 def test_explain_and_models(cli):
-    assert (
-        'P("book" | VERB)'
-        in cli("explain", "--text", "I can book it.", "--word", "book", "--model", "hmm").stdout
-    )
+    assert 'P("book" | VERB)' in cli("explain", "--text", "I can book it.", "--word", "book", "--model", "hmm").stdout
     assert "(default)" in cli("models").stdout
     assert json.loads(cli("models", "show", "crf", "--lang", "te").stdout)["scripts"] == ["Telugu"]

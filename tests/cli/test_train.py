@@ -24,11 +24,7 @@ def test_each_family_learns_a_toy_corpus_in_any_script(cli, toy, tmp_path, famil
     assert "accuracy: 100" in cli("train", "--family", family, *toy).stdout
     tagger = tagwright.load(tmp_path / "model")
     words = [[pair.partition("/")[0] for pair in line.split()] for line, _ in SENTENCES]
-    assert (
-        tagger.tag_words(words)
-        == [tagger.tag_words([each])[0] for each in words]
-        == [tags for _, tags in SENTENCES]
-    )
+    assert tagger.tag_words(words) == [tagger.tag_words([each])[0] for each in words] == [tags for _, tags in SENTENCES]
     assert (tagger.task, tagger.card.scripts, str(tmp_path) in tagger.card.command) == (
         "xpos",
         ["Cyrillic"],

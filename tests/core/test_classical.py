@@ -63,9 +63,7 @@ def test_a_memms_paths_are_probabilities_as_they_stand(load, task):
 
 def test_the_hmm_reads_unknown_words_by_their_ending_and_case(load):
     words = ["Zorblat", "blorfed", "the", "snarkliest", "glorbs", "wugfully", "with", "Quixley", "."]
-    assert load("hmm", "xpos").tag_words([words]) == [
-        ["NNP", "VBD", "DT", "JJS", "NNS", "RB", "IN", "NNP", "."]
-    ]
+    assert load("hmm", "xpos").tag_words([words]) == [["NNP", "VBD", "DT", "JJS", "NNS", "RB", "IN", "NNP", "."]]
 
 
 @pytest.mark.parametrize("task", ["upos", "xpos", "ner"])

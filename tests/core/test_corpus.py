@@ -16,11 +16,10 @@ FILES = {
     "iob2.tsv": "Anna\tB-PER\nBerg\tI-PER\n#\tO\nRome\tB-LOC\n\nHi\tO\n",
     "io.conll": "-DOCSTART- -X- O\n\nAnna NNP I-PER\nBerg NNP I-PER\n# SYM O\nRome NNP I-LOC\n\nHi UH O\n",
     "bioes.txt": "Word  Tag\nAnna  B-PER\nBerg  E-PER\n#  O\nRome  S-LOC\n \nHi  O \n",
-    "numbered.iob2": "# text = x\n1\tAnna\tB-PER\t-\n2\tBerg\tI-PER\t-\n3\t#\tO\t-\n4\tRome\tB-LOC\tann\n\n1\tHi\tO\t-\n",
+    "numbered.iob2": "# text = x\n1\tAnna\tB-PER\t-\n2\tBerg\tI-PER\t-\n3\t#\tO\t-\n"
+    "4\tRome\tB-LOC\tann\n\n1\tHi\tO\t-\n",
     "slashes.txt": "Anna/B-PER Berg/I-PER #/O Rome/B-LOC\nHi/O\n",
-    "words.jsonl": "".join(
-        json.dumps({"tokens": a, "tags": b}) + "\n" for a, b in zip(WORDS, TAGS, strict=True)
-    ),
+    "words.jsonl": "".join(json.dumps({"tokens": a, "tags": b}) + "\n" for a, b in zip(WORDS, TAGS, strict=True)),
     "spans.jsonl": '{"text": "Anna Berg # Rome", "spans": [[0, 10, "PER"], {"start": 12, "end": 16, "label": "LOC"}]}\n'
     '{"text": "Hi", "spans": []}\n',
 }
@@ -48,9 +47,7 @@ COUNTS = {
 def test_every_format_however_saved_gives_the_same_sentences(tmp_path, name, saved):
     path = tmp_path / (name + ".gz" * (saved == ".gz"))
     path.write_bytes(SAVED[saved](FILES[name]))
-    assert [(each.words, each.tags) for each in read_corpus(path, "ner")] == list(
-        zip(WORDS, TAGS, strict=True)
-    )
+    assert [(each.words, each.tags) for each in read_corpus(path, "ner")] == list(zip(WORDS, TAGS, strict=True))
 
 
 def test_conllu_ranges_and_empty_nodes_are_not_words(tmp_path):
@@ -61,9 +58,7 @@ def test_conllu_ranges_and_empty_nodes_are_not_words(tmp_path):
         ("2.1", "go", "VERB", "VB"),
     ]
     path = tmp_path / "a.conllu"
-    path.write_text(
-        "# newdoc id = d\n" + "".join(f"{a}\t{b}\t_\t{c}\t{d}" + "\t_" * 5 + "\n" for a, b, c, d in rows)
-    )
+    path.write_text("# newdoc id = d\n" + "".join(f"{a}\t{b}\t_\t{c}\t{d}" + "\t_" * 5 + "\n" for a, b, c, d in rows))
     (sentence,) = read_corpus(path, "xpos")
     assert (sentence.words, sentence.tags, sentence.document) == (["do", "n't"], ["VBP", "RB"], "d")
 
@@ -105,9 +100,7 @@ def made_up(monkeypatch, tmp_path, http_mock):
         monkeypatch.setenv("TAGWRIGHT_CORPORA", str(tmp_path))
         monkeypatch.setenv(pull.MIRROR_VARIABLE, server.url)
         about = dict.fromkeys(splits, {"files": patterns, "sha256": hashlib.sha256(content).hexdigest()})  # noqa: RUF024
-        source = (
-            sources()["btc"].model_dump() | {"repository": "o/r", "commit": "c", "splits": about} | fields
-        )
+        source = sources()["btc"].model_dump() | {"repository": "o/r", "commit": "c", "splits": about} | fields
         monkeypatch.setitem(sources(), "toy", Source.model_validate(source))
 
     return serve

@@ -26,11 +26,7 @@ def every_path(lattice):
     chain, (length, size) = lattice.chain, lattice.emissions.shape
     scores = {}
     for path in product(range(size), repeat=length):
-        score = (
-            chain.start[path[0]]
-            + chain.end[path[-1]]
-            + sum(chain.transitions[step] for step in pairwise(path))
-        )
+        score = chain.start[path[0]] + chain.end[path[-1]] + sum(chain.transitions[step] for step in pairwise(path))
         score += sum(lattice.emissions[cell] for cell in enumerate(path))
         if score > -np.inf:
             scores[path] = score
@@ -73,9 +69,7 @@ def test_greedy_falls_for_a_garden_path_that_a_beam_escapes():
 
 def test_the_textbook_problems(cases):
     for case in cases("viterbi.jsonl"):
-        found = decode_tables(
-            *(case[key] for key in ("kind", "observations", "start", "transitions", "emissions"))
-        )
+        found = decode_tables(*(case[key] for key in ("kind", "observations", "start", "transitions", "emissions")))
         shown, expected = np.exp if case["kind"] == "probabilities" else np.asarray, case["expected"]
         assert found.path == expected["path"]
         assert (shown(found.log_score), found.posterior) == pytest.approx(

@@ -110,9 +110,7 @@ def test_mistakes_name_the_value_and_the_way_out(load, call, message):
 
 
 def test_an_unseen_script_is_marked_and_a_foreign_name_is_not(load):
-    hindi, english = (
-        load("crf").tag("राम घर गया। We met Владимир Петров and 王伟 today.", confidence=True).sentences
-    )
+    hindi, english = load("crf").tag("राम घर गया। We met Владимир Петров and 王伟 today.", confidence=True).sentences
     assert (hindi.unknown_script, set(hindi.confidences)) == ("Devanagari", {0.0})
     assert english.unknown_script is None
     assert load("default", "upos", "hi").tag("राम घर गया।").sentences[0].unknown_script is None

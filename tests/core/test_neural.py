@@ -91,9 +91,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
             if done == stop_at:
                 raise KeyboardInterrupt
 
-        trainer = loop.TrainingLoop(
-            network, torch.optim.AdamW(network.parameters(), lr=0.1), plan, checkpoint
-        )
+        trainer = loop.TrainingLoop(network, torch.optim.AdamW(network.parameters(), lr=0.1), plan, checkpoint)
         trainer.run(lambda batch: network(torch.randn(len(batch[0].words), 2)).square().sum(), progress)
         return network.weight.tolist()
 
@@ -104,21 +102,11 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     assert train(tmp_path / "c", stop_at=2) == train(None)
 
 
-@given(
-    st.lists(
-        st.lists(st.sampled_from(["a", "bab", "b" * 40, "\u200b", "[SEP]", "?"]), max_size=40), max_size=3
-    )
-)
+@given(st.lists(st.lists(st.sampled_from(["a", "bab", "b" * 40, "\u200b", "[SEP]", "?"]), max_size=40), max_size=3))
 def test_windows_score_every_word_once_at_its_first_piece(sentences):
     windows = PieceCutter(tokenizer().backend_tokenizer, 16, unknown_id=1, pad_id=0).cut(sentences)
-    firsts = [
-        (each.first_word + at, each.pieces[place])
-        for each in windows
-        for at, place in enumerate(each.positions)
-    ]
-    assert firsts == list(
-        enumerate({"a": 5, "b": 6}.get(word[0], 1) for words in sentences for word in words)
-    )
+    firsts = [(each.first_word + at, each.pieces[place]) for each in windows for at, place in enumerate(each.positions)]
+    assert firsts == list(enumerate({"a": 5, "b": 6}.get(word[0], 1) for words in sentences for word in words))
     assert all(len(each.pieces) <= 16 and each.pieces.count(3) == 1 for each in windows)
 
 
@@ -175,9 +163,7 @@ def test_no_word_is_lost_or_shifted(load, model):
 
 def test_berts_scores_do_not_depend_on_the_batch(load):
     scorer = load("bert", "upos").scorer
-    together = scorer.score(
-        [SENTENCE, ["A", "much", "LONGER", "sentence", "of", "odd", "words", "!"]]
-    ).emissions
+    together = scorer.score([SENTENCE, ["A", "much", "LONGER", "sentence", "of", "odd", "words", "!"]]).emissions
     assert together[: len(SENTENCE)] == pytest.approx(scorer.score([SENTENCE]).emissions, abs=0.05)
 
 
@@ -188,9 +174,7 @@ def test_the_cascade_passes_on_only_what_it_doubts(corpus, load):
         cascade.predict(sentences),
         *(each.tag_words(sentences) for each in (cascade.heavy, cascade.light)),
     )
-    assert found.tags == [
-        a if escalated else b for a, b, escalated in zip(heavy, light, found.escalated, strict=True)
-    ]
+    assert found.tags == [a if escalated else b for a, b, escalated in zip(heavy, light, found.escalated, strict=True)]
     assert 0.1 < np.mean(found.escalated) < 0.6
     claimed = find_bundled("bert", "upos", "en")[1].tasks["upos"].headline[2]
     assert measures("upos", dev, heavy)["accuracy"] == pytest.approx(claimed, abs=0.01)

@@ -47,9 +47,7 @@ def test_every_kind_of_text_that_broke_other_taggers(cases, load, model):
             "words": [word for each in document.sentences for word in each.words],
             "upos": [tag for each in document.sentences for tag in each.tags],
             "sentences": [[each.starts[0], each.ends[-1]] for each in document.sentences],
-            "entities": [
-                [each.start, each.end, each.label] for each in load(model, "ner").tag(case["text"]).entities
-            ],
+            "entities": [[each.start, each.end, each.label] for each in load(model, "ner").tag(case["text"]).entities],
         }
         assert {**case, **{key: found[key] for key in found.keys() & case.keys()}} == case
 
@@ -77,10 +75,7 @@ def test_entities_are_well_formed_and_the_same_alone_or_in_a_batch(load, model, 
     assert documents == [tagger.tag(text) for text in texts]
     for document in documents:
         assert all(may_follow(*step) for each in document.sentences for step in pairwise([None, *each.tags]))
-        assert all(
-            document.text[each.start : each.end] == each.text == each.text.strip()
-            for each in document.entities
-        )
+        assert all(document.text[each.start : each.end] == each.text == each.text.strip() for each in document.entities)
 
 
 @pytest.mark.parametrize(
@@ -129,9 +124,7 @@ def test_other_languages_end_sentences_by_punctuation():
 def test_huge_inputs_of_any_shape_are_tagged_whole(load, unit):
     text = unit * (200_000 // len(unit))
     sentences = load("crf").tag(text).sentences
-    assert "".join(word for each in sentences for word in each.words) == "".join(
-        text.replace("\u200d", "").split()
-    )
+    assert "".join(word for each in sentences for word in each.words) == "".join(text.replace("\u200d", "").split())
     assert all(len(each.words) <= LONGEST_SENTENCE for each in sentences)
 
 

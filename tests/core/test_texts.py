@@ -47,7 +47,5 @@ def test_a_long_text_comes_in_bounded_blocks_that_end_with_a_sentence(tmp_path, 
     (tmp_path / "a.txt").write_bytes(text.encode())
     blocks = list(read_passages(tmp_path / "a.txt"))
     assert "".join(each.text for each in blocks) == text
-    assert all(
-        text.startswith(each.text, each.offset) and each.text.rstrip().endswith(".") for each in blocks
-    )
+    assert all(text.startswith(each.text, each.offset) and each.text.rstrip().endswith(".") for each in blocks)
     assert max(len(each.text) for each in blocks) <= 600_000

@@ -1,15 +1,14 @@
 import asyncio
 import csv
 
-from tagwright.demos.tour import call_the_tools
 from tagwright.demos.topics import topics_of
+from tagwright.demos.tour import call_the_tools
 from tagwright.document import Document, Entity
 
 
 def verdicts(folder):
     return {
-        row["noun"]: row["overall"]
-        for row in csv.DictReader((folder / "nouns.csv").read_text("utf-8").splitlines())
+        row["noun"]: row["overall"] for row in csv.DictReader((folder / "nouns.csv").read_text("utf-8").splitlines())
     }
 
 
@@ -48,8 +47,7 @@ def test_variants_merge_only_where_one_name_fits():
 
 def test_the_entity_demo_and_the_tour_run(cli):
     assert any(
-        line.split()[:4] == ["Tom", "Okafor", "PER", "Okafor"]
-        for line in cli("demo", "entities").stdout.splitlines()
+        line.split()[:4] == ["Tom", "Okafor", "PER", "Okafor"] for line in cli("demo", "entities").stdout.splitlines()
     )
     said = []
     asyncio.run(call_the_tools(said.append))

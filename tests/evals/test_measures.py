@@ -20,9 +20,7 @@ from tagwright.tagsets import TAGSETS
 def taggings(tags):
     pair = st.tuples(st.sampled_from(tags), st.sampled_from(tags))
     sentences = st.lists(st.lists(pair, min_size=1, max_size=6), min_size=1, max_size=4)
-    return sentences.map(
-        lambda found: [[[each[side] for each in sentence] for sentence in found] for side in (0, 1)]
-    )
+    return sentences.map(lambda found: [[[each[side] for each in sentence] for sentence in found] for side in (0, 1)])
 
 
 def overall(task, gold, predicted):
@@ -35,17 +33,13 @@ def test_word_scores_agree_with_scikit_learn(pair):
     assert overall("upos", *pair)["accuracy"] == pytest.approx(accuracy_score(gold, predicted))
     ours = per_tag_scores(confusion_counts("upos", *pair))
     theirs = precision_recall_fscore_support(gold, predicted, labels=list(ours), zero_division=0)
-    assert np.array([list(each.model_dump().values()) for each in ours.values()]) == pytest.approx(
-        np.array(theirs).T
-    )
+    assert np.array([list(each.model_dump().values()) for each in ours.values()]) == pytest.approx(np.array(theirs).T)
 
 
 @given(taggings(["O", "B-A", "I-A", "B-B", "I-B"]))
 def test_span_scores_agree_with_strict_seqeval(pair):
     gold, predicted = ([*side, ["B-A"]] for side in pair)
-    theirs = classification_report(
-        gold, predicted, mode="strict", scheme=IOB2, output_dict=True, zero_division=0
-    )
+    theirs = classification_report(gold, predicted, mode="strict", scheme=IOB2, output_dict=True, zero_division=0)
     assert overall("ner", gold, predicted)["f1"] == pytest.approx(theirs["micro avg"]["f1-score"])
     for label, scores in per_tag_scores(confusion_counts("ner", gold, predicted)).items():
         assert list(scores.model_dump().values()) == pytest.approx(list(theirs[label].values()))

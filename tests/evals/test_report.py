@@ -16,8 +16,10 @@ const seen = [], set = (id, value) => {
   control.dispatchEvent(new Event("input"));
   seen.push(document.querySelectorAll(".sentence").length);
 };
-set("show", "all"); set("show", "wrong"); set("system", "crf"); set("system", ""); set("show", "all"); set("search", "onerror");
-document.body.dataset.seen = JSON.stringify([seen, document.images.length, document.title, document.querySelector(".sentence").textContent]);
+set("show", "all"); set("show", "wrong"); set("system", "crf");
+set("system", ""); set("show", "all"); set("search", "onerror");
+const first = document.querySelector(".sentence").textContent;
+document.body.dataset.seen = JSON.stringify([seen, document.images.length, document.title, first]);
 </script>"""
 
 
@@ -80,9 +82,7 @@ def test_the_agent_eval_scores_both_arms(cli, corpus, http_mock, completion, tmp
     def answer(path, body):
         last = body["messages"][-1]
         if "tools" not in body or last["role"] == "tool":
-            return completion(
-                re.sub(r"model=.*|/\w+ [\d-]*", " ", last["content"]) if "tools" in body else "No idea."
-            )
+            return completion(re.sub(r"model=.*|/\w+ [\d-]*", " ", last["content"]) if "tools" in body else "No idea.")
         function = {
             "name": "find_entities",
             "arguments": json.dumps({"text": last["content"].partition("Text: ")[2] or "x"}),

@@ -9,17 +9,13 @@ from tagwright.demos import SAMPLES
 from tagwright.evals.results import read_run
 
 DATA, EXAMPLES = SAMPLES / "pos-model-labelled.txt", SAMPLES / "pos-examples-model-labelled.txt"
-RIGHT = {
-    " ".join(pair.rpartition("/")[0] for pair in line.split()): line for line in DATA.read_text().splitlines()
-}
+RIGHT = {" ".join(pair.rpartition("/")[0] for pair in line.split()): line for line in DATA.read_text().splitlines()}
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 KEY = "sk-very-secret"
 
 
 def right_answer(body):
-    return "\n".join(
-        RIGHT[line] for line in body.get("messages", body.get("input"))[-1]["content"].splitlines()
-    )
+    return "\n".join(RIGHT[line] for line in body.get("messages", body.get("input"))[-1]["content"].splitlines())
 
 
 @pytest.fixture
@@ -48,9 +44,13 @@ def test_a_rerun_pays_for_nothing_and_keeps_the_first_cost(run, oracle):
         True,
     )
     for row in prompts:
-        assert [
-            row[key] for key in ("accuracy", "in_tagset", "aligned", "input_tokens", "output_tokens")
-        ] == [1, 1, 1, 800, 80]
+        assert [row[key] for key in ("accuracy", "in_tagset", "aligned", "input_tokens", "output_tokens")] == [
+            1,
+            1,
+            1,
+            800,
+            80,
+        ]
         assert row["cost_usd"] == pytest.approx(8 * 120e-6)
     again = run(*flags, "--price", "9,9", server=oracle).systems[1]
     assert (len(oracle.seen), again["cost_usd"], again["latency"]) == (
@@ -76,9 +76,13 @@ def test_batches_repeats_and_responses(run, http_mock):
     server = http_mock(answer)
     (row,) = run("--api", "responses", "--batch", 4, "--repeats", 2, server=server).systems
     assert [each["path"] for each in server.seen] == ["/responses"] * 4
-    assert [
-        row[key] for key in ("accuracy", "repeat_agreement", "cached_tokens", "reasoning_tokens", "cost_usd")
-    ] == [1, 1, 16, 12, None]
+    assert [row[key] for key in ("accuracy", "repeat_agreement", "cached_tokens", "reasoning_tokens", "cost_usd")] == [
+        1,
+        1,
+        16,
+        12,
+        None,
+    ]
 
 
 @pytest.mark.parametrize("fault", ["429", "500", "slow", "empty"])
@@ -142,9 +146,7 @@ def test_missing_usage_is_unknown_and_refused_defaults_are_dropped(run, http_moc
     assert (row["accuracy"], row["input_tokens"], row["cost_usd"]) == (1, None, None)
 
 
-def test_a_wrong_key_or_url_stops_at_once_and_no_key_is_written(
-    run, http_mock, monkeypatch, free_port, tmp_path
-):
+def test_a_wrong_key_or_url_stops_at_once_and_no_key_is_written(run, http_mock, monkeypatch, free_port, tmp_path):
     monkeypatch.setenv("MY_KEY", KEY)
     server = http_mock(lambda path, body: (401, {"error": {"message": f"bad {KEY}"}}))
     error = run("--api-key-env", "MY_KEY", "--concurrency", 1, server=server, fails=True).stderr
@@ -154,10 +156,7 @@ def test_a_wrong_key_or_url_stops_at_once_and_no_key_is_written(
         0,
         1,
     )
-    assert (
-        "Cannot reach"
-        in run("--llm", "m", "--base-url", f"http://127.0.0.1:{free_port()}/v1", fails=True).stderr
-    )
+    assert "Cannot reach" in run("--llm", "m", "--base-url", f"http://127.0.0.1:{free_port()}/v1", fails=True).stderr
     run(
         "--api-key-env",
         "MY_KEY",
@@ -188,16 +187,11 @@ def test_dry_run_and_preview_send_nothing_and_max_cost_stops_in_time(run, oracle
 
 
 def test_examples_never_come_from_the_scored_file(run, oracle):
-    assert (
-        "0 training sentences"
-        in run("--train", DATA, "--shots", 1, "--limit", 1, server=oracle, fails=True).stderr
-    )
+    assert "0 training sentences" in run("--train", DATA, "--shots", 1, "--limit", 1, server=oracle, fails=True).stderr
 
 
 def test_a_hybrid_sends_only_unsure_sentences(run, oracle):
-    tagger, _, hybrid = run(
-        "--model", "baseline", "--hybrid", "baseline", "--unsure-below", 0.6, server=oracle
-    ).systems
+    tagger, _, hybrid = run("--model", "baseline", "--hybrid", "baseline", "--unsure-below", 0.6, server=oracle).systems
     assert 0 < hybrid["sent_to_llm"] < 1
     assert hybrid["accuracy"] > tagger["accuracy"]
     assert hybrid["input_tokens"] == 800 * hybrid["sent_to_llm"]
@@ -253,10 +247,7 @@ def test_compare_fails_on_a_real_regression_and_not_on_noise(run, cli, tmp_path)
         run("--predictions", tmp_path / "p.txt", out=name)
     assert "No regression" in cli("compare", tmp_path / "right", tmp_path / "slip").stdout
     assert "regressed" in cli("compare", tmp_path / "right", tmp_path / "bad", fails=True).stderr
-    assert (
-        "floor"
-        in cli("compare", tmp_path / "right", tmp_path / "slip", "--fail-under", 0.99, fails=True).stderr
-    )
+    assert "floor" in cli("compare", tmp_path / "right", tmp_path / "slip", "--fail-under", 0.99, fails=True).stderr
     assert "floor" in run("--model", "baseline", "--fail-under", 0.99, fails=True).stderr
 
 

@@ -82,8 +82,6 @@ def test_responses_gets_its_own_items_back(cli, http_mock):
     ]
     outputs = iter([items, [{"type": "message", "content": [{"type": "output_text", "text": "Done."}]}]])
     server = http_mock(lambda path, body: (200, {"output": next(outputs)}))
-    assert (
-        cli("agent", "Go", "--llm", "m", "--base-url", server.url, "--api", "responses").stdout == "Done.\n"
-    )
+    assert cli("agent", "Go", "--llm", "m", "--base-url", server.url, "--api", "responses").stdout == "Done.\n"
     *_, reasoning, call, result = server.seen[1]["body"]["input"]
     assert ([reasoning, call], result["call_id"], "crf" in result["output"]) == (items, "c", True)

@@ -63,9 +63,7 @@ def test_several_workers_never_cross_answers(http_server):
         return await asyncio.gather(*(converse(url, number) for number in range(8)))
 
     with http_server("--workers", 2) as (url, _):
-        assert asyncio.run(all_at_once(url)) == [
-            [f"{number}x{turn}" for turn in range(5)] for number in range(8)
-        ]
+        assert asyncio.run(all_at_once(url)) == [[f"{number}x{turn}" for turn in range(5)] for number in range(8)]
 
 
 def test_off_loopback_needs_a_token_and_still_checks_the_host(cli, monkeypatch):

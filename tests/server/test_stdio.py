@@ -44,14 +44,10 @@ def session(serve_command):
 def test_every_tool_answers_in_both_forms(session, options):
     async def conversation(client):
         listed = (await client.list_tools()).tools
-        return listed, {
-            name: await client.call_tool(name, arguments) for name, (arguments, _) in CALLS.items()
-        }
+        return listed, {name: await client.call_tool(name, arguments) for name, (arguments, _) in CALLS.items()}
 
     listed, results = session(conversation, **options)
-    assert {tool.name for tool in listed if tool.annotations.read_only_hint and tool.output_schema} == set(
-        CALLS
-    )
+    assert {tool.name for tool in listed if tool.annotations.read_only_hint and tool.output_schema} == set(CALLS)
     for name, (_, expected) in CALLS.items():
         assert expected in results[name].content[0].text
         assert results[name].structured_content.keys() & {"model", "models"}
@@ -109,9 +105,7 @@ def test_a_long_call_reports_progress_lets_others_by_and_stops_when_cancelled(se
                 if total and not reported.done():
                     reported.set_result(done / total)
 
-            call = asyncio.create_task(
-                client.call_tool("find_phrases", arguments, progress_callback=on_progress)
-            )
+            call = asyncio.create_task(client.call_tool("find_phrases", arguments, progress_callback=on_progress))
             await asyncio.wait([call, reported], return_when=asyncio.FIRST_COMPLETED)
             short = await client.call_tool("list_models", {})
             assert not call.done()
@@ -129,9 +123,7 @@ def test_a_long_call_reports_progress_lets_others_by_and_stops_when_cancelled(se
 
 def test_bert_loads_without_holding_up_other_calls(session):
     async def conversation(client):
-        slow = asyncio.create_task(
-            client.call_tool("find_entities", {"text": "We met Anna Berg.", "model": "cascade"})
-        )
+        slow = asyncio.create_task(client.call_tool("find_entities", {"text": "We met Anna Berg.", "model": "cascade"}))
         await client.call_tool("list_models", {})
         return slow.done(), (await slow).structured_content
 
@@ -149,9 +141,7 @@ def test_bad_lines_neither_end_the_server_nor_reach_the_stream(serve_command):
         serve_command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as server:
         client = {"name": "test", "version": "1"}
-        server.stdin.write(
-            message(1, "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-        )
+        server.stdin.write(message(1, "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client))
         server.stdin.write('{"jsonrpc": "2.0", "method": "notifications/initialized"}\nprivate words\n')
         server.stdin.write(message(2, "tools/call", name="tag_pos", arguments={"text": "private \ud800"}))
         server.stdin.write(message(3, "tools/call", name="tag_pos", arguments={"text": "Hi"}))

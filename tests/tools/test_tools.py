@@ -41,10 +41,7 @@ def pages(workspace, name, **arguments):
     while offset is not None:
         result = TOOLS[name](workspace, arguments | {"offset": offset})
         page = result.structured()
-        assert (
-            len(json.dumps([page, result.text()], ensure_ascii=False, separators=(",", ":")).encode())
-            <= 32_000
-        )
+        assert len(json.dumps([page, result.text()], ensure_ascii=False, separators=(",", ":")).encode()) <= 32_000
         assert list(page)[:2] == ["total", "next_offset"]
         assert result.text().startswith(f"total={page['total']} next_offset=")
         yield page
@@ -59,9 +56,9 @@ def test_tag_pos_is_compact_unless_asked(call):
         "tagset": "upos",
         "sentences": [sentence],
     }
-    (kept,) = call(
-        "tag_pos", text=text, model="crf", tagset="xpos", keep='["NNS"]', offsets=True, confidence=True
-    )["sentences"]
+    (kept,) = call("tag_pos", text=text, model="crf", tagset="xpos", keep='["NNS"]', offsets=True, confidence=True)[
+        "sentences"
+    ]
     assert (kept["words"], kept["starts"], kept["ends"], len(kept["confidences"])) == (
         ["rooms"],
         [10],
@@ -79,9 +76,7 @@ def test_pages_cover_a_file_once_and_tag_it_once(workspace, monkeypatch):
         lambda sentences, confidence: calls.append(len(sentences)) or annotate(sentences, confidence),
     )
     found = [
-        each
-        for page in pages(workspace, "tag_pos", path="reviews.csv", model="hmm")
-        for each in page["sentences"]
+        each for page in pages(workspace, "tag_pos", path="reviews.csv", model="hmm") for each in page["sentences"]
     ]
     assert [(each["file"], each["row"], each["id"]) for each in found] == [
         ("reviews.csv", row + 1, f"r{row}") for row in range(900)
@@ -161,9 +156,7 @@ def test_describe_nouns_counts_over_a_path(call):
 def test_the_shown_reasons_add_up_to_the_margin(call, model):
     result = call("explain_tag", text="We book a book.", word="book", occurrence=2, model=model)
     assert (result["model"], result["tag"], result["start"]) == (model, "NOUN", 10)
-    assert sum(each["contribution"] for each in result["reasons"]) == pytest.approx(
-        result["margin"], abs=2e-3
-    )
+    assert sum(each["contribution"] for each in result["reasons"]) == pytest.approx(result["margin"], abs=2e-3)
 
 
 def test_a_long_table_is_paged_and_does_not_underflow(workspace):
@@ -214,8 +207,7 @@ def test_files_need_a_root_and_count_at_their_unpacked_size(tmp_path, monkeypatc
 
 def test_schemas_and_results_are_flat_and_cheap(corpus):
     assert not any(
-        word in json.dumps([tool.input_schema for tool in TOOLS.values()])
-        for word in ("$ref", "anyOf", "null")
+        word in json.dumps([tool.input_schema for tool in TOOLS.values()]) for word in ("$ref", "anyOf", "null")
     )
     assert schema_tokens() <= 1500
     assert max(tokens_per_word("upos")) <= 6
