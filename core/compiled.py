@@ -41,31 +41,51 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def lane_rows(rows: int, columns: int) -> Array:
+def lane_rows(rows: int, columns: int, dtype: type = np.float32) -> Array:
     """Zeros for `add_row`, which needs a width that is a multiple of `LANES`."""
-    return np.zeros((rows, -(-columns // LANES) * LANES), np.float32)
+    return np.zeros((rows, -(-columns // LANES) * LANES), dtype)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, at: int) -> Any:
+    """Of the element that the argument after `at` numbers, in the array that is argument `at`."""
+    return builder.gep(
+        context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]
+    )
 
 
 def _add_lanes(_context: Any, target: Any, target_at: Any, source: Any, source_at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), LANES)
-        into, added = (
-            builder.bitcast(
-                builder.gep(
-                    context.make_array(signature.args[at])(context, builder, arguments[at]).data,
-                    [arguments[at + 1]],
-                ),
-                vector.as_pointer(),
-            )
-            for at in (0, 2)
+        kinds = [ir.VectorType(context.get_value_type(array.dtype), LANES) for array in (target, source)]
+        places = [
+            builder.bitcast(_address(context, builder, signature, arguments, 2 * at), kinds[at].as_pointer())
+            for at in (0, 1)
+        ]
+        held, added = (builder.load(place, align=1, typ=kind) for place, kind in zip(places, kinds, strict=True))
+        total = (
+            builder.fadd(held, added)
+            if target.dtype == numba.float32
+            else builder.add(held, builder.sext(added, kinds[0]))
         )
-        total = builder.fadd(builder.load(into, align=4, typ=vector), builder.load(added, align=4, typ=vector))
-        builder.store(total, into, align=4)
+        builder.store(total, places[0], align=1)
 
     return numba.void(target, target_at, source, source_at), generate
 
 
+def _prefetch(_context: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        hint = builder.module.declare_intrinsic(
+            "llvm.prefetch", [pointer], ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        )
+        address = builder.bitcast(_address(context, builder, signature, arguments, 0), pointer)
+        builder.call(hint, [address, word(0), word(3), word(1)])  # to read, into every cache, as data
+
+    return numba.void(array, at), generate
+
+
 _add_vector: Any = intrinsic(_add_lanes)
+# Starts fetching the memory of an array's element, numbered as if the array were flat.
+prefetch: Any = intrinsic(_prefetch)
 
 
 @inlined

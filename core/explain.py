@@ -72,7 +72,7 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
         rival = None
 
     scorer, terms, note = tagger.scorer, [], None
-    if not isinstance(scorer, Explainable):
+    if not tagger.explainable or not isinstance(scorer, Explainable):
         note = f"{tagger.name} is a neural model and has no feature-level reasons. These do: {', '.join(EXPLAINABLE)}."
     elif rival is not None:
         terms = [term for term in scorer.terms(sentence.words, best, rival) if term.chosen != term.rival]

@@ -22,8 +22,8 @@ from tagwright.spans import tags_to_spans
 
 _Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
-_BATCH_WORDS = 50_000
-_BATCH_CHARACTERS = 240_000
+_BATCH_WORDS = 100_000
+_BATCH_CHARACTERS = 480_000
 _FIRST_BATCH_CHARACTERS = 500
 
 
@@ -91,13 +91,12 @@ class Tagger:
     def annotate(self, sentences: list[Sentence], confidence: bool = False) -> None:
         """Fills in sentences from the segmenter."""
         prediction = self.predict([sentence.words for sentence in sentences], confidence)
-        for index, sentence in enumerate(sentences):
-            sentence.tags, sentence.escalated = prediction.tags[index], prediction.escalated[index]
-            if self.card.scripts:
-                sentence.unknown_script = unknown_script(sentence.words, self.card.scripts)
-            if prediction.confidences:
-                claimed = prediction.confidences[index]
-                sentence.confidences = [0.0] * len(claimed) if sentence.unknown_script else claimed
+        scripts = self.card.scripts
+        for sentence, tags, escalated in zip(sentences, prediction.tags, prediction.escalated, strict=True):
+            sentence.tags, sentence.escalated = tags, escalated
+            sentence.unknown_script = unknown_script(sentence.words, scripts) if scripts else None
+        for sentence, claimed in zip(sentences, prediction.confidences or (), strict=False):
+            sentence.confidences = [0.0] * len(claimed) if sentence.unknown_script else claimed
 
     def predict(self, sentences: Iterable[Sequence[str]], confidence: bool = False) -> Prediction:
         """As `tag_words`, with each tag's marginal probability if asked."""

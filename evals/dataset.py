@@ -59,7 +59,7 @@ class Dataset:
 
     @cached_property
     def _is_standard(self) -> bool:
-        seen = self.labels_of(self.everything or self.train) or set(self.spec.tags)
+        seen = self.labels_of(self.everything) or self.labels_of(self.train) or set(self.spec.tags)
         return len(seen & set(TAGSETS[self.task])) >= _STANDARD_SHARE * len(seen)
 
     @cached_property

@@ -13,6 +13,7 @@ import numpy as np
 from tagwright.classical.hashing import (
     SEED,
     code_points,
+    code_points_of,
     empty_table,
     find,
     find_rows,
@@ -21,7 +22,7 @@ from tagwright.classical.hashing import (
     table_of,
 )
 from tagwright.classical.lexicon import Lexicon
-from tagwright.compiled import Array, add_row, compiled, inlined
+from tagwright.compiled import Array, add_row, compiled, inlined, prefetch
 from tagwright.lattice import edges_of
 from tagwright.normalise import readable
 
@@ -104,27 +105,48 @@ class FeatureSet:
         return _KINDS[name], 0
 
     def encode(self, sentences: list[list[str]]) -> Encoded:
-        words: list[str] = []
-        for sentence in sentences:
-            words += readable(sentence)
-        characters, word_edges = code_points(words)
+        edges = edges_of(sentences)
+        characters, word_edges = _readable_code_points(sentences, edges[-1])
         types, examples = _distinct(characters, word_edges)
         attributes = _attributes(
             characters, word_edges, examples, self._specs, _LOWERED, _MARKS, self._known, self._classes
         )
-        edges = edges_of(sentences)
         return Encoded(types, attributes, edges, _casings(types, attributes, edges, self.attributes.index("capital")))
 
     def keys(self, batch: Encoded) -> Array:
         """(words, templates): the key of every feature of every word."""
         return _keys(*batch, self._heads, self._parts)
 
-    def scores(self, batch: Encoded, table: Array, weights: Array, labels: int) -> Array:
+    def scores(self, batch: Encoded, table: Array, weights: Array, step: float, labels: int) -> Array:
         """(words, labels): the summed weights of each word's features.
 
         `table` gives a key's row; its weights are one row further on, as row 0 is zeros for unknown keys.
+        They are 8-bit multiples of `step`, which keeps them in the processor's cache.
         """
-        return _scores(*batch, self._heads, self._parts, self._single, table, weights, labels)
+        return _scores(*batch, self._heads, self._parts, self._single, table, weights, step, labels)
+
+
+def _readable_code_points(sentences: list[list[str]], count: int) -> tuple[Array, Array]:
+    """As `code_points` of every `readable` word, with no Python work for each word of a plain sentence."""
+    lines = [
+        line if (line := "\0".join(words)).isascii() and not line.isupper() else "\0".join(readable(words))
+        for words in sentences
+        if words
+    ]
+    characters, edges = _parted(code_points_of("\0".join([*lines, ""])))
+    if len(edges) == count + 1:
+        return characters, edges
+    return _readable_code_points([[word.replace("\0", "\1") for word in words] for words in sentences], count)
+
+
+@compiled
+def _parted(text: Array) -> tuple[Array, Array]:
+    characters, edges = np.empty(len(text), np.uint32), np.empty(len(text) + 2, np.int64)
+    size = words = edges[0] = 0
+    for code in text:
+        characters[size], edges[words + 1] = code, size
+        size, words = size + (code != 0), words + (code == 0)
+    return characters[:size], edges[: words + 1]
 
 
 def _reads_one_word(template: str) -> bool:
@@ -292,6 +314,8 @@ def _keys(types: Array, attributes: Array, edges: Array, casings: Array, heads: 
 def _add_features(states: Array, table: Array, weights: Array, totals: Array, first: int) -> None:
     find_rows(table, states)
     for word in range(len(states)):
+        prefetch(weights, np.int64(states[word]) * weights.shape[1])
+    for word in range(len(states)):
         add_row(totals, first + word, weights, int(np.int64(states[word])))
 
 
@@ -306,11 +330,12 @@ def _scores(
     single: int,
     table: Array,
     weights: Array,
+    step: float,
     labels: int,
 ) -> Array:
     rows, states = attributes.shape[1], np.empty(_BLOCK, np.uint64)
     # Row place * rows + type: what a word adds to the one whose window holds it at that place.
-    shares = np.zeros((WINDOW * rows, weights.shape[1]), np.float32)
+    shares = np.zeros((WINDOW * rows, weights.shape[1]), np.int16)
     windows = np.empty((WINDOW + 1, rows), np.uint32)
     for place in range(WINDOW):
         for row in range(rows):
@@ -324,7 +349,7 @@ def _scores(
     scores = np.empty((len(types), labels), np.float32)
     for first in range(0, len(types), _BLOCK):
         block = states[: len(types) - first]
-        totals = np.zeros((len(block), weights.shape[1]), np.float32)
+        totals = np.zeros((len(block), weights.shape[1]), np.int16)
         for place in range(WINDOW):
             for word in range(len(block)):
                 add_row(totals, word, shares, place * rows + windows[place, first + word])
@@ -333,5 +358,5 @@ def _scores(
             _add_features(block, table, weights, totals, 0)
         for word in range(len(block)):
             for label in range(labels):
-                scores[first + word, label] = totals[word, label]
+                scores[first + word, label] = totals[word, label] * step
     return scores

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagwright.compiled import Array, compiled, inlined
+from tagwright.compiled import Array, compiled, inlined, prefetch
 from tagwright.lattice import edges_of
 
 SEED = np.uint64(0x9E3779B97F4A7C15)
@@ -13,9 +13,13 @@ _HALF = np.uint64(32)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 
+def code_points_of(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
 def code_points(words: Sequence[str]) -> tuple[Array, Array]:
     """The words' characters end to end, and the edges (words + 1,) between the words."""
-    return np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32), edges_of(words)
+    return code_points_of("".join(words)), edges_of(words)
 
 
 @inlined
@@ -58,6 +62,8 @@ def find(table: Array, key: np.uint64) -> int:
 def find_rows(table: Array, states: Array) -> None:
     """Turns each hash into its row plus one, or 0. Two slots are read blind, as a guessed branch costs more."""
     mask = np.uint64(len(table) - 1)
+    for index in range(len(states)):
+        prefetch(table, np.int64(states[index] & mask))
     for index in range(len(states)):
         key = short_key(states[index])
         near, far = table[key & mask], table[(key + np.uint64(1)) & mask]

@@ -37,14 +37,15 @@ class Crf:
         self.labels = labels
         self.chain = chain_for(task, labels, tensors["chain"])
         self.features = FeatureSet(settings["templates"], Lexicon.from_tensors(tensors))
-        self._table = table_of(tensors["keys"])
-        self._weights = lane_rows(len(tensors["keys"]) + 1, len(labels))  # row 0 is for unknown features
+        self._table = table_of(tensors["keys"]).copy()  # numpy asks for huge pages, which suit scattered reads
+        self._weights = lane_rows(len(tensors["keys"]) + 1, len(labels), np.int8)  # row 0 is for unknown features
+        self._step = float(tensors["step"][0])
         rows = np.repeat(np.arange(1, len(self._weights)), tensors["counts"])
-        self._weights[rows, tensors["columns"]] = tensors["values"] * tensors["step"]
+        self._weights[rows, tensors["columns"]] = tensors["values"]
 
     def score(self, sentences: list[list[str]]) -> Lattice:
         batch = self.features.encode(sentences)
-        emissions = self.features.scores(batch, self._table, self._weights, len(self.labels))
+        emissions = self.features.scores(batch, self._table, self._weights, self._step, len(self.labels))
         return Lattice(emissions, batch.edges, self.chain)
 
     def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
@@ -55,7 +56,7 @@ class Crf:
             for about, ours, theirs in changed_steps(words, self.labels, chosen, rival)
         ]
         for word in np.flatnonzero(chosen != rival).tolist():
-            weights = self._weights[find_all(self._table, keys[word]) + 1]  # (templates, labels)
+            weights = self._weights[find_all(self._table, keys[word]) + 1] * self._step  # (templates, labels)
             terms += [
                 Term(name, float(row[chosen[word]]), float(row[rival[word]]))
                 for name, row in zip(feature_names(self.features, batch, words, word), weights, strict=True)

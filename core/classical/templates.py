@@ -43,7 +43,10 @@ ENTITIES = _templates(
     class:capital255[-1] capital[-1], class:capital255[1] capital[1], class:capital255[2] capital[2]
     class:any1000[-1], class:any1000[1], class:any255[-2], class:any255[2]
     lower[-1] capital[0], capital[0] lower[1], lower[-2] lower[-1] capital[0]
-    casing[0] class:any255[0] capital[0]
+    casing[0] class:any255[0] capital[0], capital[-2] capital[-1] capital[0] capital[1] capital[2]
+    shape[-1] shape[0], shape[0] shape[1], class:any255[-1] capital[0], capital[0] class:any255[1]
+    class:capital48[-1] class:capital48[0] capital[0], class:capital48[0] class:capital48[1] capital[1]
+    class:small48[-1] capital[-1] capital[0], class:name255[-1] capital[-1], class:name255[1] capital[1]
     """
 )
 SENTENCE_ENDS = _templates(

@@ -11,7 +11,7 @@ from tagwright.folder import Tensors
 from tagwright.neural.bert import encoder_fingerprint
 from tagwright.neural.encoder_network import EncoderNetwork
 from tagwright.neural.heads import Example, Head, HeadKind, finished_head, word_vectors_of
-from tagwright.neural.hub import best_device, cutter_of, load_encoder
+from tagwright.neural.hub import best_device, cutter_of, load_encoder, revision_of
 from tagwright.neural.loop import plan_batches
 from tagwright.scorer import Trained, TrainingJob
 
@@ -56,7 +56,7 @@ def fit_encoder(
     heads = [Head(model.config.hidden_size, task, labels[task], kind) for task in labels for kind in kinds]
     settings: dict[str, Any] = {
         "encoder": str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder,
-        "revision": getattr(model.config, "_commit_hash", None),
+        "revision": revision_of(encoder),
         "fingerprint": encoder_fingerprint(model),
         "lora_rank": _RANK,
         "heads": {},

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 
 from tagwright.errors import TagwrightError
 from tagwright.neural.pieces import PieceCutter
@@ -45,6 +46,12 @@ def load_encoder(name: str, revision: str | None = None) -> tuple[Any, Any]:
     if getattr(model, "pooler", None) is not None:
         model.pooler = None
     return model.eval(), from_hub(transformers.AutoTokenizer, name, revision=revision)
+
+
+def revision_of(name: str) -> str | None:
+    """The commit of a hub model that has been fetched; None for a folder."""
+    config = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
+    return Path(config).parent.name if isinstance(config, str) else None
 
 
 def piece_settings(model: Any, tokenizer: Any) -> dict[str, int]:

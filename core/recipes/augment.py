@@ -5,6 +5,9 @@ import random
 from tagwright.corpus import TaggedSentence
 from tagwright.spans import tags_to_spans
 
+# Most people's names in new text are words that no corpus or cluster holds.
+_MADE_UP_SHARE = 0.5
+
 
 def lower_cased(sentences: list[TaggedSentence], share: float, rng: random.Random) -> list[TaggedSentence]:
     return [
@@ -26,9 +29,19 @@ def with_other_names(sentences: list[TaggedSentence], share: float, rng: random.
             words, tags = list(sentence.words), list(sentence.tags)
             for start, end, label in reversed(spans):
                 name = rng.choice(names[label])
+                if label == "PER" and rng.random() < _MADE_UP_SHARE:
+                    name = tuple(_spliced(word, rng.choice(rng.choice(names[label]))) for word in name)
                 words[start:end], tags[start:end] = name, [f"B-{label}"] + [f"I-{label}"] * (len(name) - 1)
             copies.append(TaggedSentence(words, tags))
     return copies
+
+
+def _spliced(word: str, other: str) -> str:
+    return (
+        word[: len(word) // 2] + other[len(other) // 2 :]
+        if word.isalpha() and other.isalpha() and len(word) > 3
+        else word
+    )
 
 
 def opened_before_a_name(sentences: list[TaggedSentence], share: float, rng: random.Random) -> list[TaggedSentence]:

@@ -25,7 +25,7 @@ _TREEBANKS = {
     "te": ("ud-te-mtg", "Telugu", "examples from a grammar book"),
 }
 # The L1 penalties that fit the models into their share of the package.
-_SPARSITY = {"memm": {"upos": 3.0, "xpos": 3.0, "ner": 1.0}, "crf": {"upos": 1.5, "xpos": 1.5, "ner": 1.0}}
+_SPARSITY = {"memm": {"upos": 3.0, "xpos": 3.0, "ner": 1.0}, "crf": {"upos": 1.5, "xpos": 1.8, "ner": 1.0}}
 _EPOCHS = 10
 
 
@@ -101,10 +101,10 @@ def _job(shop: Workshop, family: str, task: str) -> TrainingJob:
 
 
 def _settings(shop: Workshop, family: str, task: str) -> LinearSettings:
-    chosen = templates.ENTITIES if task == "ner" else templates.PARTS_OF_SPEECH
-    return LinearSettings(
-        chosen, clusters_of(shop), rate=0.2, sparsity=_SPARSITY[family][task], dropout=0.25, fewest_uses=2
+    shared = LinearSettings(
+        templates.PARTS_OF_SPEECH, clusters_of(shop), sparsity=_SPARSITY[family][task], dropout=0.2, fewest_uses=2
     )
+    return replace(shared, templates=templates.ENTITIES, rate=0.1, dropout=0.12) if task == "ner" else shared
 
 
 def rebuild_from_gold(shop: Workshop) -> None:
@@ -130,10 +130,7 @@ def rebuild_crf(shop: Workshop) -> None:
         job, rng = _job(shop, "crf", task), random.Random(SEED)
         pooled = job.train + joined(silver)
         copies = lower_cased(pooled, 0.05, rng) + (entity_copies(pooled, 1.0, rng) if task == "ner" else [])
-        # People's labels count twice.
-        trained = train_linear(
-            replace(job, train=job.train + pooled + copies), _settings(shop, "crf", task), local=False
-        )
+        trained = train_linear(replace(job, train=pooled + copies), _settings(shop, "crf", task), local=False)
         shop.ship(
             f"crf-{task}",
             "classical",

@@ -31,13 +31,11 @@ _BLANK_LINE = re.compile(
 _LINE = regex.compile(r"\S[^\n\r]*+")
 _ITEM = regex.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)]|#{1,6})[ \t]|\|")
 _HEADING = regex.compile(r"#{1,6}[ \t]|\||[-=]{3}")
-_ALWAYS_ENDS = regex.compile(rf"[।॥。！？؟۔።]++{_CLOSERS}")
+_ALWAYS_ENDS = re.compile(rf"[।॥。！？؟۔።](?![।॥。！？؟۔።]){_CLOSERS}")
 _ENDS_BEFORE_SPACE = regex.compile(rf"[.!?…](?<!\b(?:\p{{Lu}}|{'|'.join(TITLES.split())})\.){_CLOSERS}(?=\s++\P{{Ll}})")
-_ENDS_WITHOUT_SPACE = regex.compile(r"[.!?](?<=\p{Ll}{2}[.!?]{1,4})(?=\p{Lu}[\p{Ll} ])")
-_NEVER_ENDS = regex.compile(rf"\.(?<=\b(?:{'|'.join(TITLES.split())}|vs|e\.g|i\.e|cf)\.)")
-_MAY, _NEVER, _MUST = 1, 2, 3
-_ENGLISH_RULES = ((_ENDS_WITHOUT_SPACE, _MAY), (_NEVER_ENDS, _NEVER))
-_OTHER_RULES = ((_ENDS_BEFORE_SPACE, _MUST),)
+_ENDS_WITHOUT_SPACE = re.compile(r"[.!?](?=[A-Z][a-z ])(?:(?<=[a-z]{2}.)|(?<=[a-z][.!?].)|(?<=[.!?]{3}))")
+_NEVER_LAST = frozenset(f"{word}." for word in f"{TITLES} vs e.g i.e cf".split())
+_MAY, _MUST = 1, 2
 
 
 @cache
@@ -48,14 +46,13 @@ def _model() -> Scorer:
 def sentence_ends(text: str, words: list[str], offsets: Array, lang: str) -> list[int]:
     """For each sentence, the index after its last word. `text` ends in a blank line."""
 
-    def ends_of(pattern: regex.Pattern[str]) -> list[int]:
+    def ends_of(pattern: re.Pattern[str] | regex.Pattern[str]) -> list[int]:
         return [match.end() for match in pattern.finditer(text)]
 
     # For each position in the text, what the rules say of a break there.
     rules = np.zeros(len(text) + 1, np.uint8)
-    for pattern, verdict in _ENGLISH_RULES if lang == "en" else _OTHER_RULES:
-        if found := ends_of(pattern):
-            rules[found] = verdict
+    for position in ends_of(_ENDS_WITHOUT_SPACE if lang == "en" else _ENDS_BEFORE_SPACE):
+        rules[position] = _MAY if lang == "en" else _MUST
     for position in [*_layout_breaks(text), *(() if text.isascii() else ends_of(_ALWAYS_ENDS))]:
         rules[position] = _MUST
     verdicts, ends = _word_verdicts(rules, offsets)
@@ -63,9 +60,10 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str) -> lis
         lattice = _model().score([words[first:stop] for first, stop in pairwise([0, *ends.tolist()])])
         _rule_out(lattice.emissions, verdicts, offsets)
         ends = (lattice.best_path() == _BREAK).nonzero()[0] + 1
+    kept = [end for end in ends.tolist() if words[end - 1] not in _NEVER_LAST or verdicts[end - 1] == _MUST]
     return [
         cut
-        for first, stop in pairwise([0, *ends.tolist()])
+        for first, stop in pairwise([0, *kept])
         for cut in (*range(first + LONGEST_SENTENCE, stop, LONGEST_SENTENCE), stop)
     ]
 
@@ -91,7 +89,7 @@ def _rule_out(emissions: Array, verdicts: Array, offsets: Array) -> None:
             continue
         joined = offsets[word + 1, 0] == offsets[word, 1]
         emissions[word, _SPACE if joined else _JOINED] = -np.inf
-        if verdicts[word] == _NEVER or (joined and verdicts[word] != _MAY):
+        if joined and verdicts[word] != _MAY:
             emissions[word, _BREAK] = -np.inf
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from tagwright.classical.hashing import SEED, code_points, find, mix, short_key, table_of
+from tagwright.classical.hashing import SEED, code_points, code_points_of, find, mix, short_key, table_of
 from tagwright.compiled import Array, compiled
 from tagwright.lattice import edges_of
 from tagwright.rules import ADDRESS_TAIL, URL
@@ -50,7 +50,7 @@ _EMAIL = r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){0,8}+"
 _WORD = "|".join(
     [
         # The commonest cases come first, and a lookahead guards each costly group.
-        r"""[,.](?=\s)|[a-z]{8,}+(?=[.,;:)]++\s)|[\[\](){}"%/]|\d++(?=[,;)%]?\s)""",
+        r"""[,.](?=\s)|[\[\](){}"%/]|\d++(?=[,;)%]?\s)""",
         rf"(?=[A-Za-z]{{2,8}}+(?<=[tsameT]){_END})(?i:{'|'.join(f'{a}(?={b}{_END})' for a, b in _TWO_IN_ONE)})",
         r"""[A-Za-z]++(?=[,;:)"?!]*+\s)""",
         rf"(?=[\w+%-]{{1,64}}+[.@:]\S)(?:{URL}|{_EMAIL}|"
@@ -77,7 +77,7 @@ _SPLITTER = regex.compile(rf"(?=[^{_GAP}])({_WORD})")
 
 def split_words(text: str) -> tuple[list[str], Array]:
     """The words, and their (words, 2) starts and ends."""
-    characters = code_points([text])[0]
+    characters = code_points_of(text)
     edges, rest, origins = _plain_words(characters, _NOT_PLAIN, _SHORTENED)
     offsets, spaced = _merged(characters, edges, origins, _match_edges(_text_of(rest)))
     # One split is several times faster than a slice for each word, and no word holds a space.
@@ -129,13 +129,13 @@ def _table_of_words(words: list[str]) -> Array:
 _NOT_PLAIN = _table_of_words(["".join(pair) for pair in _TWO_IN_ONE])
 # Before a full stop, these need the pattern too; so does a lone letter.
 _SHORTENED = _table_of_words(f"{_ABBREVIATIONS} {_BEFORE_NUMBERS}".split())
-_SPACE, _NEWLINE, _STOP, _A, _Z = map(ord, " \n.az")
-_CLOSING = tuple(map(ord, ',;:?!)"'))
+_SPACE, _NEWLINE, _STOP, _A, _Z, _ZERO = map(ord, " \n.az0")
+_OPENING, _CLOSING = tuple(map(ord, '("')), tuple(map(ord, '.,;:?!)"'))
 
 
 @compiled
 def _plain_words(characters: Array, not_plain: Array, shortened: Array) -> tuple[Array, Array, Array]:
-    """Takes the ASCII words that stand between spaces, which are most of a text, ten times faster than the pattern.
+    """Takes ASCII words and numbers with at most a mark on each side: most of a text, and slow by pattern.
 
     Returns (characters + 1, 2) marks where those start and end, the rest of the text with a NUL for each
     stretch taken, and where each character of the rest came from.
@@ -145,20 +145,27 @@ def _plain_words(characters: Array, not_plain: Array, shortened: Array) -> tuple
     rest, origins = np.zeros(length + 1, np.uint32), np.empty(length + 1, np.int64)
     first = kept = 0
     while first < length:
-        letters = first
-        while letters < length and _A <= characters[letters] | 32 <= _Z:
-            letters += 1
-        stop = letters
+        stop = first
         while stop < length and characters[stop] != _SPACE and characters[stop] != _NEWLINE:
             stop += 1
-        size, key = letters - first, _letters_key(characters, first, letters)
-        marked = stop == letters + 1 and (
-            characters[letters] in _CLOSING or (characters[letters] == _STOP and size != 1 and find(shortened, key) < 0)
-        )
-        if (marked or first < letters == stop) and find(not_plain, key) < 0:
+        start = end = first + (stop > first + 1 and characters[first] in _OPENING)
+        while end < stop and _A <= characters[end] | 32 <= _Z:
+            end += 1
+        key, plain = _letters_key(characters, start, end), end > start
+        if plain:
+            plain = find(not_plain, key) < 0
+            if end < stop and characters[end] == _STOP:
+                plain &= end > start + 1 and find(shortened, key) < 0
+        # A number stays in the rest after a full stop, where "No." and the like must see it.
+        elif first < 2 or characters[first - 2] != _STOP:
+            while end < stop and _ZERO <= characters[end] <= _ZERO + 9:
+                end += 1
+            plain = end > start or (stop == first + 1 and _SPACE < characters[first] < 127)
+        if plain and (end == stop or (end + 1 == stop and (end == first or characters[end] in _CLOSING))):
             edges[first, 0] = edges[stop, 1] = True
-            if marked and size:
-                edges[letters, 0] = edges[letters, 1] = True
+            for inner in (start, end):
+                if first < inner < stop:
+                    edges[inner, 0] = edges[inner, 1] = True
             if kept and rest[kept - 1]:
                 kept += 1
         else:
