@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from tagwright.compiled import Array, collector_paused
 from tagwright.document import Document, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.folder import SENTENCES_FILE, read_tensors, sentence_hashes
-from tagwright.lattice import Lattice
+from tagwright.lattice import Lattice, edges_of
 from tagwright.scorer import Scorer
 from tagwright.scripts import unknown_script
 from tagwright.segmenter import segment_many
@@ -22,8 +22,8 @@ from tagwright.spans import tags_to_spans
 
 _Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
-_BATCH_WORDS = 100_000
-_BATCH_CHARACTERS = 480_000
+_BATCH_WORDS = 50_000
+_BATCH_CHARACTERS = 240_000
 _FIRST_BATCH_CHARACTERS = 500
 
 
@@ -102,7 +102,7 @@ class Tagger:
         """As `tag_words`, with each tag's marginal probability if asked."""
         tags: list[list[str]] = []
         confidences: list[list[float]] = []
-        for batch in batched(map(_word_list, sentences), len, _BATCH_WORDS):
+        for batch in _word_batches(list(sentences)):
             lattice = self._score(batch)
             path, cuts = lattice.best_path(self._beam), list(pairwise(lattice.edges.tolist()))
             names = self._names[path].tolist()
@@ -160,6 +160,18 @@ def _text_length(text: object) -> int:
     if not isinstance(text, str):
         raise TagwrightError(f"A text must be a string, and this is {brief(text)}. Convert or leave it out first.")
     return len(text)
+
+
+def _word_batches(sentences: list[Any]) -> list[list[list[str]]]:
+    """Of about equal size, and made with no Python work for each sentence."""
+    if set(map(type, sentences)) != {list}:
+        sentences = list(map(_word_list, sentences))
+    words = sum(map(len, sentences))
+    if words <= 1.5 * _BATCH_WORDS:
+        return [sentences]
+    goals = np.linspace(0, words, 1 + round(words / _BATCH_WORDS))[:-1]
+    cuts = np.unique(np.searchsorted(edges_of(sentences), goals)).tolist()
+    return [sentences[first:stop] for first, stop in pairwise([*cuts, len(sentences)])]
 
 
 def _word_list(words: Sequence[str]) -> list[str]:

@@ -284,8 +284,9 @@ def _hash_template(
     template: int, heads: Array, parts: Array, attributes: Array, windows: Array, first: int, states: Array
 ) -> None:
     """Fills `states` for the words from `first` on."""
+    opening = mix(SEED, heads[template, 0])
     for word in range(len(states)):
-        states[word] = mix(SEED, heads[template, 0])
+        states[word] = opening
     for part in range(heads[template, 1]):
         column = parts[template, part, 0]
         if column < 0:

@@ -10,6 +10,7 @@ from tagwright.lattice import edges_of
 SEED = np.uint64(0x9E3779B97F4A7C15)
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
+_BLIND_SLOTS = 2
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 
@@ -36,9 +37,9 @@ def short_key(state: np.uint64) -> np.uint64:
 
 @compiled
 def empty_table(entries: int) -> Array:
-    """Open addressing, at most a third full. A slot holds a key above its row plus one, or 0."""
+    """Open addressing, at most half full. A slot holds a key above its row plus one, or 0."""
     size = 8
-    while size < 3 * entries:
+    while size < 2 * entries:
         size *= 2
     return np.zeros(size, np.uint64)
 
@@ -60,17 +61,19 @@ def find(table: Array, key: np.uint64) -> int:
 
 @inlined
 def find_rows(table: Array, states: Array) -> None:
-    """Turns each hash into its row plus one, or 0. Two slots are read blind, as a guessed branch costs more."""
+    """Turns each hash into its row plus one, or 0. The first slots are read blind, as a guessed branch costs more."""
     mask = np.uint64(len(table) - 1)
     for index in range(len(states)):
         prefetch(table, np.int64(states[index] & mask))
     for index in range(len(states)):
-        key = short_key(states[index])
-        near, far = table[key & mask], table[(key + np.uint64(1)) & mask]
-        found = (near * (near >> _HALF == key) | far * (far >> _HALF == key)) & _LOW_HALF
-        if (found == 0) & (near != 0) & (far != 0):
-            found = table[slot_of(table, key)] & _LOW_HALF
-        states[index] = found
+        key, found, crowded = short_key(states[index]), np.uint64(0), True
+        for step in range(_BLIND_SLOTS):
+            entry = table[(key + np.uint64(step)) & mask]
+            found |= entry * np.uint64(entry >> _HALF == key)
+            crowded &= entry != 0
+        if crowded & (found == 0):
+            found = table[slot_of(table, key)]
+        states[index] = found & _LOW_HALF
 
 
 @inlined

@@ -21,9 +21,13 @@ from tagwright.scorer import Trained, TrainingJob
 # Pretrained vectors by `word_keys` key. They stay frozen; a projection of them is learnt.
 Vectors = dict[str, Array]
 _WORD_WIDTH, _CHARACTER_WIDTH, _FILTERS, _TAPS, _HIDDEN, _LAYERS = 96, 32, 96, 4, 128, 2
-_DROPOUT, _OWN_VECTOR_DROPOUT, _WORD_DROPOUT = 0.3, 0.25, 0.06
+_DROPOUT, _OWN_VECTOR_DROPOUT, _WORD_DROPOUT = 0.18, 0.2, 0.04
 _FEWEST_USES = 5
-_RATE, _BATCH_WORDS, _EPOCHS = 5e-3, 1500, 20
+# A projection has hundreds of inputs, so at full size each step would move it too far.
+_FROZEN_SIZE = 0.3
+# Few words are names, and this small network would otherwise spend itself on parts of speech.
+_ENTITY_WEIGHT = 5.0
+_RATE, _BATCH_WORDS, _EPOCHS = 4e-3, 1500, 20
 
 
 class BiLstmNetwork(nn.Module):
@@ -45,7 +49,7 @@ class BiLstmNetwork(nn.Module):
         for places, keys in zip(self._places, [own, *map(list, pretrained)], strict=True):
             places[[self._rows[key] for key in keys]] = torch.arange(1, 1 + len(keys))
         tables = [torch.tensor(np.array(list(each.values())), dtype=torch.float32) for each in pretrained]
-        self._frozen = [nn.functional.pad(table / table.std(), (0, 0, 1, 0)) for table in tables]
+        self._frozen = [nn.functional.pad(_FROZEN_SIZE * table / table.std(), (0, 0, 1, 0)) for table in tables]
         self.own = nn.Embedding(1 + len(own), _WORD_WIDTH, padding_idx=0)
         self.own.weight.data *= 0.05
         self.projections = nn.ModuleList(nn.Linear(table.shape[1], _WORD_WIDTH, bias=False) for table in tables)
@@ -155,7 +159,9 @@ def fit_bilstm(
 
     def loss_of(batch: Batch) -> Tensor:
         return (
-            summed_loss(network.tagging_heads, network.word_vectors([each.words for each in batch]), batch)
+            summed_loss(
+                network.tagging_heads, network.word_vectors([each.words for each in batch]), batch, _ENTITY_WEIGHT
+            )
             / batch_words
         )
 

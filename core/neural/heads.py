@@ -95,9 +95,11 @@ class Head(nn.Module):
         return {f"{self.task}/{name}": np.array(part, np.float32) for name, part in parts.items()}
 
 
-def summed_loss(heads: list[Head], vectors: Tensor, examples: list[Example]) -> Tensor:
+def summed_loss(
+    heads: list[Head], vectors: Tensor, examples: list[Example], entity_weight: float = _ENTITY_WEIGHT
+) -> Tensor:
     """Summed over the words, and averaged over the heads."""
-    losses = [head.loss(vectors, examples) * (_ENTITY_WEIGHT if head.task == "ner" else 1.0) for head in heads]
+    losses = [head.loss(vectors, examples) * (entity_weight if head.task == "ner" else 1.0) for head in heads]
     return torch.stack(losses).mean()
 
 

@@ -13,10 +13,10 @@ from tagwright.recipes.teacher import model_labelled
 from tagwright.recipes.word_vectors import principal_components, vector_sets
 from tagwright.recipes.workshop import SEED, Workshop
 
-_EPOCHS = 16
+_EPOCHS = 21
 _COMPONENTS = 320
 _KEY_MARKS = {"any": "*", "small": "a", "capital": "A", "name": "A"}
-_LOWER_CASED_SHARE, _RENAMED_SHARE, _SILVER_SHARE = 0.06, 0.25, 0.6
+_LOWER_CASED_SHARE, _RENAMED_SHARE, _SILVER_SHARE = 0.06, 0.18, 0.6
 
 
 def _pretrained() -> list[Vectors]:
