@@ -26,7 +26,7 @@ class HubModel:
         own: list[str] = engine.facts["labels"]
         is_ner = "O" in own or any(map(ENTITY_TAG.fullmatch, own))
         self.task = "ner" if is_ner else "upos" if 2 * len(UPOS.keys() & own) > len(own) else "xpos"
-        # (the model's labels, ours): the log of the share of each that goes to each.
+        # (the model's labels, ours): what is added to each score as it stands for each; the best one counts.
         self._shares: Any
         self.labels, self._shares = self._as_iob2(own) if is_ner else (own, np.where(np.eye(len(own)), 0.0, -np.inf))
         self._chain = chain_for(self.task, self.labels)
@@ -52,7 +52,7 @@ class HubModel:
         outputs = self._engine.word_outputs([[normalise(word) for word in words] for words in sentences])
         emissions = np.full((len(outputs), len(self.labels)), -np.inf, np.float32)
         for own, ours in zip(*np.nonzero(np.isfinite(self._shares)), strict=True):
-            emissions[:, ours] = np.logaddexp(emissions[:, ours], outputs[:, own] + self._shares[own, ours])
+            emissions[:, ours] = np.maximum(emissions[:, ours], outputs[:, own] + self._shares[own, ours])
         return Lattice(emissions, edges_of(sentences), self._chain)
 
 

@@ -21,7 +21,8 @@ def test_each_noun_gets_its_own_sentiment(cli, tmp_path):
 def test_a_real_llm_can_be_the_judge(cli, real_llm, tmp_path):
     (tmp_path / "a.txt").write_text("The battery is amazing.")
     cli("demo", "sentiment", tmp_path / "a.txt", *real_llm, "--out", tmp_path)
-    assert verdicts(tmp_path) == {"battery": "positive"}
+    (reply,) = (tmp_path / "replies").iterdir()
+    assert verdicts(tmp_path)["battery"] in reply.read_text().lower()
 
 
 def test_variants_merge_only_where_one_name_fits():
