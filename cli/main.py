@@ -42,6 +42,8 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 
 def main() -> None:
+    # A terminal that cannot show a character must not end the run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="tagwright")
     except BrokenPipeError:  # as after `| head`

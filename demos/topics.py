@@ -35,6 +35,12 @@ def _words(text: str) -> Name:
     return tuple(word for word in words if word not in _UNTELLING) or (text.casefold(),)
 
 
+def _context(text: str, start: int, end: int) -> str:
+    """Whole words on either side."""
+    words = text[max(0, start - _CONTEXT) : end + _CONTEXT].split()
+    return " ".join(words[start > _CONTEXT : len(words) - (end + _CONTEXT < len(text))] or words)
+
+
 def topics_of(documents: Iterable[tuple[str, Document]]) -> list[Topic]:
     """The most mentioned first.
 
@@ -45,7 +51,7 @@ def topics_of(documents: Iterable[tuple[str, Document]]) -> list[Topic]:
             source,
             _words(entity.text),
             entity,
-            document.text[max(0, entity.start - _CONTEXT) : entity.end + _CONTEXT],
+            _context(document.text, entity.start, entity.end),
         )
         for source, document in documents
         for entity in document.entities
@@ -64,7 +70,7 @@ def topics_of(documents: Iterable[tuple[str, Document]]) -> list[Topic]:
         topic.spellings[" ".join(entity.text.split())] += 1
         topic.labels[entity.label] += 1
         topic.documents.add(source)
-        topic.context = topic.context or " ".join(context.split())
+        topic.context = topic.context or context
     return sorted(topics.values(), key=lambda topic: -topic.labels.total())
 
 
