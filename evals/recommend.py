@@ -68,7 +68,7 @@ def recommend(rows: list[SystemResult], sentences: int, limits: Constraints) -> 
 
     more = None
     if rivals:
-        rival = min(rivals, key=lambda row: _sentences_to_decide(row.versus[best.name], limits.margin))
+        rival = max(rivals, key=lambda row: row.score or 0)
         more = max(_sentences_to_decide(rival.versus[best.name], limits.margin), _FEWEST_SENTENCES - sentences)
         amount = f"About {more:,}" if more <= _MOST_WORTH_LABELLING else f"Only over {_MOST_WORTH_LABELLING:,}"
         text += (

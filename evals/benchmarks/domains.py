@@ -1,0 +1,33 @@
+"""`crf` with default settings on other domains, beside the bundled model where its labels apply."""
+
+import tempfile
+from pathlib import Path
+
+from tagwright.corpus import read_corpus
+from tagwright.corpus.sources import locate, sources
+from tagwright.evals.figures import points
+from tagwright.loading import load
+from tagwright.metrics import measures
+from tagwright.scorer import TrainingJob
+from tagwright.training import hold_out, train
+
+_TASKS = {"ncbi-disease": "ner", "bc5cdr": "ner", "sec-fin": "ner", "craft-en-pos": "xpos"}
+_WITH_COMMON_LABELS = ("sec-fin", "craft-en-pos")
+
+
+def main() -> None:
+    for name, task in _TASKS.items():
+        sentences, measure = read_corpus(locate(name, "train"), task), "f1" if task == "ner" else "accuracy"
+        has_dev = "dev" in sources()[name].splits
+        sentences, dev = (sentences, read_corpus(locate(name, "dev"), task)) if has_dev else hold_out(sentences, seed=0)
+        with tempfile.TemporaryDirectory() as folder:
+            card = train("crf", TrainingJob(task, sentences, dev), Path(folder, "model"), [], "dev")
+        line = f"{name}, {len(dev):,} sentences: trained {points(card.tasks[task].scores['dev'][measure])}"
+        if name in _WITH_COMMON_LABELS:
+            general = load("crf", task).tag_words([each.words for each in dev])
+            line += f", bundled crf {points(measures(task, dev, general)[measure])}"
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
