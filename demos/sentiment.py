@@ -36,20 +36,18 @@ class Opinion:
 
 def opinions_in(document: Document) -> Iterator[Opinion]:
     for sentence in document.sentences:
-        for noun in describe_nouns(sentence.words, sentence.tags) if not sentence.unknown_script else ():
+        nouns = [] if sentence.unknown_script else describe_nouns(sentence.words, sentence.tags)
+        for noun in nouns:
             start, end = sentence.starts[noun.first], sentence.ends[noun.stop - 1]
             name, (first, stop) = " ".join(document.text[start:end].lower().split()), noun.clause
             # Without the "but" or the comma that opens it, which would colour the verdict.
             while first < noun.first and sentence.tags[first] in ("CCONJ", "PUNCT", "SCONJ"):
                 first += 1
             clause = document.text[sentence.starts[first] : sentence.ends[stop - 1]]
-            yield Opinion(
-                name,
-                start,
-                end,
-                noun.descriptions,
-                f"the {name} is {' and '.join(noun.descriptions)}" if noun.descriptions else clause,
-            )
+            # A clause says more than its adjectives do, unless it says different things of different nouns.
+            said = {tuple(each.descriptions) for each in nouns if each.clause == noun.clause and each.descriptions}
+            own = f"the {name} is {' and '.join(noun.descriptions)}"
+            yield Opinion(name, start, end, noun.descriptions, own if noun.descriptions and len(said) > 1 else clause)
 
 
 def judge_all(opinions: list[Opinion], judge: Judge) -> None:
