@@ -27,7 +27,7 @@ _FEWEST_USES = 5
 _FROZEN_SIZE = 0.3
 # Few words are names, and this small network would otherwise spend itself on parts of speech.
 _ENTITY_WEIGHT = 5.0
-_RATE, _BATCH_WORDS, _EPOCHS = 4e-3, 1500, 20
+_RATE, _FINISHING_RATE, _BATCH_WORDS, _EPOCHS = 4e-3, 8e-4, 1500, 20
 
 
 class BiLstmNetwork(nn.Module):
@@ -149,11 +149,13 @@ def fit_bilstm(
     labels: dict[str, list[str]],
     dev: dict[str, list[TaggedSentence]],
     *,
+    finishing: list[list[Example]] | None = None,
     batch_words: int = _BATCH_WORDS,
     seed: int,
     checkpoint: Path | None,
     progress: Callable[[int, int], None],
 ) -> Trained:
+    """`finishing` is a few more passes at a low rate, over the data that matters most."""
     torch.manual_seed(seed)
     network = BiLstmNetwork([example.words for example in epochs[0]], pretrained, labels)
 
@@ -165,8 +167,10 @@ def fit_bilstm(
             / batch_words
         )
 
-    optimiser = torch.optim.AdamW(network.parameters(), lr=_RATE, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
-    TrainingLoop(network, optimiser, plan_batches(epochs, batch_words, seed), checkpoint).run(loss_of, progress)
+    stages = [(epochs, _RATE, checkpoint)] + ([(finishing, _FINISHING_RATE, None)] if finishing else [])
+    for passes, rate, saved_in in stages:
+        optimiser = torch.optim.AdamW(network.parameters(), lr=rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
+        TrainingLoop(network, optimiser, plan_batches(passes, batch_words, seed), saved_in).run(loss_of, progress)
     tensors = network.eval().tensors()
     vectors = word_vectors_of(network.word_vectors, dev)
     for head in network.tagging_heads:

@@ -56,11 +56,22 @@ def rebuild_bilstm(shop: Workshop) -> None:
             examples
             + [Example(each.words, {"ner": each.tags}) for each in entity_copies(entities, _RENAMED_SHARE, rng)]
         )
+    # It ends on the corpora that people labelled, and on enough unknown names not to forget them.
+    by_people = treebanks | {
+        tuple(sentence.words) for name, part in gold["ner"].items() if name != "wnut17" for sentence in part
+    }
+    people = [sentence for sentence in entities if "B-PER" in sentence.tags]
+    finishing = [
+        [Example(list(words), labels) for words, labels in tags.items() if words in by_people]
+        + [Example(each.words, {"ner": each.tags}) for each in entity_copies(people, _RENAMED_SHARE, rng)]
+        for _ in range(2)
+    ]
     trained = fit_bilstm(
         epochs,
         _pretrained(),
         {task: sorted({tag for sentence in joined(gold[task]) for tag in sentence.tags}) for task in TASKS},
         {task: next(iter(dev[task].values())) for task in TASKS},
+        finishing=finishing,
         seed=SEED,
         checkpoint=shop.work / "bilstm.checkpoint",
         progress=shop.new_bar("bilstm"),
