@@ -59,11 +59,11 @@ def load(
     if card.family == "cascade":
         from tagwright.neural.cascade import Cascade
 
-        light, heavy = (
+        light, second, heavy = (
             load(card.settings[part][task], task, card.language, decoder=decoder, beam=beam, encoder=encoder)
-            for part in ("light", "heavy")
+            for part in ("light", "second", "heavy")
         )
-        return Cascade(name, card, light, heavy, card.settings["thresholds"][task])
+        return Cascade(name, card, light, second, heavy, card.settings["thresholds"][task])
     return Tagger(name, task, card, load_scorer(folder, card, task, encoder), folder, width)
 
 

@@ -74,9 +74,11 @@ class BiLstm:
             sentence = np.arange(len(step)) - starts[step]
             mirror = starts[lengths[chunk][sentence] - 1 - step] + sentence  # the same place from the other end
             words = edges[chunk][sentence] + step
-            states = inputs[type_of[words]]
+            # The first layer's input is multiplied once for each distinct word.
+            used, rows = np.unique(type_of[words], return_inverse=True)
+            states = inputs[used]
             for layer in self._layers:
-                states = _bidirectional(states, mirror, active.tolist(), *layer)
+                states, rows = _bidirectional(states, rows, mirror, active.tolist(), *layer), np.arange(len(words))
             emissions[words] = states @ self._head[0] + self._head[1]
         return Lattice(emissions, edges, self._chain)
 
@@ -98,17 +100,19 @@ def _for_tanh(weights: Array) -> Array:
     return np.asarray(weights * np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), weights.shape[-1] // 4))
 
 
-def _bidirectional(inputs: Array, mirror: Array, active: list[int], *layer: Array) -> Array:
+def _bidirectional(inputs: Array, rows: Array, mirror: Array, active: list[int], *layer: Array) -> Array:
+    """(words, 2H), where word i reads `inputs[rows[i]]`."""
     weights, bias, recurrent = layer
     size = recurrent.shape[1]
-    gates = np.stack([inputs, inputs[mirror]]) @ weights  # (2, words, 4H)
+    gates = inputs @ weights  # (2, inputs, 4H)
     gates += bias
-    outputs = np.empty((2, len(inputs), size), np.float32)
+    gates, places = gates.reshape(-1, 4 * size), np.stack([rows, rows[mirror] + len(inputs)])
+    outputs = np.empty((2, len(rows), size), np.float32)
     hidden, cell = np.zeros((2, 2, active[0], size), np.float32)
     first = 0
     for count in active:
         now = hidden[:, :count] @ recurrent
-        now += gates[:, first : first + count]
+        now += gates[places[:, first : first + count]]
         np.tanh(now, out=now)
         fresh = now[..., 2 * size : 3 * size].copy()
         now += 1

@@ -7,35 +7,45 @@ from tagwright.compiled import Array
 from tagwright.lattice import Lattice
 from tagwright.tagger import Prediction, Tagger
 
+# Where the second opinion differs, the light model is wrong about this often beyond what its confidence says.
+_DISAGREEMENT = 0.5
 
-def doubt(confidences: list[float]) -> float:
-    """The errors to expect, for each unit of the heavy model's work; a sentence costs it two pieces more."""
-    return (len(confidences) - sum(confidences)) / (len(confidences) + 2)
+
+def doubts(light: Tagger, second: Tagger, sentences: Sequence[Sequence[str]]) -> tuple[Prediction, list[float]]:
+    """The light model's tags, and for each sentence the errors to expect for each unit of the heavy model's work."""
+    first = light.predict(sentences, confidence=True)
+    errors = [
+        len(tags) - sum(confidences) + _DISAGREEMENT * sum(map(str.__ne__, tags, others))
+        for tags, confidences, others in zip(
+            first.tags, first.confidences or (), second.tag_words(sentences), strict=True
+        )
+    ]
+    # A sentence costs the heavy model two pieces more than its words.
+    return first, [count / (len(words) + 2) for count, words in zip(errors, sentences, strict=True)]
 
 
 class Cascade(Tagger):
-    def __init__(self, name: str, card: Card, light: Tagger, heavy: Tagger, threshold: float) -> None:
+    def __init__(self, name: str, card: Card, light: Tagger, second: Tagger, heavy: Tagger, threshold: float) -> None:
         if light.labels != heavy.labels:
-            raise ValueError("the two models of a cascade must have the same labels")
+            raise ValueError("the models of a cascade must have the same labels")
         super().__init__(name, light.task, card, light.scorer, None, None)
-        self.light, self.heavy, self.threshold = light, heavy, threshold
+        self.light, self.second, self.heavy, self.threshold = light, second, heavy, threshold
 
     def predict(self, sentences: Iterable[Sequence[str]], confidence: bool = False) -> Prediction:
         sentences = list(sentences)
-        first = self.light.predict(sentences, confidence=True)
-        confidences = first.confidences or []
-        escalated = [doubt(each) > self.threshold for each in confidences]
+        first, doubted = doubts(self.light, self.second, sentences)
+        confidences, escalated = first.confidences or [], [doubt > self.threshold for doubt in doubted]
         unsure = [at for at, passed_on in enumerate(escalated) if passed_on]
-        second = self.heavy.predict([sentences[at] for at in unsure], confidence)
+        better = self.heavy.predict([sentences[at] for at in unsure], confidence)
         for place, at in enumerate(unsure):
-            first.tags[at] = second.tags[place]
-            if second.confidences:
-                confidences[at] = second.confidences[place]
+            first.tags[at] = better.tags[place]
+            if better.confidences:
+                confidences[at] = better.confidences[place]
         return Prediction(first.tags, confidences if confidence else None, escalated)
 
     def lattice(self, words: Sequence[str]) -> Lattice:
-        (confidences,) = self.light.predict([words], confidence=True).confidences or [[]]
-        return (self.heavy if doubt(confidences) > self.threshold else self.light).lattice(words)
+        (doubt,) = doubts(self.light, self.second, [words])[1]
+        return (self.heavy if doubt > self.threshold else self.light).lattice(words)
 
     def trained_on(self, sentences: list[list[str]]) -> Array | None:
         light, heavy = self.light.trained_on(sentences), self.heavy.trained_on(sentences)

@@ -8,38 +8,44 @@ from tagwright.corpus import TaggedSentence
 from tagwright.folder import staged
 from tagwright.loading import load
 from tagwright.metrics import f1, tally
-from tagwright.neural.cascade import doubt
+from tagwright.neural.cascade import doubts
 from tagwright.recipes.pools import joined
 from tagwright.recipes.workshop import Workshop
 from tagwright.tagger import Tagger
 
 # How far under `bert` the cascade may score on dev.
-_ALLOWED_LOSS = {"upos": 0.0015, "xpos": 0.0015, "ner": 0.005}
+_ALLOWED_LOSS = {"upos": 0.0019, "xpos": 0.0019, "ner": 0.005}
 
 
-def fit_threshold(light: Tagger, heavy: Tagger, dev: list[TaggedSentence], allowed_loss: float) -> float:
+def fit_threshold(
+    light: Tagger, second: Tagger, heavy: Tagger, dev: list[TaggedSentence], allowed_loss: float
+) -> float:
     """The highest at which this and every lower one keep the score within `allowed_loss` of the heavy model's."""
     sentences = [sentence.words for sentence in dev]
-    first = light.predict(sentences, confidence=True)
-    doubts = np.array([doubt(each) for each in first.confidences or ()])
+    first, doubted = doubts(light, second, sentences)
     own, passed_on = (
         np.array([tally(light.task, sentence.tags, tags) for sentence, tags in zip(dev, tagged, strict=True)])
         for tagged in (first.tags, heavy.tag_words(sentences))
     )
     chosen = 0.0
-    for threshold in np.quantile(doubts, np.linspace(0, 1, 201)):
-        if f1(*np.where(doubts[:, None] > threshold, passed_on, own).sum(0)) < f1(*passed_on.sum(0)) - allowed_loss:
+    for threshold in np.quantile(doubted, np.linspace(0, 1, 201)):
+        if (
+            f1(*np.where(np.array(doubted)[:, None] > threshold, passed_on, own).sum(0))
+            < f1(*passed_on.sum(0)) - allowed_loss
+        ):
             break
         chosen = float(f"{threshold:.4g}")
     return chosen
 
 
 def rebuild_cascade(shop: Workshop) -> None:
-    light, heavy = ({task: load(name, task) for task in TASKS} for name in ("default", "bert"))
+    light, second, heavy = ({task: load(name, task) for task in TASKS} for name in ("default", "crf", "bert"))
     home = {task: dict([next(iter(shop.corpora.dev(task).items()))]) for task in TASKS}
     progress, thresholds = shop.new_bar("cascade"), {}
     for done, task in enumerate(TASKS, 1):
-        thresholds[task] = fit_threshold(light[task], heavy[task], joined(home[task]), _ALLOWED_LOSS[task])
+        thresholds[task] = fit_threshold(
+            light[task], second[task], heavy[task], joined(home[task]), _ALLOWED_LOSS[task]
+        )
         progress(done, 2 * len(TASKS))
     uses = {
         (use.name, use.model_labelled): use
@@ -57,6 +63,7 @@ def rebuild_cascade(shop: Workshop) -> None:
         notes="Its thresholds were fitted on the dev splits that it is scored on.",
         settings={
             "light": {task: light[task].name for task in TASKS},
+            "second": {task: second[task].name for task in TASKS},
             "heavy": {task: heavy[task].name for task in TASKS},
             "thresholds": thresholds,
         },

@@ -17,7 +17,7 @@ from tagwright.evals.charts import Point, scatter
 from tagwright.evals.figures import amount, points
 from tagwright.loading import load
 from tagwright.metrics import measures
-from tagwright.neural.cascade import doubt
+from tagwright.neural.cascade import doubts
 from tagwright.recipes.pools import OpenCorpora
 from tagwright.segmenter.training import raw_text_scores
 from tagwright.spans import Span, spans_to_tags
@@ -106,15 +106,12 @@ def cascade(svg: Path) -> None:
     """UPOS against speed as the threshold moves. Each speed is worked out from the two models' own."""
     gold, (light, heavy) = _home("upos"), (load(name) for name in ("default", "bert"))
     sentences, fitted = [each.words for each in gold], load("cascade").card.settings["thresholds"]["upos"]
-    first, second = light.predict(sentences, confidence=True), heavy.tag_words(sentences)
-    doubts, pieces = (
-        np.array([doubt(each) for each in first.confidences or ()]),
-        np.array([len(words) + 2 for words in sentences]),
-    )
+    (first, doubted), second = doubts(light, load("crf"), sentences), heavy.tag_words(sentences)
+    pieces = np.array([len(words) + 2 for words in sentences])
     light_speed, heavy_speed = (words_per_cpu_second(each, sentences[::4]) for each in (light, heavy))
     plotted = []
-    for threshold in sorted([np.inf, fitted, -1, *np.quantile(doubts, [0.97, 0.92, 0.85, 0.4])]):
-        passed = doubts > threshold
+    for threshold in sorted([np.inf, fitted, -1, *np.quantile(doubted, [0.97, 0.92, 0.85, 0.73])]):
+        passed = np.array(doubted) > threshold
         tags = [b if escalated else a for a, b, escalated in zip(first.tags, second, passed, strict=True)]
         speed = 1 / (1 / light_speed + pieces[passed].sum() / pieces.sum() / heavy_speed)
         label = f"{passed.mean():.0%} escalated" + " (bundled)" * bool(threshold == fitted)
