@@ -45,6 +45,9 @@ def console(stderr: bool = False) -> "Console":
 @contextmanager
 def progress_bars(shown: bool = True) -> Iterator[Callable[[str], Callable[[int, int], None]]]:
     """Gives a maker of bars; each bar takes the steps done and the steps in all. A log gets a line for each fifth."""
+    if not shown:
+        yield lambda title: lambda done, total: None
+        return
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     columns = (
@@ -53,7 +56,7 @@ def progress_bars(shown: bool = True) -> Iterator[Callable[[str], Callable[[int,
         TaskProgressColumn(),
         TimeElapsedColumn(),
     )
-    live = shown and sys.stderr.isatty()
+    live = sys.stderr.isatty()
     with Progress(*columns, console=console(stderr=True), disable=not live, redirect_stdout=False) as bars:
 
         def new_bar(title: str) -> Callable[[int, int], None]:
@@ -62,7 +65,7 @@ def progress_bars(shown: bool = True) -> Iterator[Callable[[str], Callable[[int,
             def update(done: int, total: int) -> None:
                 nonlocal logged
                 bars.update(task, completed=done, total=total)
-                if shown and not live and (fifth := 5 * done // max(total, 1)) > logged:
+                if not live and (fifth := 5 * done // max(total, 1)) > logged:
                     logged = fifth
                     print(f"{title}: {done:,}/{total:,}", file=sys.stderr, flush=True)
 

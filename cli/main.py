@@ -1,5 +1,7 @@
 """The `tagwright` command. A command imports what it needs when it runs, so that each starts quickly."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -42,6 +44,9 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 
 def main() -> None:
+    # Collecting the objects of numba's import, as they are made and again at exit, is a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # A terminal that cannot show a character must not end the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

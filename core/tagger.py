@@ -22,7 +22,7 @@ from tagwright.spans import tags_to_spans
 
 _Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
-_BATCH_WORDS = 50_000
+_BATCH_WORDS, _BATCH_CELLS = 50_000, 850_000
 _BATCH_CHARACTERS = 240_000
 _FIRST_BATCH_CHARACTERS = 500
 
@@ -102,7 +102,9 @@ class Tagger:
         """As `tag_words`, with each tag's marginal probability if asked."""
         tags: list[list[str]] = []
         confidences: list[list[float]] = []
-        for batch in _word_batches(list(sentences)):
+        # Memory goes by words times labels, and probabilities take several times that of a path.
+        batch_words = max(1, min(_BATCH_WORDS, _BATCH_CELLS // len(self.labels)) // (4 if confidence else 1))
+        for batch in _word_batches(list(sentences), batch_words):
             lattice = self._score(batch)
             path, cuts = lattice.best_path(self._beam), list(pairwise(lattice.edges.tolist()))
             names = self._names[path].tolist()
@@ -162,14 +164,14 @@ def _text_length(text: object) -> int:
     return len(text)
 
 
-def _word_batches(sentences: list[Any]) -> list[list[list[str]]]:
+def _word_batches(sentences: list[Any], size: int) -> list[list[list[str]]]:
     """Of about equal size, and made with no Python work for each sentence."""
     if set(map(type, sentences)) != {list}:
         sentences = list(map(_word_list, sentences))
     words = sum(map(len, sentences))
-    if words <= 1.5 * _BATCH_WORDS:
+    if words <= 1.5 * size:
         return [sentences]
-    goals = np.linspace(0, words, 1 + round(words / _BATCH_WORDS))[:-1]
+    goals = np.linspace(0, words, 1 + round(words / size))[:-1]
     cuts = np.unique(np.searchsorted(edges_of(sentences), goals)).tolist()
     return [sentences[first:stop] for first, stop in pairwise([*cuts, len(sentences)])]
 

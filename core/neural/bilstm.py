@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tagwright.compiled import Array
+from tagwright.compiled import Array, compiled, inlined
 from tagwright.folder import Tensors, unpack_words
 from tagwright.lattice import Lattice, edges_of
 from tagwright.normalise import readable
@@ -14,6 +14,8 @@ from tagwright.scorer import chain_for
 PADDING, EDGE, UNSEEN, FIRST_CHARACTER = range(4)
 CHARACTERS = 16
 _LEADING = 5
+_TANH_LIMIT = np.float32(4.97)
+_TANH_TERMS = tuple(map(np.float32, (135135, 17325, 378, 62370, 3150, 28)))
 _CHUNK_WORDS = 4000  # bounds memory, and keeps a layer's gates in the processor's cache
 
 
@@ -108,16 +110,35 @@ def _bidirectional(inputs: Array, rows: Array, mirror: Array, active: list[int],
     gates += bias
     gates, places = gates.reshape(-1, 4 * size), np.stack([rows, rows[mirror] + len(inputs)])
     outputs = np.empty((2, len(rows), size), np.float32)
-    hidden, cell = np.zeros((2, 2, active[0], size), np.float32)
+    hidden, cells = np.zeros((2, 2, active[0], size), np.float32)
     first = 0
     for count in active:
-        now = hidden[:, :count] @ recurrent
-        now += gates[places[:, first : first + count]]
-        np.tanh(now, out=now)
-        fresh = now[..., 2 * size : 3 * size].copy()
-        now += 1
-        now *= 0.5
-        cell = now[..., size : 2 * size] * cell[:, :count] + now[..., :size] * fresh
-        hidden = outputs[:, first : first + count] = now[..., 3 * size :] * np.tanh(cell)
+        _step(hidden[:, :count] @ recurrent, gates, places, first, cells, outputs)
+        hidden = outputs[:, first : first + count]
         first += count
     return np.hstack([outputs[0], outputs[1, mirror]])
+
+
+@inlined
+def _tanh(value: np.float32) -> np.float32:
+    """Lambert's continued fraction, within 1e-4. Unlike the exact function, it vectorises."""
+    x = min(max(value, -_TANH_LIMIT), _TANH_LIMIT)
+    square, (a, b, c, d, e, f) = x * x, _TANH_TERMS
+    return np.float32(x * (a + square * (b + square * (c + square))) / (a + square * (d + square * (e + square * f))))
+
+
+@compiled
+def _step(recurrent: Array, gates: Array, places: Array, first: int, cells: Array, outputs: Array) -> None:
+    """One LSTM step in both directions, for the words from `first` on. It updates `cells` and `outputs`."""
+    size, half = cells.shape[2], np.float32(0.5)
+    for way in range(2):
+        for row in range(recurrent.shape[1]):
+            now, given = recurrent[way, row], gates[places[way, first + row]]
+            for unit in range(4 * size):
+                now[unit] = _tanh(now[unit] + given[unit])
+            enter, keep, fresh, show = now[:size], now[size : 2 * size], now[2 * size : 3 * size], now[3 * size :]
+            cell, output = cells[way, row], outputs[way, first + row]
+            for unit in range(size):
+                cell[unit] = half * (cell[unit] + keep[unit] * cell[unit] + fresh[unit] + enter[unit] * fresh[unit])
+            for unit in range(size):
+                output[unit] = (half + half * show[unit]) * _tanh(cell[unit])

@@ -1,6 +1,6 @@
 """Times one tagger, once, in a new process. It runs by its path, so spaCy's Python needs no Tagwright.
 
-Usage: contender.py NAME INPUT WORK_FOLDER WORDS. It prints the words and the seconds as JSON.
+Usage: contender.py NAME words|raw|dev WORK_FOLDER MOST_WORDS. It prints the words and the seconds as JSON.
 """
 
 import json
@@ -65,7 +65,7 @@ def _ready(name: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
 
 
 def main(name: str, kind: str, work: Path, most_words: int) -> None:
-    sentences = json.loads((work / "sentences.json").read_bytes())
+    sentences = json.loads((work / ("dev.json" if kind == "dev" else "sentences.json")).read_bytes())
     sizes = [size for size in accumulate(map(len, sentences)) if size <= most_words]
     items = sentences[: len(sizes)]
     if kind == "raw":

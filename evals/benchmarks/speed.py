@@ -22,10 +22,10 @@ from tagwright.metrics import main_score, measures
 from tagwright.scorer import TrainingJob
 from tagwright.training import words_per_cpu_second
 
-_ALL_WORDS, _ENCODER_WORDS = 10**9, 6000
+_ALL_WORDS, _ENCODER_WORDS = 10**9, 3000
 _TEXTBOOK = ["lower[0]", "suffix2[0]", "suffix3[0]", "shape[0]", "capital[0]", "lower[-1]", "lower[1]"]
 _MEMORY = (
-    "import json, resource, sys, tagwright; texts = json.load(open(sys.argv[1]))[:5000]\n"
+    "import json, sys, tagwright; texts = json.load(open(sys.argv[1]))[:5000]\n"
     "kept = [tagwright.load(model, task) for model in 'baseline hmm memm crf'.split() for task in ('upos', "
     "'xpos', 'ner')]\n"
     "kept += [tagwright.load('crf', 'upos', lang) for lang in ('hi', 'mr', 'ta', 'te')]\n"
@@ -78,7 +78,8 @@ def main(
     ]
     rows += [(name, "raw", _ALL_WORDS) for name in ("crf", "en_core_web_sm", "bilstm")]
     rows += [
-        (name, "words", _ENCODER_WORDS)
+        (name, kind, _ENCODER_WORDS)
+        for kind in ("words", "dev")
         for name in ("bert", "cascade", "hf:dslim/bert-base-NER", "pipeline:dslim/bert-base-NER")
         if encoders
     ]
@@ -86,7 +87,9 @@ def main(
         work = Path(folder)
         (work / "sentences.json").write_text(json.dumps(sentences))
         (work / "texts.json").write_text(json.dumps(texts))
-        _train_all(work, *(read_corpus(locate("ud-en-ewt", split), "upos") for split in ("train", "dev")))
+        train, dev = (read_corpus(locate("ud-en-ewt", split), "upos") for split in ("train", "dev"))
+        (work / "dev.json").write_text(json.dumps([each.words for each in dev[::8]]))
+        _train_all(work, train, dev)
         for name, kind, most in rows:
             python = spacy_python if name.startswith("en_core") else sys.executable
             words, seconds = json.loads(
