@@ -70,7 +70,7 @@ class LocalChatModel:
                 options["temperature"] = self._temperature
             reused = 0
             if not hasattr(model, "active_peft_config"):  # a soft prompt lays out the cache itself
-                options["past_key_values"], reused = self._shared_start(prompt)
+                options["cache"], reused = self._shared_start(prompt)
             ids = torch.tensor([prompt], device=model.device)
             written = model.generate(input_ids=ids, attention_mask=torch.ones_like(ids), **options)[0, len(prompt) :]
             return Reply(
