@@ -9,7 +9,8 @@ from typer import Option
 from tagwright.cli import common
 from tagwright.errors import TagwrightError, check_choice, needs_extra
 
-_CHAT_FAMILIES = ("lora", "soft-prompt")
+# A chat model is slow, so its loss is taken on a sample of dev.
+_CHAT_DEV_SENTENCES = 30
 
 
 def train(
@@ -38,22 +39,21 @@ def train(
     import random
 
     from tagwright import training
-    from tagwright.catalogue import TASKS
+    from tagwright.catalogue import CHAT_FAMILIES, TASKS
     from tagwright.corpus import read_corpus
     from tagwright.corpus.sources import known_corpus, locate, sources
     from tagwright.folder import check_destination
     from tagwright.scorer import TrainingJob
 
-    check_choice("family", family, (*training.TRAINABLE, *_CHAT_FAMILIES))
+    check_choice("family", family, (*training.TRAINABLE, *CHAT_FAMILIES))
     check_choice("task", task, TASKS)
     check_choice("head", head or "crf", ("softmax", "crf"))
-    if (head and family != "bert") or (encoder and family not in ("bert", *_CHAT_FAMILIES)):
+    if (head and family != "bert") or (encoder and family not in ("bert", *CHAT_FAMILIES)):
         raise TagwrightError(
             f"--{'head' if head else 'encoder'} has no effect on the family {family}. "
             "Leave it out, or use --family bert."
         )
-    if family not in _CHAT_FAMILIES:
-        check_destination(out, overwrite)
+    check_destination(out, overwrite)
     files = [(known_corpus(each) or Path(each).name, read_corpus(locate(each, "train"), task)) for each in train]
     sentences = [sentence for _, part in files for sentence in part]
     if dev:
@@ -67,6 +67,8 @@ def train(
         print(f"Holding out {len(held):,} of {len(held) + len(sentences):,} sentences as dev.", file=sys.stderr)
     if limit and limit < len(sentences):
         sentences = random.Random(seed).sample(sentences, limit)
+    if family in CHAT_FAMILIES:
+        held = random.Random(seed).sample(held, min(len(held), _CHAT_DEV_SENTENCES))
     used = set(map(id, sentences))
     uses = [training.corpus_use(name, [each for each in part if id(each) in used]) for name, part in files]
     lang = lang or (
@@ -87,10 +89,10 @@ def train(
             encoder,
             cast(Any, head),
         )
-        if family in _CHAT_FAMILIES:
+        if family in CHAT_FAMILIES:
             with needs_extra("neural", "Tuning a chat model"):
                 from tagwright.prompts.tuning import tune
-            scores = {"loss": tune(family, job, out, overwrite)}
+            scores = {"loss for each token": tune(family, job, out, uses, common.command_line(), overwrite)}
         else:
             card = training.train(family, job, out, uses, dev_name, common.command_line(), overwrite)
             scores = {name: 100 * value for name, value in card.tasks[task].scores[dev_name].items()}
@@ -98,5 +100,5 @@ def train(
     print(f"Scores on {dev_name} ({len(held):,} sentences):")
     for name, value in scores.items():
         print(f"  {name.replace('_', ' ').replace('f1', 'F1')}: {value:.2f}")
-    use = f"tagwright eval --llm local:{out}" if family in _CHAT_FAMILIES else f"--model {out}"
+    use = f"tagwright eval --llm local:{out}" if family in CHAT_FAMILIES else f"--model {out}"
     print(f"Wrote {out}. Use it with {use}")

@@ -8,6 +8,7 @@ from tagwright.errors import TagwrightError, brief, check_choice
 
 TASKS = ("upos", "xpos", "ner")
 FAMILIES = ("baseline", "hmm", "memm", "crf", "bilstm", "bert", "cascade")
+CHAT_FAMILIES = ("lora", "soft-prompt")
 EXPLAINABLE = ("baseline", "hmm", "memm", "crf")
 NEEDS_ENCODER = ("bert", "cascade", "hf")
 BUNDLED = Path(__file__).parent / "bundled"

@@ -20,6 +20,10 @@ from tagwright.errors import TagwrightError
 Tensors = dict[str, NDArray[Any]]
 WEIGHTS_FILE = "weights.safetensors"
 SENTENCES_FILE = "sentences.safetensors"
+# A tuned chat model has a peft adapter for its weights, and the prompt that it was tuned on.
+TUNED_TEMPLATE = "tuned.jinja"
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+_OWN_FILES = {CARD_FILE, WEIGHTS_FILE, SENTENCES_FILE, TUNED_TEMPLATE, ADAPTER_WEIGHTS, "adapter_config.json"}
 
 
 def pack_words(words: list[str]) -> NDArray[np.uint8]:
@@ -38,20 +42,37 @@ def sentence_hashes(sentences: Iterable[list[str]]) -> NDArray[np.uint32]:
     return np.fromiter(map(zlib.crc32, texts), np.uint32)
 
 
-def read_tensors(folder: Path, card: Card, name: str = WEIGHTS_FILE) -> Tensors:
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_checked(folder: Path, card: Card, name: str) -> bytes:
     try:
         content = (folder / name).read_bytes()
     except OSError as error:
         raise damaged(folder, f"{name}: {error.strerror}") from error
-    if hashlib.sha256(content).hexdigest() != card.checksums.get(name):
+    if checksum(content) != card.checksums.get(name):
         raise damaged(folder, f"{name} does not match the checksum on its card")
-    return safetensors.numpy.load(content)
+    return content
+
+
+def read_tensors(folder: Path, card: Card, name: str = WEIGHTS_FILE) -> Tensors:
+    return safetensors.numpy.load(read_checked(folder, card, name))
 
 
 def write_tensors(folder: Path, card: Card, name: str, tensors: Tensors) -> None:
     content = safetensors.numpy.save({key: np.ascontiguousarray(tensor) for key, tensor in tensors.items()})
     (folder / name).write_bytes(content)
-    card.checksums[name] = hashlib.sha256(content).hexdigest()
+    card.checksums[name] = checksum(content)
+
+
+def write_sentences(folder: Path, card: Card, sentences: list[list[str]]) -> None:
+    write_tensors(folder, card, SENTENCES_FILE, {"hashes": np.unique(sentence_hashes(sentences))})
+
+
+def learnt_sentences(folder: Path, card: Card, sentences: list[list[str]]) -> NDArray[np.bool_]:
+    """(sentences,): whether each was in the model's training data."""
+    return np.isin(sentence_hashes(sentences), read_tensors(folder, card, SENTENCES_FILE)["hashes"])
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
@@ -61,7 +82,7 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise TagwrightError(f"{folder} exists and is not a model folder. Name a new folder with --out.")
     if not overwrite:
         raise TagwrightError(f"{folder} already holds a model. Name a new folder, or pass --overwrite.")
-    if others := sorted({each.name for each in folder.iterdir()} - {CARD_FILE, WEIGHTS_FILE, SENTENCES_FILE}):
+    if others := sorted({each.name for each in folder.iterdir()} - _OWN_FILES):
         raise TagwrightError(f"{folder} also holds {others[0]}, which would be lost. Move it, or name a new folder.")
 
 

@@ -55,6 +55,8 @@ def load(
     else:
         folder, card = catalogue.find_folder(model)
         name = folder.resolve().name
+    if card.family in catalogue.CHAT_FAMILIES:
+        raise TagwrightError(f"{model} is a tuned chat model. Score it with `tagwright eval --llm local:{model}`.")
     task = _own_task(model, card, task)
     if card.family == "cascade":
         from tagwright.neural.cascade import Cascade

@@ -13,7 +13,7 @@ from tagwright.catalogue import EXPLAINABLE
 from tagwright.compiled import Array, collector_paused
 from tagwright.document import Document, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
-from tagwright.folder import SENTENCES_FILE, read_tensors, sentence_hashes
+from tagwright.folder import learnt_sentences
 from tagwright.lattice import Lattice, edges_of
 from tagwright.scorer import Scorer
 from tagwright.scripts import unknown_script
@@ -134,9 +134,7 @@ class Tagger:
 
     def trained_on(self, sentences: list[list[str]]) -> Array | None:
         """(sentences,): whether each was in the training data. None if the model does not say."""
-        if self.folder is None:
-            return None
-        return np.isin(sentence_hashes(sentences), read_tensors(self.folder, self.card, SENTENCES_FILE)["hashes"])
+        return learnt_sentences(self.folder, self.card, sentences) if self.folder else None
 
     def _score(self, sentences: list[list[str]]) -> Lattice:
         try:

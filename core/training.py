@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import numpy as np
-
 from tagwright.card import Card, CorpusUse, TaskCard
 from tagwright.catalogue import bundled
 from tagwright.classical import templates
@@ -17,12 +15,11 @@ from tagwright.classical.linear_training import LinearSettings, train_linear
 from tagwright.corpus import TaggedSentence
 from tagwright.errors import TagwrightError, check_choice, needs_extra
 from tagwright.folder import (
-    SENTENCES_FILE,
     WEIGHTS_FILE,
     check_destination,
     read_tensors,
-    sentence_hashes,
     staged,
+    write_sentences,
     write_tensors,
 )
 from tagwright.loading import load
@@ -134,7 +131,7 @@ def save(
     card.scripts = _scripts_of(learnt_from)
     with staged(out) as stage:
         write_tensors(stage, card, WEIGHTS_FILE, trained.tensors)
-        write_tensors(stage, card, SENTENCES_FILE, {"hashes": np.unique(sentence_hashes(learnt_from))})
+        write_sentences(stage, card, learnt_from)
         card.write(stage)
         if finish:
             finish(stage, card)

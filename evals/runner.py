@@ -28,6 +28,7 @@ from tagwright.prompts.cache import ReplyCache
 from tagwright.prompts.messages import Usage, total_cost
 from tagwright.prompts.prices import estimate_input, estimate_tokens
 from tagwright.prompts.prompt import Prompt
+from tagwright.prompts.tuned import read_tuned
 
 # Given a system's name and its number of requests, gives what to call as each ends.
 Tracker = Callable[[str, int], Callable[[], None]]
@@ -60,6 +61,8 @@ class Evaluation:
             specs = [spec for spec in suite.systems if not spec.data or dataset.name in spec.data]
             for spec, name in zip(specs, _distinct([spec.label() for spec in specs]), strict=True):
                 system = System(name, spec, dataset, load_tagger(spec, dataset) if spec.model else None)
+                if spec.in_process:
+                    system.tuned = read_tuned(Path(spec.local_name), dataset.task)
                 if spec.llm:
                     system.prompt = Prompt(
                         dataset.task, dataset.tags, dataset.conventions, spec, dataset.examples, suite.seed

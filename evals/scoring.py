@@ -14,6 +14,7 @@ from tagwright.evals.intervals import interval, paired_difference
 from tagwright.evals.results import Difference, Sample, SystemResult, TagScores
 from tagwright.evals.systems import UNANSWERED, Outcome, System
 from tagwright.metrics import f1, measures, tally
+from tagwright.prompts.formats import SCHEMA_FORMATS
 from tagwright.prompts.messages import total_cost, total_usage
 from tagwright.spans import tags_to_spans
 
@@ -125,9 +126,8 @@ def _add_consistency(row: SystemResult, system: System, outcomes: list[Outcome])
         [each.parsed.tags for each in (first, *first.repeats) if each.status not in UNANSWERED] for first in outcomes
     )
     row.repeat_agreement = agreement(pair for taggings in tries for pair in combinations(taggings, 2))
-    asks_schema = (
-        system.prompt and system.prompt.format == "json" and system.asker and system.asker.model.enforces_schemas
-    )
+    prompt, asker = system.prompt, system.asker
+    asks_schema = prompt and prompt.format in SCHEMA_FORMATS and asker and asker.model.enforces_schemas
     # A server that ignores the schema gives itself away.
     row.schema_enforced = bool(asks_schema) and row.in_tagset == 1 and "unreadable" not in row.statuses
 

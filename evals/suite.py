@@ -8,9 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from tagwright.errors import TagwrightError, validation_summary
 from tagwright.files import read_lines
+from tagwright.folder import TUNED_TEMPLATE
 from tagwright.prompts.endpoint import Endpoint
 from tagwright.prompts.prices import CORE_HOUR_USD
-from tagwright.prompts.prompt import TUNED_TEMPLATE, PromptSettings
+from tagwright.prompts.prompt import PromptSettings
 
 _PATH_KEYS = ("path", "train", "model", "predictions", "template")
 
@@ -53,7 +54,7 @@ class SystemSpec(Endpoint, PromptSettings):
     def _has_one_source(self) -> "SystemSpec":
         if bool(self.predictions) == bool(self.model or self.llm):
             raise ValueError("a system needs a model, an llm, both (a hybrid), or else predictions")
-        tuned = Path(self.llm.removeprefix("local:")) / TUNED_TEMPLATE
+        tuned = Path(self.local_name) / TUNED_TEMPLATE
         if self.in_process and self.template is None and tuned.is_file():
             self.template = tuned
         return self
@@ -106,6 +107,9 @@ def read_suite_file(path: Path) -> dict[str, Any]:
                 beside = path.parent / str(entry.get(key))
                 if key in entry and beside.exists() and (key != "model" or (beside / "card.json").exists()):
                     entry[key] = str(beside)
+            source, _, name = str(entry.get("llm")).partition(":")
+            if source == "local" and name and (path.parent / name).is_dir():
+                entry["llm"] = f"local:{path.parent / name}"
     return settings
 
 

@@ -16,6 +16,7 @@ from tagwright.prompts.asker import Asker, OverBudget
 from tagwright.prompts.messages import Reply, Request, RequestFailed
 from tagwright.prompts.parsers import NO_TAG, Parsed
 from tagwright.prompts.prompt import Prompt
+from tagwright.prompts.tuned import TunedModel
 from tagwright.spans import entity_types, tags_to_spans
 from tagwright.tagger import Tagger
 
@@ -53,6 +54,7 @@ class System:
     tagger: Tagger | None = None
     prompt: Prompt | None = None
     asker: Asker | None = None
+    tuned: TunedModel | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     seconds: float = 0.0
     cpu_seconds: float = 0.0

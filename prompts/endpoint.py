@@ -42,6 +42,11 @@ class Endpoint(BaseModel):
         return self.llm.startswith("local:")
 
     @property
+    def local_name(self) -> str:
+        """The hub ID or the folder of a model in this process."""
+        return self.llm.removeprefix("local:")
+
+    @property
     def url(self) -> str:
         url = (self.base_url or _own_url()).rstrip("/")
         try:

@@ -1,15 +1,18 @@
 """The forms that a reply can be asked in: how a right answer looks, and its schema."""
 
 import json
+from collections import Counter
 from typing import Any, Literal
 
 from tagwright.corpus import TaggedSentence
 from tagwright.errors import TagwrightError
+from tagwright.normalise import encodable
 from tagwright.spans import tags_to_spans
 
-Format = Literal["slash", "lines", "json", "inline", "strings"]
-POS_FORMATS: tuple[Format, ...] = ("slash", "lines", "json")
+Format = Literal["slash", "lines", "json", "keyed", "inline", "strings"]
+POS_FORMATS: tuple[Format, ...] = ("slash", "lines", "json", "keyed")
 NER_FORMATS: tuple[Format, ...] = ("inline", "strings", "json", "slash", "lines")
+SCHEMA_FORMATS: tuple[Format, ...] = ("json", "keyed")
 NO_ENTITIES = "NONE"
 _MOST_ENUM_VALUES = 1000
 _SPARE_TOKENS = 32  # for a code fence or a short preamble
@@ -31,13 +34,21 @@ def json_keys(task: str, count: int) -> list[str]:
     return [key] if count == 1 else [f"{key}_{number}" for number in range(1, count + 1)]
 
 
+def word_keys(words: list[str]) -> list[str]:
+    """A distinct JSON key for each word: `the`, then `the 2`. Strict schemas allow no character that needs escaping."""
+    counts: Counter[str] = Counter()
+    keys = []
+    for word in words:
+        plain = "_".join(encodable(word).replace('"', "''").replace("\\", "/").split())
+        counts[plain] += 1
+        keys.append(plain if counts[plain] == 1 else f"{plain} {counts[plain]}")
+    return keys
+
+
 def answer(task: str, form: Format, sentences: list[TaggedSentence]) -> str:
     """The right reply to `question`."""
-    if form == "json":
-        values = [
-            [{"text": text, "label": label} for text, label in _mentions(each)] if task == "ner" else each.tags
-            for each in sentences
-        ]
+    if form in SCHEMA_FORMATS:
+        values = [_json_answer(task, form, each) for each in sentences]
         return json.dumps(dict(zip(json_keys(task, len(sentences)), values, strict=True)), ensure_ascii=False)
     if form == "strings":
         return "\n".join(f"{label}: {text}" for each in sentences for text, label in _mentions(each)) or NO_ENTITIES
@@ -45,6 +56,12 @@ def answer(task: str, form: Format, sentences: list[TaggedSentence]) -> str:
         return "\n".join(map(_bracketed, sentences))
     within, between, across = ("/", " ", "\n") if form == "slash" else ("\t", "\n", "\n\n")
     return across.join(between.join(map(within.join, zip(each.words, each.tags, strict=True))) for each in sentences)
+
+
+def _json_answer(task: str, form: Format, sentence: TaggedSentence) -> object:
+    if task == "ner":
+        return [{"text": text, "label": label} for text, label in _mentions(sentence)]
+    return dict(zip(word_keys(sentence.words), sentence.tags, strict=True)) if form == "keyed" else sentence.tags
 
 
 def _mentions(sentence: TaggedSentence) -> list[tuple[str, str]]:
@@ -59,25 +76,25 @@ def _bracketed(sentence: TaggedSentence) -> str:
     return " ".join(words)
 
 
-def schema(task: str, labels: list[str], sentences: list[list[str]]) -> dict[str, Any]:
+def schema(task: str, form: Format, labels: list[str], sentences: list[list[str]]) -> dict[str, Any]:
     """Strict. The labels stand once, since a schema may hold only 1,000 enum values in all."""
     if len(labels) > _MOST_ENUM_VALUES:
         raise TagwrightError(
             f"A schema holds at most {_MOST_ENUM_VALUES:,} tags, and there are {len(labels):,}. Use another format."
         )
-    label = {"$ref": "#/$defs/label"}
-    values = [
-        {
-            "type": "array",
-            "items": _strict_object({"text": {"type": "string"}, "label": label}),
-            "maxItems": len(words),
-        }
-        if task == "ner"
-        else {"type": "array", "items": label, "minItems": len(words), "maxItems": len(words)}
-        for words in sentences
-    ]
+    values = [_sentence_schema(task, form, words) for words in sentences]
     properties = dict(zip(json_keys(task, len(sentences)), values, strict=True))
     return {**_strict_object(properties), "$defs": {"label": {"type": "string", "enum": labels}}}
+
+
+def _sentence_schema(task: str, form: Format, words: list[str]) -> dict[str, Any]:
+    label = {"$ref": "#/$defs/label"}
+    if task == "ner":
+        entity = _strict_object({"text": {"type": "string"}, "label": label})
+        return {"type": "array", "items": entity, "maxItems": len(words)}
+    if form == "keyed":
+        return _strict_object(dict.fromkeys(word_keys(words), label))
+    return {"type": "array", "items": label, "minItems": len(words), "maxItems": len(words)}
 
 
 def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:

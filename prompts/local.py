@@ -22,30 +22,36 @@ def prompt_ids(tokenizer: Any, messages: list[Message]) -> list[int]:
     return list(tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False))
 
 
-@cache
-def load_chat_model(name: str) -> tuple[Any, Any]:
-    """A model and its tokenizer, from the hub or from a folder, which may be one that `tagwright train` tuned."""
-    if (Path(name) / "adapter_config.json").is_file():
-        from peft import PeftConfig, PeftModel
-
-        base = str(PeftConfig.from_pretrained(name).base_model_name_or_path)
-        model, tokenizer = load_chat_model.__wrapped__(base)
-        tuned = PeftModel.from_pretrained(model, name)
-        return (tuned if tuned.active_peft_config.is_prompt_learning else tuned.merge_and_unload()).eval(), tokenizer
-    tokenizer = from_hub(AutoTokenizer, name)
+def load_base_model(name: str, revision: str | None = None) -> tuple[Any, Any]:
+    """A chat model and its tokenizer, from the hub or from a folder."""
+    tokenizer = from_hub(AutoTokenizer, name, revision=revision)
     if not tokenizer.chat_template:
         raise TagwrightError(
             f"{name} has no chat template. Use a chat model, such as HuggingFaceTB/SmolLM2-135M-Instruct."
         )
     dtype = torch.float32 if best_device() == "cpu" else "auto"
-    return from_hub(AutoModelForCausalLM, name, dtype=dtype, use_safetensors=True).to(best_device()).eval(), tokenizer
+    model = from_hub(AutoModelForCausalLM, name, revision=revision, dtype=dtype, use_safetensors=True)
+    return model.to(best_device()).eval(), tokenizer
+
+
+@cache
+def load_chat_model(name: str) -> tuple[Any, Any]:
+    """As `load_base_model`, but a folder may also be one that `tagwright train` tuned."""
+    if not (Path(name) / "adapter_config.json").is_file():
+        return load_base_model(name)
+    from peft import PeftConfig, PeftModel
+
+    config = PeftConfig.from_pretrained(name)
+    model, tokenizer = load_base_model(str(config.base_model_name_or_path), config.revision)
+    tuned = PeftModel.from_pretrained(model, name)
+    return (tuned if config.is_prompt_learning else tuned.merge_and_unload()).eval(), tokenizer
 
 
 class LocalChatModel:
     on_premise, enforces_schemas, may_reason = True, False, False
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self._name, self._temperature = endpoint.llm.removeprefix("local:"), endpoint.temperature
+        self._name, self._temperature = endpoint.local_name, endpoint.temperature
         self.identity: dict[str, Any] = endpoint.model_dump(include={"llm", "temperature"})
         if Path(self._name).is_dir():  # a folder may be trained again under the same name
             self.identity["changed"] = max((each.stat().st_mtime_ns for each in Path(self._name).iterdir()), default=0)

@@ -9,7 +9,7 @@ from typing import Any
 
 from tagwright.normalise import encodable
 from tagwright.prompts.alignment import align, fold
-from tagwright.prompts.formats import NO_ENTITIES, Format, json_keys
+from tagwright.prompts.formats import NO_ENTITIES, SCHEMA_FORMATS, Format, json_keys, word_keys
 from tagwright.spans import Span, spans_to_tags
 
 NO_TAG = ""
@@ -38,7 +38,7 @@ class Parsed:
 
 def parse(task: str, form: Format, reply: str, sentences: list[list[str]]) -> list[Parsed]:
     text = _without_reasoning(reply)
-    if form == "json":
+    if form in SCHEMA_FORMATS:
         return _from_json(task, text, sentences)
     fenced = _FENCE.split(text)[1::2]
     lines = [line.strip() for line in "\n".join(fenced or [text.replace("```", "\n")]).splitlines() if line.strip()]
@@ -196,7 +196,7 @@ def _from_mentions(mentions: list[tuple[str, str]], sentences: list[list[str]]) 
 def _from_json(task: str, text: str, sentences: list[list[str]]) -> list[Parsed]:
     keys = json_keys(task, len(sentences))
     value = _find_json(text, keys)
-    return [_from_json_list(task, value.get(key), words) for key, words in zip(keys, sentences, strict=True)]
+    return [_from_json_value(task, value.get(key), words) for key, words in zip(keys, sentences, strict=True)]
 
 
 def _find_json(text: str, keys: list[str]) -> dict[str, Any]:
@@ -213,7 +213,15 @@ def _find_json(text: str, keys: list[str]) -> dict[str, Any]:
     return bare
 
 
-def _from_json_list(task: str, items: Any, words: list[str]) -> Parsed:
+def _from_keyed(items: dict[str, Any], words: list[str]) -> Parsed:
+    keys = word_keys(words)
+    given = {key: encodable(tag) for key, tag in items.items() if isinstance(tag, str) and tag}
+    return Parsed([given.get(key, NO_TAG) for key in keys], list(given.values()), given.keys() == set(keys))
+
+
+def _from_json_value(task: str, items: Any, words: list[str]) -> Parsed:
+    if isinstance(items, dict) and task != "ner":
+        return _from_keyed(items, words)
     if not isinstance(items, list):
         return Parsed([NO_TAG] * len(words))
     pairs = []

@@ -19,8 +19,6 @@ from tagwright.prompts.messages import Message, Reply, Request
 from tagwright.prompts.parsers import Parsed, parse
 from tagwright.tagsets import Tag
 
-# A tuned model's folder holds the prompt that it was tuned on, under this name.
-TUNED_TEMPLATE = "tuned.jinja"
 TEMPLATES = Path(__file__).with_name("templates")
 _QUESTION_NAMES = {"sentence", "sentences", "words"}
 _REASONING_TOKENS = 16_000
@@ -81,10 +79,11 @@ class Prompt:
 
     def request(self, sentences: list[list[str]], may_reason: bool = False) -> Request:
         limit = formats.longest_answer(self.task, self.format, self._labels, sentences)
+        with_schema = self.format in formats.SCHEMA_FORMATS
         return Request(
             messages=self._messages(sentences),
             max_output_tokens=self.settings.max_output_tokens or limit + _REASONING_TOKENS * may_reason,
-            reply_schema=formats.schema(self.task, self._labels, sentences) if self.format == "json" else None,
+            reply_schema=formats.schema(self.task, self.format, self._labels, sentences) if with_schema else None,
         )
 
     def ask(

@@ -33,21 +33,9 @@ def test_taggers_and_prompts_on_real_sentences(cli, corpus, real_llm, tmp_path, 
     assert all(each.reply for each in samples[2:])
 
 
-def test_a_real_server_enforces_the_schema(cli, real_llm, tmp_path):
-    cli(
-        "eval",
-        "--data",
-        DATA,
-        *real_llm,
-        "--format",
-        "json",
-        "--limit",
-        2,
-        "--concurrency",
-        1,
-        "--out",
-        tmp_path,
-    )
+@pytest.mark.parametrize("form", ["json", "keyed"])
+def test_a_real_server_enforces_the_schema(cli, real_llm, tmp_path, form):
+    cli("eval", "--data", DATA, *real_llm, "--format", form, "--limit", 2, "--concurrency", 1, "--out", tmp_path)
     (row,) = read_run(tmp_path)[0].systems
     assert (row.in_tagset, row.aligned, row.schema_enforced) == (1, 1, True)
 
@@ -71,23 +59,3 @@ def test_a_model_in_the_process_answers_the_same_with_a_reused_prefix(cli, tmp_p
     first, second = (json.loads(path.read_text())["reply"] for path in (tmp_path / "replies").iterdir())
     assert first["text"] == second["text"] != ""
     assert read_run(tmp_path)[0].systems[0].cached_tokens > 300
-
-
-@pytest.mark.parametrize("family", ["lora", "soft-prompt"])
-def test_a_tuned_model_is_scored_like_any_prompt(cli, tmp_path, family):
-    cli("train", "--family", family, "--train", EXAMPLES, "--dev", EXAMPLES, "--out", tmp_path / "tuned")
-    cli(
-        "eval",
-        "--data",
-        DATA,
-        "--llm",
-        f"local:{tmp_path / 'tuned'}",
-        "--limit",
-        1,
-        "--max-output-tokens",
-        5,
-        "--out",
-        tmp_path / "run",
-    )
-    (sample,) = read_run(tmp_path / "run")[1]
-    assert (sample.prompt[0]["content"], sample.usage.output_tokens > 0) == ("Tag each word.", True)

@@ -33,6 +33,11 @@ def test_the_schema_fixes_the_number_of_tags():
     assert tags["minItems"] == tags["maxItems"] == 70
 
 
+def test_the_keyed_schema_spells_out_each_word_once():
+    tags = prompt(format="keyed").request([["the", '"', "the", "the 2", "a\\b"]]).reply_schema["properties"]["tags"]
+    assert tags["required"] == list(tags["properties"]) == ["the", "''", "the 2", "the_2", "a/b"]
+
+
 def test_a_users_template_is_the_whole_prompt_and_text_is_not_evaluated(tmp_path):
     (tmp_path / "t").write_text("{{ tags|length }} tags for: {{ sentence }}")
     assert prompt(template=tmp_path / "t").request([["{{", "1+1", "}}"]]).messages == [
