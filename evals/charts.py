@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
+from itertools import count
+from typing import NamedTuple
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 560, 320, 52, 28, 14, 46
 _CHARACTER_WIDTH, _LINE = 6.2, 13
@@ -17,6 +19,25 @@ class Point:
     low: float | None = None
     high: float | None = None
     colour: str = "#1f6feb"
+
+
+class _Box(NamedTuple):
+    """What a dot or a label covers; each is one line high."""
+
+    left: float
+    right: float
+    middle: float
+
+
+def _free_place(x: float, y: float, width: float, taken: list[_Box]) -> _Box:
+    """For the label of the dot at x, y: beside it on either side, or as little lower as covers nothing else."""
+    places = (_Box(left, left + width, y + drop) for drop in count(0, 3) for left in (x + 8, x - 8 - width))
+    return next(
+        box
+        for box in places
+        if (box.right < _WIDTH if box.left > x else box.left > _LEFT or x + 8 + width >= _WIDTH)
+        and not any(box.left < right and left < box.right and abs(box.middle - at) < _LINE for left, right, at in taken)
+    )
 
 
 def scatter(
@@ -58,27 +79,15 @@ def scatter(
     if joined:
         line = " ".join(f"{across(point.x):.0f},{down(point.y):.0f}" for point in points)
         parts.append(f'<polyline points="{line}" fill="none" stroke="#9db7e0"/>')
-    taken: list[tuple[float, float, float]] = []  # each label's left, right and baseline
+    taken = [_Box(across(point.x) - 4, across(point.x) + 4, down(point.y)) for point in points]
     for point in sorted(points, key=lambda point: -point.y):
-        x, y, width = across(point.x), down(point.y), _CHARACTER_WIDTH * len(point.label)
+        x, y = across(point.x), down(point.y)
         if point.low is not None and point.high is not None:
             parts.append(f'<path d="M{x:.0f} {down(point.low):.0f}V{down(point.high):.0f}" stroke="{point.colour}"/>')
-        left, baseline = x + 8 if x + 8 + width < _WIDTH else x - 8 - width, y + 4
-        while any(
-            left < stop and start < left + width and abs(baseline - other) < _LINE for start, stop, other in taken
-        ):
-            baseline += 3
-        taken.append((left, left + width, baseline))
+        taken.append(box := _free_place(x, y, _CHARACTER_WIDTH * len(point.label), taken))
         parts.append(f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4" fill="{point.colour}"/>')
-        parts.append(
-            text(
-                x + 8 if left > x else x - 8,
-                baseline,
-                point.label,
-                "start" if left > x else "end",
-                f'fill="{point.colour}"',
-            )
-        )
+        edge, anchor = (box.left, "start") if box.left > x else (box.right, "end")
+        parts.append(text(edge, box.middle + 4, point.label, anchor, f'fill="{point.colour}"'))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" font-family="sans-serif" '
         f'font-size="11"><title>{escape(y_title)} against {escape(x_title)}</title>'

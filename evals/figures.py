@@ -15,7 +15,7 @@ _STATUSES = {
 
 
 def points(share: float | None) -> str:
-    return "–" if share is None else f"{100 * share:.1f}"
+    return "–" if share is None else f"{100 * share:z.1f}"
 
 
 def amount(value: float | None) -> str:
@@ -41,17 +41,24 @@ def yes_no(answer: bool | None) -> str:
     return UNKNOWN if answer is None else "yes" if answer else "no"
 
 
-def remarks(row: SystemResult) -> list[str]:
-    """What a reader must know beside the row's figures."""
+def remarks(rows: list[SystemResult]) -> list[str]:
+    """What a reader must know beside the figures. Systems with the same remarks share a line."""
+    names: dict[str, list[str]] = {}
+    for row in rows:
+        names.setdefault("; ".join(_remarks_on(row)), []).append(row.name)
+    return [f"{', '.join(sharing)}: {said}." for said, sharing in names.items() if said]
+
+
+def _remarks_on(row: SystemResult) -> list[str]:
     said = [f"{count} sentence(s) {_STATUSES[status]}" for status, count in row.statuses.items() if status in _STATUSES]
     if row.left_out:
         kinds = ", ".join(f"{count} {label[:40]}" for label, count in row.left_out.items())
         said.append(f"left out, as the data does not label them: {kinds}")
     if row.seen_sentences:
-        verdict = "so its score is inflated" if row.contaminated else "too few or too short to matter"
-        said.append(f"{row.seen_sentences} scored sentence(s) also stand in its training data, {verdict}")
+        verdict = "so the score is inflated" if row.contaminated else "too few or too short to matter"
+        said.append(f"{row.seen_sentences} scored sentence(s) also stand in the training data, {verdict}")
     if row.schema_enforced:
-        said.append("its tag set is enforced by a schema")
+        said.append("the tag set is enforced by a schema")
     if row.sent_to_llm is not None:
         said.append(f"{points(row.sent_to_llm)}% of sentences went to the LLM")
     return said

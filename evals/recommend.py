@@ -59,7 +59,7 @@ def recommend(rows: list[SystemResult], sentences: int, limits: Constraints) -> 
         gap = chosen.versus[best.name]
         text += (
             f", and is the cheapest system within {margin} of the best, {best.name} "
-            f"(paired difference {100 * gap.low:+.1f} to {100 * gap.high:+.1f})."
+            f"(paired difference {100 * gap.low:+z.1f} to {100 * gap.high:+z.1f})."
         )
     elif len(eligible) == 1:
         text += ", and is the only system in the running."

@@ -45,9 +45,8 @@ def result_tables(results: Results) -> Iterator[RenderableType]:
                 for row in rows
             ),
         )
-        for row in rows:
-            if said := remarks(row):
-                yield Text(printable(f"{row.name}: {'; '.join(said)}."), "dim")
+        for said in remarks(rows):
+            yield Text(printable(said), "dim")
         yield Text(f"\n{dataset.recommendation.text}\n", "bold")
         for name, reason in dataset.recommendation.excluded.items():
             yield Text(f"Not {name}: {reason}.")
