@@ -37,6 +37,8 @@ def agent(
     max_cost: common.MaxCost = None,
     max_steps: Annotated[int, Option(min=1, help="The most requests to the model.")] = 8,
     max_output_tokens: Annotated[int | None, Option(min=1, help="For each reply.")] = None,
+    arguments: common.ToolArguments = None,
+    timeout: common.Timeout = None,
     trace: Annotated[Path | None, Option(help="Save every step here as JSON.")] = None,
 ) -> None:
     """Answer a request with an LLM that calls the tools. The answer goes to stdout and the steps to stderr."""
@@ -47,6 +49,7 @@ def agent(
     from tagwright.normalise import printable
     from tagwright.prompts.agent import Agent, server_parameters
     from tagwright.prompts.asker import Asker, Budget
+    from tagwright.prompts.offer import Offer
     from tagwright.tools import Workspace
 
     endpoint = common.endpoint(
@@ -56,7 +59,9 @@ def agent(
         api=api,
         reasoning_effort=reasoning_effort,
         price=price,
+        timeout=timeout,
     )
+    offer = Offer(strict=endpoint.at_openai, main_only=common.main_only(arguments, endpoint))
     asker, numbers = Asker(endpoint, budget=Budget(max_cost)), count(1)
     roots = Workspace(root or (), model or ()).roots  # a wrong root or model is reported here, not by a dying server
     if trace:
@@ -67,7 +72,7 @@ def agent(
             return await Agent(
                 asker,
                 client,
-                strict=endpoint.at_openai,
+                offer,
                 max_steps=max_steps,
                 max_output_tokens=max_output_tokens,
                 on_step=lambda step: print(printable(_shown(next(numbers), step)), file=sys.stderr, flush=True),
@@ -104,5 +109,6 @@ def _shown(number: int, step: "Step") -> str:
         *([f"  {short(step.text)}"] if step.calls and step.text else []),
     ]
     for call in step.calls:
-        lines += [f"  {call.tool} {short(call.arguments)}", f"  -> {call.outcome}: {short(call.result)}"]
+        lines += [f"  {call.tool} {short(call.arguments)}", *([f"  {call.note}"] if call.note else [])]
+        lines.append(f"  -> {call.outcome}: {short(call.result)}")
     return "\n".join(lines)

@@ -39,7 +39,8 @@ def evaluate(
     shots: Annotated[list[int] | None, Option(min=0, help="Examples in the prompt (default 0). Repeatable.")] = None,
     examples: Annotated[Many, Option(help="random (the default) or nearest. Repeatable.")] = None,
     form: Annotated[
-        Many, Option("--format", help="slash, lines, json; for ner also inline, strings. Repeatable.")
+        Many,
+        Option("--format", help="slash, lines, json, keyed (POS), inline or strings (ner). Repeatable."),
     ] = None,
     template: Annotated[str | None, Option(help="Your own Jinja template.")] = None,
     batch: Annotated[int | None, Option(help="Sentences in a request (default 1).")] = None,
@@ -52,7 +53,7 @@ def evaluate(
     price: common.Price = None,
     max_cost: common.MaxCost = None,
     concurrency: Annotated[int | None, Option(help="Requests in flight (default 4).")] = None,
-    timeout: Annotated[float | None, Option(help="Seconds to wait for a reply (default 300).")] = None,
+    timeout: common.Timeout = None,
     cache: Annotated[Path | None, Option(help="A reply cache to share between runs (default OUT/replies).")] = None,
     margin: Annotated[float | None, Option(help="Recommend within this share of the best (default 0.01).")] = None,
     min_score: Annotated[float | None, Option(help="Recommend nothing that scores under this, from 0 to 1.")] = None,

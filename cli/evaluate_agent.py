@@ -17,10 +17,12 @@ def evaluate_agent(
     reasoning_effort: common.Effort = None,
     price: common.Price = None,
     max_cost: common.MaxCost = None,
-    timeout: Annotated[float | None, Option(help="Seconds to wait for a reply (default 300).")] = None,
+    timeout: common.Timeout = None,
+    arguments: common.ToolArguments = None,
     pos_data: Annotated[str, Option(help="Gold Universal tags: a file or a corpus's name.")] = "ud-en-ewt:dev",
     ner_data: Annotated[str, Option(help="Gold entities: a file or a corpus's name.")] = "uner-en-ewt:dev",
     questions: Annotated[int, Option(min=1)] = 40,
+    concurrency: Annotated[int, Option(min=1, max=32, help="Questions at once.")] = 4,
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
     """Compare an LLM alone with the same LLM plus the tools, on questions made from gold data."""
@@ -31,6 +33,7 @@ def evaluate_agent(
     from tagwright.evals.questions import make_questions
     from tagwright.prompts.asker import Asker, Budget
     from tagwright.prompts.cache import ReplyCache
+    from tagwright.prompts.offer import Offer
     from tagwright.terminal import table
 
     endpoint = common.endpoint(
@@ -42,6 +45,7 @@ def evaluate_agent(
         price=price,
         timeout=timeout,
     )
+    offer = Offer(strict=endpoint.at_openai, main_only=common.main_only(arguments, endpoint))
     asked = make_questions(
         read_corpus(locate(pos_data, "dev"), "upos"),
         read_corpus(locate(ner_data, "dev"), "ner"),
@@ -53,7 +57,7 @@ def evaluate_agent(
         f"{Path(pos_data).name} and {Path(ner_data).name}",
     )
     with common.progress_bars() as new_bar:
-        results = run_agent_eval(asker, endpoint.at_openai, asked, data, out, new_bar("questions"))
+        results = run_agent_eval(asker, offer, asked, data, out, concurrency, new_bar("questions"))
     rows = (
         [
             arm.name,

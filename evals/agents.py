@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -19,6 +20,7 @@ from tagwright.evals.results import FORMAT_VERSION, write_atomically
 from tagwright.prompts.agent import Agent, Step, Trace, server_parameters
 from tagwright.prompts.asker import Asker, OverBudget
 from tagwright.prompts.messages import Request, RequestFailed, total_cost
+from tagwright.prompts.offer import Offer
 
 ARMS = ("LLM alone", "LLM with tools")
 # The answers are a few words, or a call that repeats one sentence.
@@ -33,7 +35,7 @@ class Attempt(BaseModel):
     right_tool: bool | None = None
     """Whether its first call was to a tool that can answer the question."""
     valid_arguments: bool | None = None
-    """Whether the server accepted that call; None if there was none."""
+    """Whether the server accepted that call as it was written; None if there was none."""
     trace: Trace
 
 
@@ -62,10 +64,11 @@ class AgentResults(BaseModel):
 
 def run_agent_eval(
     asker: Asker,
-    strict: bool,
+    offer: Offer,
     questions: list[Question],
     data: str,
     out: Path,
+    concurrency: int,
     progress: Callable[[int, int], None],
 ) -> AgentResults:
     files = out / "files"
@@ -73,31 +76,11 @@ def run_agent_eval(
     for question in questions:
         if question.file:
             (files / question.file).write_text(question.text, encoding="utf-8")
-    limit = _OUTPUT_TOKENS + _REASONING_TOKENS * asker.model.may_reason
-
-    async def attempt_all() -> list[Trace]:
-        traces: list[Trace] = []
-        async with Client(server_parameters([files])) as client:
-            agent = Agent(asker, client, strict=strict, max_steps=_STEPS, max_output_tokens=limit)
-            # One arm and then the other, so that each finds its fixed prompt in the endpoint's cache.
-            for with_tools, question in ((each, question) for each in (False, True) for question in questions):
-                asked = question.worded(with_tools)
-                traces.append(await agent.run(asked) if with_tools else _alone(asker, asked, limit))
-                if traces[-1].ending in ("failed", "cost_limit"):
-                    break
-                progress(len(traces), 2 * len(questions))
-        return traces
-
-    traces = asyncio.run(attempt_all())
-    if traces[-1].ending in ("failed", "cost_limit"):
-        raise TagwrightError(
-            f"{traces[-1].error or 'The cost limit was reached.'} Finished replies are kept for the next run."
-        )
-    attempts = [
-        _judged(ARMS[number // len(questions)], questions[number % len(questions)], trace)
-        for number, trace in enumerate(traces)
+    traces = asyncio.run(_attempt_all(asker, offer, questions, files, concurrency, progress))
+    arms = [
+        [_judged(arm, question, trace) for question, trace in zip(questions, own, strict=True)]
+        for arm, own in zip(ARMS, traces, strict=True)
     ]
-    arms = [[each for each in attempts if each.arm == arm] for arm in ARMS]
     results = AgentResults(
         llm=asker.model.identity["llm"],
         data=data,
@@ -106,11 +89,44 @@ def run_agent_eval(
         gain=paired_difference(_tallies(arms[1]), _tallies(arms[0])),
     )
     write_atomically(out / "agent-results.json", results.model_dump_json(indent=1) + "\n")
-    write_atomically(out / "agent-samples.jsonl", "".join(json.dumps(each.model_dump()) + "\n" for each in attempts))
+    samples = "".join(json.dumps(attempt.model_dump()) + "\n" for attempt in chain(*arms))
+    write_atomically(out / "agent-samples.jsonl", samples)
     write_atomically(
         out / "agent-report.html", render("agents.html", results=results, pairs=list(zip(*arms, strict=True)))
     )
     return results
+
+
+async def _attempt_all(
+    asker: Asker,
+    offer: Offer,
+    questions: list[Question],
+    files: Path,
+    concurrency: int,
+    progress: Callable[[int, int], None],
+) -> list[list[Trace]]:
+    """Each arm's traces. After a failed request, no further question is begun."""
+    limit = _OUTPUT_TOKENS + _REASONING_TOKENS * asker.model.may_reason
+    turns, finished, failures = asyncio.Semaphore(concurrency), count(1), list[str]()
+
+    async def attempt(agent: Agent | None, question: Question) -> Trace:
+        asked = question.worded(with_tools=agent is not None)
+        async with turns:
+            if failures:
+                return Trace(request=asked, ending="failed")
+            trace = await (agent.run(asked) if agent else asyncio.to_thread(_alone, asker, asked, limit))
+            if trace.ending in ("failed", "cost_limit"):
+                failures.append(trace.error or "The cost limit was reached.")
+            progress(next(finished), len(ARMS) * len(questions))
+            return trace
+
+    async with Client(server_parameters([files])) as client:
+        helped = Agent(asker, client, offer, max_steps=_STEPS, max_output_tokens=limit)
+        # One arm and then the other, so that each finds its fixed prompt in the endpoint's cache.
+        traces = [await asyncio.gather(*(attempt(agent, each) for each in questions)) for agent in (None, helped)]
+    if failures:
+        raise TagwrightError(f"{failures[0]} Finished replies are kept for the next run.")
+    return traces
 
 
 def _alone(asker: Asker, asked: str, limit: int) -> Trace:
@@ -127,17 +143,19 @@ def _alone(asker: Asker, asked: str, limit: int) -> Trace:
 
 
 def _judged(arm: str, question: Question, trace: Trace) -> Attempt:
+    # The tools' results, which an agent prints when its model gives no answer, earn nothing.
+    answered = bool(trace.steps) and trace.answer.strip() == trace.steps[-1].text.strip()
     attempt = Attempt(
         arm=arm,
         kind=question.kind,
         wanted=sorted(question.wanted),
-        success=question.is_answered_by(trace.answer),
+        success=answered and question.is_answered_by(trace.answer),
         trace=trace,
     )
     if arm == ARMS[1]:
         first = next((call for step in trace.steps for call in step.calls), None)
         attempt.right_tool = first is not None and first.tool in question.tools
-        attempt.valid_arguments = first.outcome == "ok" if first else None
+        attempt.valid_arguments = first.outcome == "ok" and not first.note if first else None
     return attempt
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import mcp.client.stdio  # noqa: F401  (it keeps the stderr of its import, which must outlive one test's capture)
 import pytest
 from hypothesis import HealthCheck, settings
 

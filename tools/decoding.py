@@ -111,4 +111,5 @@ VITERBI = Tool(
     ViterbiArguments,
     ViterbiResult,
     viterbi,
+    main=("kind", "observations", "start", "transitions", "emissions"),
 )

@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -40,23 +40,32 @@ class Tool(Generic[_Arguments]):
     arguments: type[_Arguments]
     result: type[Result]
     function: Callable[[Workspace, _Arguments, Pulse], Result]
+    main: tuple[str, ...] = ()
+    """The arguments that most calls need, the required ones among them, in the order to offer them."""
 
     @cached_property
     def input_schema(self) -> Schema:
         """Flat, with no `$ref`, null union or title: hosts trip on the first two, and users pay for the third."""
         schema = _plain(self.arguments.model_json_schema())
-        for argument in schema["properties"].values():
-            if not argument.get("default"):
-                argument.pop("default", None)
+        arguments = {name: schema["properties"][name] for name in self.main} | schema["properties"]
+        for argument in arguments.values():
             argument.pop("minimum", None)
-        return schema
+            if "enum" not in argument:
+                argument.pop("default", None)
+        return schema | {"properties": arguments}
+
+    def main_schema(self, also: Container[str] = ()) -> Schema:
+        """With only the main arguments, and those in `also`. A small model fills every one that it is shown."""
+        arguments = self.input_schema["properties"]
+        shown = {name: argument for name, argument in arguments.items() if name in self.main or name in also}
+        return self.input_schema | {"properties": shown}
 
     @cached_property
     def output_schema(self) -> Schema:
         return _plain(self.result.model_json_schema(), keep_null=("next_offset",))
 
     def check(self, given: dict[str, Any]) -> _Arguments:
-        """Null stands for an argument left out, and a JSON string for the list or table that it spells."""
+        """A blank stands for an argument left out, and a JSON string for the list or table that it spells."""
         known = self.input_schema["properties"]
         for name in given.keys() - known.keys():
             close = difflib.get_close_matches(name[:50], known, 1)
@@ -64,7 +73,9 @@ class Tool(Generic[_Arguments]):
             raise TagwrightError(
                 f"{self.name} has no argument {brief(name)}. {hint}It takes: {', '.join(known) or 'nothing'}."
             )
-        values = {name: _decoded(value, known[name]["type"]) for name, value in given.items() if value is not None}
+        values = {
+            name: _decoded(value, known[name]["type"]) for name, value in given.items() if not _is_blank(name, value)
+        }
         try:
             return self.arguments.model_validate(values)
         except ValidationError as error:
@@ -76,6 +87,11 @@ class Tool(Generic[_Arguments]):
 
     def __call__(self, workspace: Workspace, given: dict[str, Any], pulse: Pulse = lambda done, total: None) -> Result:
         return self.function(workspace, self.check(given), pulse)
+
+
+def _is_blank(name: str, value: Any) -> bool:
+    """Models that write every argument mark the unused ones so. An empty text is still a text."""
+    return value is None or (value == "" and name not in ("text", "pattern", "word"))
 
 
 def _decoded(value: Any, kind: str) -> Any:

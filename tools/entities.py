@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import Field
 
-from tagwright.errors import check_choice
+from tagwright.errors import TagwrightError, check_choice
 from tagwright.rules import RULE_LABELS, find_by_rules
 from tagwright.spans import entity_types, tags_to_spans
+from tagwright.tagsets import UPOS
 from tagwright.tools.definition import Tool
 from tagwright.tools.pages import Page, Placed, one_line, paginate, shown
 from tagwright.tools.source import SourceArguments, tagged_source
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
 
 class EntityArguments(SourceArguments):
-    labels: list[str] = Field([], description="Only these, such as ORG")
-    counts: bool = Field(False, description="Count each name, commonest first")
+    labels: list[str] = Field([], description="PER, ORG or LOC")
+    counts: bool = False
     rules: bool = Field(False, description="Add DATE, TIME, MONEY, PERCENT, EMAIL, URL")
     confidence: bool = False
     limit: int | None = Field(None, ge=1)
@@ -84,6 +85,8 @@ def find_entities(workspace: Workspace, call: EntityArguments, pulse: Pulse) -> 
     own = entity_types(tagged.tagger.labels)
     labels = frozenset(label if label in own else label.upper() for label in call.labels)
     for label in labels:
+        if label in UPOS and label not in own:
+            raise TagwrightError(f"{label} is a part of speech, not a type of name. Call tag_pos with keep for it.")
         check_choice("label", label, [*own, *RULE_LABELS])
     rules = call.rules or not labels <= {*own}
 
@@ -135,4 +138,5 @@ FIND_ENTITIES = Tool(
     EntityArguments,
     EntityResult,
     find_entities,
+    main=("text", "path", "labels", "counts", "offset"),
 )

@@ -140,4 +140,5 @@ EXPLAIN_TAG = Tool(
     ExplainArguments,
     ExplainResult,
     explain_tag,
+    main=("text", "word", "occurrence", "task", "model"),
 )

@@ -52,14 +52,17 @@ class Toolbox:
     def __init__(self, roots: Iterable[str | Path] = (), models: Iterable[str | Path] = ()) -> None:
         self.workspace = Workspace(roots, models)
 
-    def definitions(self, api: str = "chat") -> list[dict[str, Any]]:
-        """The `tools` argument of Chat Completions, or with `api="responses"` of Responses."""
+    def definitions(self, api: str = "chat", *, main_only: bool = False) -> list[dict[str, Any]]:
+        """The `tools` argument of Chat Completions, or with `api="responses"` of Responses.
+
+        `main_only` leaves out the arguments that few calls need, which saves tokens and suits a small model.
+        """
         check_choice("API", api, ("chat", "responses"))
         functions = [
             {
                 "name": tool.name,
                 "description": tool.description,
-                "parameters": strict_schema(tool.input_schema),
+                "parameters": strict_schema(tool.main_schema() if main_only else tool.input_schema),
                 "strict": True,
             }
             for tool in TOOLS.values()

@@ -88,9 +88,9 @@ def _count(tagged: "TaggedText", pulse: Pulse) -> list[tuple[str, int, Counter[s
 DESCRIBE_NOUNS = Tool(
     "describe_nouns",
     "Describe nouns",
-    "List the nouns in text or path with what is said of each (battery: amazing; screen: not bright), counted. "
-    "Use it for opinions or sentiment about things.",
+    "For opinions and sentiment: count what is said of each thing (battery: amazing; screen: not bright).",
     NounArguments,
     NounResult,
     describe_nouns,
+    main=("text", "path", "offset"),
 )

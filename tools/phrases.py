@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from tagwright.tools.tagged import TaggedText
 
 _CONTEXT_WORDS, _LONGEST_CONTEXT = 5, 400
+# An example costs five times its count, so by default only the commonest phrases have one.
+_ILLUSTRATED = 5
 
 
 class PhraseArguments(SourceArguments):
     pattern: str
     tagset: Literal["upos", "xpos"] = "upos"
     limit: int = Field(25, ge=1)
-    examples: int = Field(1, ge=0, le=10)
+    examples: int | None = Field(None, ge=0, le=10)
 
 
 class Example(Placed):
@@ -76,16 +78,16 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> P
     # A bad pattern is refused before any text is tagged.
     pattern = compile_pattern(call.pattern, workspace.tagger(call.model, call.tagset, call.lang, pulse).labels)
     tagged = tagged_source(workspace, call, call.tagset, pulse)
-    groups = tagged.derived(
-        ("phrases", call.pattern, call.examples), lambda: _search(tagged, pattern, call.examples, pulse)
-    )
+    examples = 1 if call.examples is None else call.examples
+    groups = tagged.derived(("phrases", call.pattern, examples), lambda: _search(tagged, pattern, examples, pulse))
 
     def item_at(number: int) -> Phrase:
         group = groups[number]
+        places = [] if call.examples is None and number >= _ILLUSTRATED else group.places
         return Phrase(
             text=shown(group.spelling),
             count=group.count,
-            examples=[example_at(tagged, *each) for each in group.places] or None,
+            examples=[example_at(tagged, *each) for each in places] or None,
         )
 
     items, page = paginate(
@@ -133,10 +135,10 @@ def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Puls
 FIND_PHRASES = Tool(
     "find_phrases",
     "Count words and phrases",
-    "Count the words or phrases in text or path that match a pattern, most frequent first. A pattern is tags "
-    '(NOUN PROPN VERB ADJ ADV ADP DET PRON NUM), "quoted words" and _ for any word, with * + ? | ( ). '
-    'Examples: ADJ or ADJ* NOUN+ or PROPN+ "said"',
+    "Count the words or phrases in path or text that match a pattern, most frequent first. A pattern is tags "
+    '(NOUN PROPN VERB ADJ ADV), "quoted words" and _ for any word, with * + ? | ( ). Examples: ADJ or ADJ* NOUN+',
     PhraseArguments,
     PhraseResult,
     find_phrases,
+    main=("pattern", "path", "text", "limit", "offset"),
 )

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from tagwright.errors import check_choice
+from tagwright.errors import TagwrightError, check_choice
+from tagwright.tagsets import TAGSETS
 from tagwright.tools.definition import Tool
 from tagwright.tools.pages import Page, Placed, paginate, shown
 from tagwright.tools.source import SourceArguments, tagged_source
@@ -59,6 +60,8 @@ def tag_pos(workspace: Workspace, call: PosArguments, pulse: Pulse) -> PosResult
     labels = tagged.tagger.labels
     keep = [tag if tag in labels else tag.upper() for tag in call.keep]
     for tag in keep:
+        if tag in TAGSETS["ner"] and tag not in labels:
+            raise TagwrightError(f"{tag} is a type of name, not a part of speech. Call find_entities for it.")
         check_choice(f"{tagged.tagger.task} tag", tag, labels)
     kept = frozenset(map(labels.index, keep or labels))
     word_bytes = _WORD_BYTES + _DETAIL_BYTES * (call.offsets or call.confidence)
@@ -109,9 +112,9 @@ def _parts(tagged: "TaggedText", kept: frozenset[int], word_bytes: int, budget: 
 TAG_POS = Tool(
     "tag_pos",
     "Tag parts of speech",
-    "Give each word its part of speech, or list only some kinds of word. Pass text, or path to a .txt, .md, .csv "
-    "or .jsonl file or folder (column names the field with the text). If a result has next_offset, pass it as offset.",
+    "Give each word its part of speech. Pass a result's next_offset as offset.",
     PosArguments,
     PosResult,
     tag_pos,
+    main=("text", "path", "keep", "offset"),
 )

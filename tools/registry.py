@@ -12,10 +12,11 @@ from tagwright.tools.nouns import DESCRIBE_NOUNS
 from tagwright.tools.phrases import FIND_PHRASES
 from tagwright.tools.pos import TAG_POS
 
+# Small models favour what comes first, so tag_pos, whose name fits any request, follows the more exact tools.
 _ALL: list[Tool[Any]] = [
-    TAG_POS,
     FIND_ENTITIES,
     FIND_PHRASES,
+    TAG_POS,
     DESCRIBE_NOUNS,
     EXPLAIN_TAG,
     VITERBI,

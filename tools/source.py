@@ -23,12 +23,13 @@ MOST_FILE_BYTES = 100_000_000
 MOST_FILES = 100_000
 # Shorter text is tagged again sooner than it is looked up.
 _WORTH_KEEPING = 2_000
+_LONGEST_NAME = 256
 
 
 class SourceArguments(Arguments):
     text: str | None = None
-    path: str | None = Field(None, description="File or folder, instead of text")
-    column: str | None = None
+    path: str | None = Field(None, description="Only for a file or folder")
+    column: str | None = Field(None, description="CSV or JSONL field")
     model: str = "default"
     lang: str = "en"
     offset: int = Field(0, ge=0)
@@ -45,11 +46,7 @@ def check_length(text: str) -> None:
 def tagged_source(
     workspace: Workspace, call: SourceArguments, task: str, pulse: Pulse, confidence: bool = False
 ) -> "TaggedText":
-    # Small models fill every argument, the unused ones with "".
-    if (call.text is None and not call.path) or (call.text and call.path):
-        raise TagwrightError("Give either `text`, the text itself, or `path`, a file or folder; not both.")
-    text = call.text or ""
-    check_length(text)
+    text = _inline_text(workspace, call)
     files, size, notes = _files(workspace, call.path) if call.path else ({}, len(text), [])
     tagger = workspace.tagger(call.model, task, call.lang, pulse)
     from tagwright.tools.tagged import TaggedText
@@ -59,7 +56,7 @@ def tagged_source(
             yield Passage(encodable(text))
         for name, path in files.items():
             try:
-                yield from read_passages(path, call.column or None, name)
+                yield from read_passages(path, call.column, name)
             except TagwrightError as error:
                 raise TagwrightError(str(error).replace(str(path), name)) from None
 
@@ -77,6 +74,19 @@ def tagged_source(
     except TagwrightError:
         workspace.recent.forget(key)
         raise
+
+
+def _inline_text(workspace: Workspace, call: SourceArguments) -> str:
+    """Empty if the call is about a path."""
+    # A model that fills every argument may write the file's name in both.
+    if call.path and call.text in (None, "", call.path):
+        return ""
+    if call.text is None or call.path:
+        raise TagwrightError("Give either `text`, the text itself, or `path`, a file or folder; not both.")
+    check_length(call.text)
+    if len(call.text) < _LONGEST_NAME and kind_of(Path(call.text)) in READABLE and workspace.holds(call.text):
+        raise TagwrightError(f"{brief(call.text, 200)} is the name of a file. Pass it as `path`, not as `text`.")
+    return call.text
 
 
 def _files(workspace: Workspace, given: str) -> tuple[dict[str, Path], int, list[str]]:

@@ -148,6 +148,11 @@ class Workspace:
             f"{brief(near[:30], 600)}."
         )
 
+    def holds(self, path: str) -> bool:
+        with suppress(TagwrightError):
+            return bool(self.locate(path))
+        return False
+
     def root_of(self, real: Path) -> Path | None:
         return next((root for root in self.roots if real.is_relative_to(root)), None)
 

@@ -27,15 +27,16 @@ def _compact(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def schema_tokens() -> int:
-    return gpt2_tokens(
-        _compact(
-            [
-                {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
-                for tool in TOOLS.values()
-            ]
-        )
-    )
+def schema_tokens(main_only: bool = False) -> int:
+    listed = [
+        {
+            "name": tool.name,
+            "description": tool.description,
+            "inputSchema": tool.main_schema() if main_only else tool.input_schema,
+        }
+        for tool in TOOLS.values()
+    ]
+    return gpt2_tokens(_compact(listed))
 
 
 def tokens_per_word(tagset: str) -> tuple[float, float]:
@@ -48,6 +49,7 @@ def tokens_per_word(tagset: str) -> tuple[float, float]:
 
 def main() -> None:
     print(f"Names, descriptions and input schemas: {schema_tokens():,} tokens")
+    print(f"With only the main arguments: {schema_tokens(main_only=True):,}")
     for tagset in ("upos", "xpos"):
         print("A word tagged with {}: {:.2f} as text, {:.2f} structured".format(tagset, *tokens_per_word(tagset)))
 

@@ -99,3 +99,14 @@ def test_the_agent_eval_scores_both_arms(cli, corpus, http_mock, completion, tmp
     )
     assert 0 < helped["success"] <= 0.5
     assert "find_entities" in (tmp_path / "agent-report.html").read_text()
+
+
+def test_the_agent_eval_gives_nothing_for_a_result_with_no_answer(cli, corpus, http_mock, completion, tmp_path):
+    def answer(path, body):
+        text = body["messages"][1]["content"].partition("Text: ")[2] or "x"
+        function = {"name": "find_entities", "arguments": json.dumps({"text": text})}
+        return completion(tool_calls=[{"id": "c", "function": function}]) if "tools" in body else completion("")
+
+    cli("eval-agent", "--llm", "m", "--base-url", http_mock(answer).url, "--questions", 8, "--out", tmp_path)
+    _, helped = json.loads((tmp_path / "agent-results.json").read_text())["arms"]
+    assert (helped["success"], helped["valid_arguments"]) == (0, 1)

@@ -9,7 +9,7 @@ from tagwright.demos import SAMPLES
 def agent(cli, http_mock, completion, tmp_path):
     """The real server and tools, with a model that says what the script says."""
 
-    def run(script, *flags, fails=False):
+    def run(script, *flags, asked="Go", fails=False):
         replies = iter(script)
 
         def answer(path, body):
@@ -25,7 +25,7 @@ def agent(cli, http_mock, completion, tmp_path):
         server = http_mock(answer)
         done = cli(
             "agent",
-            "Go",
+            asked,
             "--llm",
             "m",
             "--base-url",
@@ -85,3 +85,43 @@ def test_responses_gets_its_own_items_back(cli, http_mock):
     assert cli("agent", "Go", "--llm", "m", "--base-url", server.url, "--api", "responses").stdout == "Done.\n"
     *_, reasoning, call, result = server.seen[1]["body"]["input"]
     assert ([reasoning, call], result["call_id"], "crf" in result["output"]) == (items, "c", True)
+
+
+def offered(body, tool):
+    (function,) = (each["function"] for each in body["tools"] if each["function"]["name"] == tool)
+    return set(function["parameters"]["properties"])
+
+
+def test_a_local_model_is_offered_an_argument_once_an_error_names_it(agent):
+    _, _, sent = agent([[("tag_pos", '{"text": "नमस्ते दुनिया"}')], "Hindi."])
+    assert offered(sent[0], "tag_pos") == {"text", "path", "keep", "offset"}
+    assert "lang" in offered(sent[1], "tag_pos")
+    _, _, sent = agent(["Nothing."], "--arguments", "all")
+    assert {"lang", "confidence"} < offered(sent[0], "tag_pos")
+
+
+def test_a_result_that_is_copied_back_is_not_the_answer(agent):
+    done, trace, sent = agent([[NOUNS], "<tool_response>model=bilstm\nbattery x4</tool_response>", "Batteries."])
+    assert (done.stdout, trace["ending"], "tools" in sent[2]) == ("Batteries.\n", "repeated", False)
+
+
+def test_a_miswritten_call_gets_one_more_try(agent):
+    done, _, sent = agent(["<tool_call>[{", "<tool_call>[{", "Nothing."])
+    assert "not valid JSON" in sent[1]["messages"][-1]["content"]
+    assert (done.stdout, "tools" in sent[2]) == ("Nothing.\n", False)
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "path", "expected"),
+    [
+        ("Who is in: Anna Berg left.", "Anna Berg left", "path/to/file.txt", "Anna Berg/PER"),
+        ("Who is in this text? Anna Berg left.", "Anna Berg left.", "text", "Anna Berg/PER"),
+        ("Who is in articles?", "A sample text.", "/home/user/articles", "articles/bank.txt:1"),
+        ("Who?", "Anna Berg left.", "articles", "not both"),
+    ],
+)
+def test_of_text_and_path_the_one_that_the_request_holds_is_read(agent, asked, text, path, expected):
+    _, trace, sent = agent([[("find_entities", json.dumps({"text": text, "path": path}))], "Done."], asked=asked)
+    told = sent[1]["messages"][-1]["content"]
+    assert expected in told
+    assert told.startswith(trace["steps"][0]["calls"][0]["note"] or "Error: ")

@@ -225,7 +225,43 @@ def test_function_definitions_are_strict_and_calls_take_their_nulls():
             list(schema["properties"]),
         )
         assert all("object" not in each["type"] for each in schema["properties"].values())
-    arguments = dict.fromkeys(responses[0]["parameters"]["properties"]) | {"text": "They book rooms."}
+    (tag_pos,) = (function for function in responses if function["name"] == "tag_pos")
+    arguments = dict.fromkeys(tag_pos["parameters"]["properties"]) | {"text": "They book rooms."}
     assert "book/VERB" in box.call("tag_pos", json.dumps(arguments))
     assert box.call("tag_pos", '{"text": ').startswith("Error: The arguments")
     assert "find_entities" in box.call("ner", "{}")
+
+
+def test_blank_arguments_are_left_out(call):
+    blanks = {"path": "", "column": "", "model": "", "lang": "", "tagset": ""}
+    assert call("tag_pos", text="They book rooms.", **blanks) == call("tag_pos", text="They book rooms.")
+
+
+def test_a_file_s_name_is_never_tagged_in_place_of_the_file(call):
+    with pytest.raises(TagwrightError, match="Pass it as `path`"):
+        call("find_phrases", text="notes/a.md", pattern="PROPN+")
+    assert call("find_entities", text="notes/a.md", path="notes/a.md")["entities"][0]["text"] == "Anna Berg"
+    assert call("tag_pos", text="absent.md")["sentences"]
+
+
+def test_a_label_for_another_tool_points_to_it(call):
+    with pytest.raises(TagwrightError, match="Call tag_pos"):
+        call("find_entities", text="Hi", labels=["NOUN"])
+    with pytest.raises(TagwrightError, match="Call find_entities"):
+        call("tag_pos", text="Hi", keep=["org"])
+
+
+def test_only_the_commonest_phrases_have_an_example_unless_asked(call):
+    def illustrated(**more):
+        phrases = call("find_phrases", text="a b c d e f g", pattern="_", **more)["phrases"]
+        return ["examples" in each for each in phrases]
+
+    assert illustrated() == [True] * 5 + [False] * 2
+    assert illustrated(examples=1) == [True] * 7
+
+
+def test_the_main_arguments_hold_every_required_one():
+    for definition in Toolbox().definitions("responses", main_only=True):
+        tool = TOOLS[definition["name"]]
+        assert list(definition["parameters"]["properties"]) == list(tool.main)
+        assert set(tool.input_schema.get("required", ())) <= set(tool.main)

@@ -1,0 +1,44 @@
+"""How the tools are shown to a model, and how the arguments that it writes are read."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from mcp.types import Tool as ListedTool
+
+from tagwright.tools.functions import strict_schema
+from tagwright.tools.registry import TOOLS
+
+
+@dataclass(frozen=True)
+class Offer:
+    strict: bool = False
+    """Strict schemas make a model write every argument, which small ones do badly."""
+    main_only: bool = False
+    """Only each tool's main arguments, and any other once it has been named."""
+
+    def definitions(self, listed: list[ListedTool], said: list[str]) -> list[dict[str, Any]]:
+        """`said` are the texts that may name an argument: the request, and the tools' errors."""
+        named = set(re.findall(r"\w+", " ".join(said).lower()))
+        functions = []
+        for tool in listed:
+            schema = TOOLS[tool.name].main_schema(named) if self.main_only else tool.input_schema
+            rest = {"parameters": strict_schema(schema), "strict": True} if self.strict else {"parameters": schema}
+            functions.append({"name": tool.name, "description": tool.description, **rest})
+        return [{"type": "function", "function": function} for function in functions]
+
+
+def readings(arguments: dict[str, Any], request: str) -> list[tuple[dict[str, Any], str]]:
+    """The arguments to try in turn, each with a note for the model.
+
+    A small model that is offered `text` and `path` gives both, and invents the one that it does not need.
+    """
+    text, path = arguments.get("text"), arguments.get("path")
+    if not (isinstance(text, str) and isinstance(path, str) and text and path and text != path):
+        return [(arguments, "")]
+    named = next((each for each in (path, PurePath(path).name) if each and each in request), None)
+    readings = [(arguments | {"path": named, "text": None}, f"Read {named}, not `text`.")] if named else []
+    if " ".join(text.split()).strip(".") in " ".join(request.split()):
+        readings.append((arguments | {"path": None}, "Read `text`, not `path`."))
+    return readings or [(arguments, "")]
