@@ -150,7 +150,7 @@ class Agent:
         # The last step is kept for an answer.
         for _ in range(max(1, self._max_steps - 1)):
             errors = [call.result for each in trace.steps for call in each.calls if call.outcome == "error"]
-            reply = await step(messages, self._offer.definitions(listed, [trace.request, *errors]))
+            reply = await step(messages, self._offer.definitions(listed, trace.request, errors))
             records = trace.steps[-1].calls
             if records and any(record.outcome != "repeat" for record in records):
                 messages += _turn(reply, records)

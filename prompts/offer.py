@@ -10,23 +10,38 @@ from mcp.types import Tool as ListedTool
 from tagwright.tools.functions import strict_schema
 from tagwright.tools.registry import TOOLS
 
+# A small model favours the first tool, so a rarer one is moved there by a request that uses one of its words.
+_CUES = {
+    "describe_nouns": "sentiment sentiments opinion opinions say think feel complain praise describe described",
+    "explain_tag": "why explain",
+    "viterbi": "viterbi",
+    "list_models": "models",
+}
+
 
 @dataclass(frozen=True)
 class Offer:
     strict: bool = False
     """Strict schemas make a model write every argument, which small ones do badly."""
     main_only: bool = False
-    """Only each tool's main arguments, and any other once it has been named."""
+    """Only each tool's main arguments, and any other once the request or an error has named it."""
 
-    def definitions(self, listed: list[ListedTool], said: list[str]) -> list[dict[str, Any]]:
-        """`said` are the texts that may name an argument: the request, and the tools' errors."""
-        named = set(re.findall(r"\w+", " ".join(said).lower()))
+    def definitions(self, listed: list[ListedTool], request: str, errors: list[str]) -> list[dict[str, Any]]:
+        named = _words(" ".join([request, *errors]))
         functions = []
+        if self.main_only:
+            # Later lines are most often the text to work on.
+            asked = _words(request.strip().partition("\n")[0])
+            listed = sorted(listed, key=lambda tool: asked.isdisjoint(_CUES.get(tool.name, "").split()))
         for tool in listed:
             schema = TOOLS[tool.name].main_schema(named) if self.main_only else tool.input_schema
             rest = {"parameters": strict_schema(schema), "strict": True} if self.strict else {"parameters": schema}
             functions.append({"name": tool.name, "description": tool.description, **rest})
         return [{"type": "function", "function": function} for function in functions]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def readings(arguments: dict[str, Any], request: str) -> list[tuple[dict[str, Any], str]]:

@@ -100,6 +100,11 @@ def test_a_local_model_is_offered_an_argument_once_an_error_names_it(agent):
     assert {"lang", "confidence"} < offered(sent[0], "tag_pos")
 
 
+def test_a_request_for_opinions_puts_their_tool_first(agent):
+    firsts = [agent(["Done."], asked=asked)[2][0]["tools"][0] for asked in ("Who?", "The sentiment of each noun?")]
+    assert [each["function"]["name"] for each in firsts] == ["find_entities", "describe_nouns"]
+
+
 def test_a_result_that_is_copied_back_is_not_the_answer(agent):
     done, trace, sent = agent([[NOUNS], "<tool_response>model=bilstm\nbattery x4</tool_response>", "Batteries."])
     assert (done.stdout, trace["ending"], "tools" in sent[2]) == ("Batteries.\n", "repeated", False)
