@@ -116,7 +116,7 @@ async def _attempt_all(
                 return Trace(request=asked, ending="failed")
             trace = await (agent.run(asked) if agent else asyncio.to_thread(_alone, asker, asked, limit))
             if trace.ending in ("failed", "cost_limit"):
-                failures.append(trace.error or "The cost limit was reached.")
+                failures.append(trace.error or "the cost limit was reached")
             progress(next(finished), len(ARMS) * len(questions))
             return trace
 
@@ -125,7 +125,7 @@ async def _attempt_all(
         # One arm and then the other, so that each finds its fixed prompt in the endpoint's cache.
         traces = [await asyncio.gather(*(attempt(agent, each) for each in questions)) for agent in (None, helped)]
     if failures:
-        raise TagwrightError(f"{failures[0]} Finished replies are kept for the next run.")
+        raise TagwrightError(f"The run stopped: {failures[0].rstrip('.')}. Run it again; finished replies are kept.")
     return traces
 
 

@@ -52,8 +52,15 @@ def readings(arguments: dict[str, Any], request: str) -> list[tuple[dict[str, An
     text, path = arguments.get("text"), arguments.get("path")
     if not (isinstance(text, str) and isinstance(path, str) and text and path and text != path):
         return [(arguments, "")]
-    named = next((each for each in (path, PurePath(path).name) if each and each in request), None)
-    readings = [(arguments | {"path": named, "text": None}, f"Read {named}, not `text`.")] if named else []
-    if " ".join(text.split()).strip(".") in " ".join(request.split()):
-        readings.append((arguments | {"path": None}, "Read `text`, not `path`."))
-    return readings or [(arguments, "")]
+    asked, quoted = " ".join(request.split()), " ".join(text.split()).strip(".")
+    # A word of the quoted text names no file, even where a file has that name.
+    rest = asked.replace(quoted, " ") if " " in quoted else asked
+    named = next((each for each in (path, PurePath(path).name) if _stands_in(rest, each)), None)
+    found = [(arguments | {"path": named, "text": None}, f"Read {named}, not `text`.")] if named else []
+    if quoted and quoted in asked:
+        found.append((arguments | {"path": None}, "Read `text`, not `path`."))
+    return found or [(arguments, "")]
+
+
+def _stands_in(request: str, name: str) -> bool:
+    return bool(_words(name) and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", request))

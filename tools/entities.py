@@ -83,12 +83,12 @@ def mentions_in(tagged: "TaggedText", rules: bool, pulse: Pulse) -> list[Mention
 def find_entities(workspace: Workspace, call: EntityArguments, pulse: Pulse) -> EntityResult:
     tagged = tagged_source(workspace, call, "ner", pulse, call.confidence)
     own = entity_types(tagged.tagger.labels)
-    labels = frozenset(label if label in own else label.upper() for label in call.labels)
+    labels = tuple(label if label in own else label.upper() for label in call.labels)
     for label in labels:
         if label in UPOS and label not in own:
             raise TagwrightError(f"{label} is a part of speech, not a type of name. Call tag_pos with keep for it.")
         check_choice("label", label, [*own, *RULE_LABELS])
-    rules = call.rules or not labels <= {*own}
+    rules = call.rules or not {*labels} <= {*own}
 
     def search() -> list[tuple[Mention, int | None]]:
         mentions = [each for each in mentions_in(tagged, rules, pulse) if not labels or each.label in labels]

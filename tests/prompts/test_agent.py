@@ -122,6 +122,8 @@ def test_a_miswritten_call_gets_one_more_try(agent):
         ("Who is in: Anna Berg left.", "Anna Berg left", "path/to/file.txt", "Anna Berg/PER"),
         ("Who is in this text? Anna Berg left.", "Anna Berg left.", "text", "Anna Berg/PER"),
         ("Who is in articles?", "A sample text.", "/home/user/articles", "articles/bank.txt:1"),
+        ("Who is in: Anna Berg left.", "Anna Berg left", ".", "Anna Berg/PER"),
+        ("Who is in: Anna Berg wrote articles.", "Anna Berg wrote articles.", "articles", "Anna Berg/PER 0-9"),
         ("Who?", "Anna Berg left.", "articles", "not both"),
     ],
 )

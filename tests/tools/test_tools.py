@@ -245,8 +245,8 @@ def test_a_file_s_name_is_never_tagged_in_place_of_the_file(call):
 
 
 def test_a_label_for_another_tool_points_to_it(call):
-    with pytest.raises(TagwrightError, match="Call tag_pos"):
-        call("find_entities", text="Hi", labels=["NOUN"])
+    with pytest.raises(TagwrightError, match=r"^NOUN .* Call tag_pos"):
+        call("find_entities", text="Hi", labels=["NOUN", "VERB", "ADJ", "ADV"])
     with pytest.raises(TagwrightError, match="Call find_entities"):
         call("tag_pos", text="Hi", keep=["org"])
 
