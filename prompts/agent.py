@@ -152,7 +152,7 @@ class Agent:
             errors = [call.result for each in trace.steps for call in each.calls if call.outcome == "error"]
             reply = await step(messages, self._offer.definitions(listed, trace.request, errors))
             records = trace.steps[-1].calls
-            if records and any(record.outcome != "repeat" for record in records):
+            if any(record.outcome != "repeat" for record in records):
                 messages += _turn(reply, records)
             elif not records and not _is_markup(reply.text):
                 trace.answer = reply.text.strip()

@@ -73,8 +73,12 @@ class Tool(Generic[_Arguments]):
             raise TagwrightError(
                 f"{self.name} has no argument {brief(name)}. {hint}It takes: {', '.join(known) or 'nothing'}."
             )
+        # Models that write every argument leave the unused ones blank. An empty text is still a text.
+        needed = ("text", *self.input_schema.get("required", ()))
         values = {
-            name: _decoded(value, known[name]["type"]) for name, value in given.items() if not _is_blank(name, value)
+            name: _decoded(value, known[name]["type"])
+            for name, value in given.items()
+            if value is not None and (value != "" or name in needed)
         }
         try:
             return self.arguments.model_validate(values)
@@ -87,11 +91,6 @@ class Tool(Generic[_Arguments]):
 
     def __call__(self, workspace: Workspace, given: dict[str, Any], pulse: Pulse = lambda done, total: None) -> Result:
         return self.function(workspace, self.check(given), pulse)
-
-
-def _is_blank(name: str, value: Any) -> bool:
-    """Models that write every argument mark the unused ones so. An empty text is still a text."""
-    return value is None or (value == "" and name not in ("text", "pattern", "word"))
 
 
 def _decoded(value: Any, kind: str) -> Any:
