@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-LINKS := .venv/linked
 # Pinned here only, so that a clone gets the release that the figures were measured with.
 TORCH ?= torch==2.13.0
 
@@ -20,11 +19,7 @@ demo: setup
 test: setup
 	$(BIN)/pytest
 
-# mypy cannot follow the mapping of folders to packages, so it reads a tree of links.
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf $(LINKS) && mkdir $(LINKS)
-	cp -rs "$(CURDIR)/core" $(LINKS)/tagwright
-	for folder in tools server prompts demos evals cli; do cp -rs "$(CURDIR)/$$folder" $(LINKS)/tagwright/; done
-	$(BIN)/mypy $(LINKS)/tagwright
+	$(BIN)/mypy

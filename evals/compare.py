@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagwright.errors import TagwrightError
-from tagwright.evals.figures import points
+from tagwright.evals.measures.scoring import difference_between
+from tagwright.evals.report.figures import points
 from tagwright.evals.results import Difference, Results, Sample, SystemResult, read_run
-from tagwright.evals.scoring import difference_between
 
 
 @dataclass(slots=True)

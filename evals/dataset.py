@@ -11,17 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tagwright.corpus import TaggedSentence, read_corpus
-from tagwright.corpus.sentence import ENTITY_TAG
-from tagwright.corpus.sources import corpus_name, known_corpus, locate, sources, split_path
 from tagwright.errors import TagwrightError
 from tagwright.evals.suite import DataSpec
-from tagwright.files import kind_of, read_json_lines, read_lines
-from tagwright.folder import sentence_hashes
-from tagwright.segmenter import segment
+from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.corpus.sentence import ENTITY_TAG
+from tagwright.io.corpus.sources import corpus_name, known_corpus, locate, sources, split_path
+from tagwright.io.files import kind_of, read_json_lines, read_lines
+from tagwright.io.texts import RECORDS, files_under, read_passages
+from tagwright.models.folder import sentence_hashes
 from tagwright.spans import entity_types
 from tagwright.tagsets import COMMON_ENTITY_TYPES, CONVENTIONS, TAGSETS, Tag
-from tagwright.texts import RECORDS, files_under, read_passages
+from tagwright.text.segment import segment
 
 _STANDARD_SHARE = 0.8
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ValidationError, model_serializer
 
 from tagwright.errors import TagwrightError, validation_summary
 from tagwright.evals.suite import Constraints
-from tagwright.files import read_json_lines, read_lines
-from tagwright.prompts.messages import Message, Usage
+from tagwright.io.files import read_json_lines, read_lines
+from tagwright.prompts.llm.messages import Message, Usage
 
 FORMAT_VERSION = 1
 RESULTS_FILE, SAMPLES_FILE = "results.json", "samples.jsonl"

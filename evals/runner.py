@@ -6,29 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagwright import __version__, load
-from tagwright.corpus import TaggedSentence
 from tagwright.errors import check_choice
 from tagwright.evals.dataset import Dataset, load_dataset
-from tagwright.evals.recommend import recommend
-from tagwright.evals.report import write_report
-from tagwright.evals.results import (
-    DatasetResult,
-    Recommendation,
-    Results,
-    Sample,
-    write_atomically,
-    write_run,
-)
-from tagwright.evals.scoring import add_pairs, samples_of, score_system
+from tagwright.evals.measures.scoring import add_pairs, samples_of, score_system
+from tagwright.evals.report.page import write_report
+from tagwright.evals.report.recommend import recommend
+from tagwright.evals.results import DatasetResult, Recommendation, Results, Sample, write_atomically, write_run
 from tagwright.evals.suite import Suite
 from tagwright.evals.systems import System, load_tagger
-from tagwright.prompts import formats
-from tagwright.prompts.asker import Asker, Budget
-from tagwright.prompts.cache import ReplyCache
-from tagwright.prompts.messages import Usage, total_cost
-from tagwright.prompts.prices import estimate_input, estimate_tokens
-from tagwright.prompts.prompt import Prompt
-from tagwright.prompts.tuned import read_tuned
+from tagwright.io.corpus import TaggedSentence
+from tagwright.prompts.llm.asker import Asker, Budget
+from tagwright.prompts.llm.cache import ReplyCache
+from tagwright.prompts.llm.messages import Usage, total_cost
+from tagwright.prompts.llm.prices import estimate_input, estimate_tokens
+from tagwright.prompts.tagging import formats
+from tagwright.prompts.tagging.prompt import Prompt
+from tagwright.prompts.tuning.tuned import read_tuned
 
 # Given a system's name and its number of requests, gives what to call as each ends.
 Tracker = Callable[[str, int], Callable[[], None]]

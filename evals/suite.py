@@ -7,11 +7,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tagwright.errors import TagwrightError, validation_summary
-from tagwright.files import read_lines
-from tagwright.folder import TUNED_TEMPLATE
-from tagwright.prompts.endpoint import Endpoint
-from tagwright.prompts.prices import CORE_HOUR_USD
-from tagwright.prompts.prompt import PromptSettings
+from tagwright.io.files import read_lines
+from tagwright.models.folder import TUNED_TEMPLATE
+from tagwright.prompts.llm.endpoint import Endpoint
+from tagwright.prompts.llm.prices import CORE_HOUR_USD
+from tagwright.prompts.tagging.prompt import PromptSettings
 
 _PATH_KEYS = ("path", "train", "model", "predictions", "template")
 

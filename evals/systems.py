@@ -12,13 +12,13 @@ import tagwright
 from tagwright.errors import TagwrightError, brief
 from tagwright.evals.dataset import Dataset, read_labelled, rename, rename_tags
 from tagwright.evals.suite import SystemSpec
-from tagwright.prompts.asker import Asker, OverBudget
-from tagwright.prompts.messages import Reply, Request, RequestFailed
-from tagwright.prompts.parsers import NO_TAG, Parsed
-from tagwright.prompts.prompt import Prompt
-from tagwright.prompts.tuned import TunedModel
+from tagwright.prompts.llm.asker import Asker, OverBudget
+from tagwright.prompts.llm.messages import Reply, Request, RequestFailed
+from tagwright.prompts.tagging.parsers import NO_TAG, Parsed
+from tagwright.prompts.tagging.prompt import Prompt
+from tagwright.prompts.tuning.tuned import TunedModel
 from tagwright.spans import entity_types, tags_to_spans
-from tagwright.tagger import Tagger
+from tagwright.tagging.tagger import Tagger
 
 Status = Literal["answered", "unreadable", "cut_off", "refused", "failed", "over_budget"]
 # These say nothing about a model, so their sentences are not scored.

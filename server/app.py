@@ -14,14 +14,14 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from mcp.types import Tool as ListedTool
 
 from tagwright import __version__
-from tagwright.catalogue import NEEDS_ENCODER, is_bundled
 from tagwright.errors import TagwrightError
-from tagwright.normalise import encodable
+from tagwright.models.catalogue import NEEDS_ENCODER, is_bundled
 from tagwright.server.logs import configure_logs
 from tagwright.server.reference import add_reference
+from tagwright.text.normalise import encodable
 from tagwright.tools import TOOLS, Workspace, tool_named
-from tagwright.tools.definition import Result, Tool
-from tagwright.tools.workspace import Pulse
+from tagwright.tools.support.definition import Result, Tool
+from tagwright.tools.support.workspace import Pulse
 
 _LOG = logging.getLogger("tagwright.server")
 _INSTRUCTIONS = (

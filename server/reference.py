@@ -11,9 +11,9 @@ from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
 from mcp.server.mcpserver.resources import FunctionResource
 from mcp.types import Completion
 
-from tagwright import catalogue
-from tagwright.card import Card
 from tagwright.errors import TagwrightError
+from tagwright.models import catalogue
+from tagwright.models.card import Card
 from tagwright.tagsets import CONVENTIONS, TAGSETS
 from tagwright.tools import Workspace
 

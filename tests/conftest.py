@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, settings
 
 import tagwright
 from tagwright.cli.main import main
-from tagwright.corpus.sources import split_path
+from tagwright.io.corpus.sources import split_path
 
 settings.register_profile(
     "quick",

@@ -2,6 +2,6 @@
 
 from tagwright.tools.functions import Toolbox
 from tagwright.tools.registry import TOOLS, tool_named
-from tagwright.tools.workspace import Workspace
+from tagwright.tools.support.workspace import Workspace
 
 __all__ = ["TOOLS", "Toolbox", "Workspace", "tool_named"]

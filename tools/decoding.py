@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
-from tagwright.tools.definition import Arguments, Tool
-from tagwright.tools.pages import Item, Page, paginate
-from tagwright.tools.workspace import Pulse, Workspace
+from tagwright.tools.support.definition import Arguments, Tool
+from tagwright.tools.support.pages import Item, Page, paginate
+from tagwright.tools.support.workspace import Pulse, Workspace
 
 if TYPE_CHECKING:
-    from tagwright.tables import Decoding
+    from tagwright.decoding.tables import Decoding
 
 _SMALLEST_LOG = -700  # of a probability that a float can hold
 
@@ -26,7 +26,7 @@ class ViterbiArguments(Arguments):
     offset: int = Field(0, ge=0)
 
     def decode(self) -> "Decoding":
-        from tagwright.tables import decode_tables
+        from tagwright.decoding.tables import decode_tables
 
         return decode_tables(self.kind, self.observations, self.start, self.transitions, self.emissions)
 

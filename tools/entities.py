@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pydantic import Field
 
 from tagwright.errors import TagwrightError, check_choice
-from tagwright.rules import RULE_LABELS, find_by_rules
 from tagwright.spans import entity_types, tags_to_spans
 from tagwright.tagsets import UPOS
-from tagwright.tools.definition import Tool
-from tagwright.tools.pages import Page, Placed, one_line, paginate, shown
-from tagwright.tools.source import SourceArguments, tagged_source
-from tagwright.tools.workspace import Pulse, Workspace
+from tagwright.text.rules import RULE_LABELS, find_by_rules
+from tagwright.tools.support.definition import Tool
+from tagwright.tools.support.pages import Page, Placed, one_line, paginate, shown
+from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.workspace import Pulse, Workspace
 
 if TYPE_CHECKING:
-    from tagwright.tools.tagged import TaggedText
+    from tagwright.tools.support.tagged import TaggedText
 
 
 class EntityArguments(SourceArguments):

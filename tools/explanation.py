@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from tagwright.tools.definition import Arguments, Result, Tool
-from tagwright.tools.pages import shown
-from tagwright.tools.source import check_length
-from tagwright.tools.workspace import Pulse, Workspace
+from tagwright.tools.support.definition import Arguments, Result, Tool
+from tagwright.tools.support.pages import shown
+from tagwright.tools.support.source import check_length
+from tagwright.tools.support.workspace import Pulse, Workspace
 
 if TYPE_CHECKING:
-    from tagwright.tagger import Tagger
+    from tagwright.tagging.tagger import Tagger
 
 REASONS_SHOWN = 10
 _CONTEXT_WORDS, _LONGEST_REASON, _LONGEST_WORD = 12, 400, 100
@@ -81,7 +81,7 @@ def explain_tag(workspace: Workspace, call: ExplainArguments, pulse: Pulse) -> E
 
 
 def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most_reasons: int | None) -> ExplainResult:
-    from tagwright.explain import explain
+    from tagwright.tagging.explain import explain
 
     found = explain(tagger, text, word, occurrence)
     index, near = found.index, slice(max(0, found.index - _CONTEXT_WORDS), found.index + _CONTEXT_WORDS + 1)

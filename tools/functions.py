@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tagwright.errors import TagwrightError, brief, check_choice
-from tagwright.tools.definition import Schema
 from tagwright.tools.registry import TOOLS, tool_named
-from tagwright.tools.workspace import Workspace
+from tagwright.tools.support.definition import Schema
+from tagwright.tools.support.workspace import Workspace
 
 
 def strict_schema(schema: Schema) -> Schema:

@@ -1,12 +1,12 @@
 """The list_models tool."""
 
-from tagwright import catalogue
-from tagwright.card import Card
 from tagwright.errors import TagwrightError
+from tagwright.models import catalogue
+from tagwright.models.card import Card
 from tagwright.spans import entity_types
-from tagwright.tools.definition import Arguments, Result, Tool
-from tagwright.tools.pages import Item
-from tagwright.tools.workspace import Pulse, Workspace, has_neural_extra
+from tagwright.tools.support.definition import Arguments, Result, Tool
+from tagwright.tools.support.pages import Item
+from tagwright.tools.support.workspace import Pulse, Workspace, has_neural_extra
 
 _LABELS_SHOWN = 30
 

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from tagwright.describe import describe_nouns as describe_sentence
 from tagwright.errors import TagwrightError
-from tagwright.tools.definition import Tool
-from tagwright.tools.pages import Item, Page, one_line, paginate, shown
-from tagwright.tools.source import SourceArguments, tagged_source
-from tagwright.tools.workspace import Pulse, Workspace
+from tagwright.search.describe import describe_nouns as describe_sentence
+from tagwright.tools.support.definition import Tool
+from tagwright.tools.support.pages import Item, Page, one_line, paginate, shown
+from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.workspace import Pulse, Workspace
 
 if TYPE_CHECKING:
-    from tagwright.tools.tagged import TaggedText
+    from tagwright.tools.support.tagged import TaggedText
 
 _DESCRIPTIONS_SHOWN, _LONGEST = 8, 200
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from tagwright.tools.definition import Tool
-from tagwright.tools.pages import Item, Page, Placed, one_line, paginate, shown
-from tagwright.tools.source import SourceArguments, tagged_source
-from tagwright.tools.workspace import Pulse, Workspace
+from tagwright.tools.support.definition import Tool
+from tagwright.tools.support.pages import Item, Page, Placed, one_line, paginate, shown
+from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.workspace import Pulse, Workspace
 
 if TYPE_CHECKING:
-    from tagwright.patterns import Pattern
-    from tagwright.tools.tagged import TaggedText
+    from tagwright.search.patterns import Pattern
+    from tagwright.tools.support.tagged import TaggedText
 
 _CONTEXT_WORDS, _LONGEST_CONTEXT = 5, 400
 # An example costs five times its count, so by default only the commonest phrases have one.
@@ -73,7 +73,7 @@ def example_at(tagged: "TaggedText", at: int, first: int, stop: int) -> Example:
 
 
 def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> PhraseResult:
-    from tagwright.patterns import compile_pattern
+    from tagwright.search.patterns import compile_pattern
 
     # A bad pattern is refused before any text is tagged.
     pattern = compile_pattern(call.pattern, workspace.tagger(call.model, call.tagset, call.lang, pulse).labels)
@@ -104,7 +104,7 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> P
 def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Pulse) -> list[_Group]:
     import numpy as np
 
-    from tagwright.patterns import fold
+    from tagwright.search.patterns import fold
 
     edges, word_bits = np.array(tagged.edges), None
     if pattern.by_word:

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from tagwright.errors import TagwrightError, check_choice
 from tagwright.tagsets import TAGSETS
-from tagwright.tools.definition import Tool
-from tagwright.tools.pages import Page, Placed, paginate, shown
-from tagwright.tools.source import SourceArguments, tagged_source
-from tagwright.tools.workspace import Pulse, Workspace
+from tagwright.tools.support.definition import Tool
+from tagwright.tools.support.pages import Page, Placed, paginate, shown
+from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.workspace import Pulse, Workspace
 
 if TYPE_CHECKING:
-    from tagwright.tools.tagged import TaggedText
+    from tagwright.tools.support.tagged import TaggedText
 
 # A word costs at most this in both forms of a result, beside its own characters.
 _WORD_BYTES, _DETAIL_BYTES, _CHARACTER_BYTES = 20, 46, 8

@@ -4,13 +4,13 @@ from typing import Any
 
 from tagwright.errors import check_choice
 from tagwright.tools.decoding import VITERBI
-from tagwright.tools.definition import Tool
 from tagwright.tools.entities import FIND_ENTITIES
 from tagwright.tools.explanation import EXPLAIN_TAG
 from tagwright.tools.models import LIST_MODELS
 from tagwright.tools.nouns import DESCRIBE_NOUNS
 from tagwright.tools.phrases import FIND_PHRASES
 from tagwright.tools.pos import TAG_POS
+from tagwright.tools.support.definition import Tool
 
 # Small models favour what comes first, so tag_pos, whose name fits any request, follows the more exact tools.
 _ALL: list[Tool[Any]] = [

@@ -12,17 +12,17 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from tagwright.corpus import TaggedSentence
-from tagwright.evals.charts import Point, scatter
-from tagwright.evals.figures import amount, points
-from tagwright.loading import load
-from tagwright.metrics import measures
-from tagwright.neural.cascade import doubts
-from tagwright.recipes.pools import OpenCorpora
-from tagwright.segmenter.training import raw_text_scores
+from tagwright.evals.report.charts import Point, scatter
+from tagwright.evals.report.figures import amount, points
+from tagwright.io.corpus import TaggedSentence
 from tagwright.spans import Span, spans_to_tags
+from tagwright.tagging.cascade import doubts
+from tagwright.tagging.loading import load
 from tagwright.tagsets import COMMON_ENTITY_TYPES
-from tagwright.training import words_per_cpu_second
+from tagwright.training.metrics import measures
+from tagwright.training.recipes.pools import OpenCorpora
+from tagwright.training.sentence_ends import raw_text_scores
+from tagwright.training.train import words_per_cpu_second
 
 _SPACY = (
     "import json, sys, spacy; nlp = spacy.load('en_core_web_lg', enable=['ner'])\n"

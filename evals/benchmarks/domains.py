@@ -3,13 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from tagwright.corpus import read_corpus
-from tagwright.corpus.sources import locate, sources
-from tagwright.evals.figures import points
-from tagwright.loading import load
-from tagwright.metrics import measures
-from tagwright.scorer import TrainingJob
-from tagwright.training import hold_out, train
+from tagwright.evals.report.figures import points
+from tagwright.io.corpus import read_corpus
+from tagwright.io.corpus.sources import locate, sources
+from tagwright.models.scorer import TrainingJob
+from tagwright.tagging.loading import load
+from tagwright.training.metrics import measures
+from tagwright.training.train import hold_out, train
 
 _TASKS = {"ncbi-disease": "ner", "bc5cdr": "ner", "sec-fin": "ner", "craft-en-pos": "xpos"}
 _WITH_COMMON_LABELS = ("sec-fin", "craft-en-pos")

@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from tagwright.corpus.aspects import Review, read_aspects
-from tagwright.corpus.sources import locate
 from tagwright.demos.sentiment import judge_all, local_judge, opinions_in
-from tagwright.evals.figures import points
-from tagwright.loading import load
-from tagwright.prompts.asker import Asker
-from tagwright.prompts.endpoint import Endpoint
-from tagwright.prompts.messages import Request
+from tagwright.evals.report.figures import points
+from tagwright.io.corpus.aspects import Review, read_aspects
+from tagwright.io.corpus.sources import locate
+from tagwright.prompts.llm.asker import Asker
+from tagwright.prompts.llm.endpoint import Endpoint
+from tagwright.prompts.llm.messages import Request
+from tagwright.tagging.loading import load
 
 _PROMPT = [
     {

@@ -9,18 +9,18 @@ from typing import Annotated
 
 import typer
 
-from tagwright.catalogue import bundled
-from tagwright.classical.lexicon import Lexicon
-from tagwright.classical.linear import Crf
-from tagwright.classical.linear_training import LinearSettings, train_linear
-from tagwright.corpus import TaggedSentence, read_corpus
-from tagwright.corpus.sources import locate
 from tagwright.evals.benchmarks import contender
 from tagwright.evals.benchmarks.common import TAGWRIGHT, mixed_text, on_one_core
-from tagwright.loading import load
-from tagwright.metrics import main_score, measures
-from tagwright.scorer import TrainingJob
-from tagwright.training import words_per_cpu_second
+from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.corpus.sources import locate
+from tagwright.models.catalogue import bundled
+from tagwright.models.classical.lexicon import Lexicon
+from tagwright.models.classical.linear import Crf
+from tagwright.models.scorer import TrainingJob
+from tagwright.tagging.loading import load
+from tagwright.training.classical.linear import LinearSettings, train_linear
+from tagwright.training.metrics import main_score, measures
+from tagwright.training.train import words_per_cpu_second
 
 _ALL_WORDS, _ENCODER_WORDS = 10**9, 3000
 _TEXTBOOK = ["lower[0]", "suffix2[0]", "suffix3[0]", "shape[0]", "capital[0]", "lower[-1]", "lower[1]"]

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import tagwright
-from tagwright.corpus import TaggedSentence
-from tagwright.training import hold_out
+from tagwright.io.corpus import TaggedSentence
+from tagwright.training.train import hold_out
 
 SENTENCES = [
     ("собака/N лает/V", ["N", "V"]),
@@ -46,7 +46,7 @@ def test_a_model_is_replaced_only_when_told_and_training_is_seeded(cli, toy, tmp
 
 def test_a_failed_run_leaves_the_old_model(cli, toy, tmp_path, monkeypatch):
     cli("train", *toy, "--family", "hmm")
-    monkeypatch.setattr("tagwright.training.dev_scores", lambda *arguments: open(tmp_path / "absent"))  # noqa: PTH123, SIM115
+    monkeypatch.setattr("tagwright.training.train.dev_scores", lambda *arguments: open(tmp_path / "absent"))  # noqa: PTH123, SIM115
     cli("train", *toy, "--overwrite", fails=True)
     assert tagwright.load(tmp_path / "model").card.family == "hmm"
 

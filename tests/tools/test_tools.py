@@ -7,7 +7,8 @@ import pytest
 from tagwright import TagwrightError
 from tagwright.demos import SAMPLES
 from tagwright.evals.benchmarks.tokens import schema_tokens, tokens_per_word
-from tagwright.tools import TOOLS, Toolbox, Workspace, source
+from tagwright.tools import TOOLS, Toolbox, Workspace
+from tagwright.tools.support import source
 
 
 @pytest.fixture(scope="module")

@@ -1,1 +1,0 @@
-"""Taggers built on neural networks: transformer encoders, the BiLSTM-CRF and the cascade."""

@@ -1,0 +1,1 @@
+"""The agent eval: a chat model with and without the tools."""

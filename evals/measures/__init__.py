@@ -1,0 +1,1 @@
+"""The measures that make up a system's row of results."""

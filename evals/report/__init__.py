@@ -1,0 +1,1 @@
+"""Results for people: the HTML report, terminal tables and the recommendation."""

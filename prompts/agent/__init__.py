@@ -1,0 +1,1 @@
+"""A chat model that answers by calling the tools."""

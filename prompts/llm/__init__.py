@@ -1,0 +1,1 @@
+"""Asking a chat model: endpoints, the reply cache and prices."""

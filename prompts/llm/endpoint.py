@@ -1,0 +1,111 @@
+"""Which chat model to ask, where, and with whose key."""
+
+import os
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tagwright.errors import TagwrightError, brief, needs_extra
+from tagwright.network import is_loopback
+from tagwright.prompts.llm.messages import ChatModel
+
+OPENAI_URL = "https://api.openai.com/v1"
+_OPENAI_KEY = "OPENAI_API_KEY"
+
+
+class Rates(BaseModel):
+    """Dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid")
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(None, ge=0)
+
+
+class Endpoint(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    llm: str
+    """The model's name at the endpoint, or local:ID for a Hugging Face model in this process."""
+    base_url: str | None = None
+    api_key_env: str | None = None
+    api: Literal["chat", "responses"] | None = None
+    temperature: float | None = Field(None, ge=0)
+    reasoning_effort: str | None = None
+    timeout: float = Field(300, gt=0)
+    rates: Rates | None = None
+    on_premise: bool = False
+    """Says that an endpoint off this machine is the user's own."""
+
+    @property
+    def in_process(self) -> bool:
+        return self.llm.startswith("local:")
+
+    @property
+    def local_name(self) -> str:
+        """The hub ID or the folder of a model in this process."""
+        return self.llm.removeprefix("local:")
+
+    @property
+    def url(self) -> str:
+        url = (self.base_url or _own_url()).rstrip("/")
+        try:
+            parts = urlsplit(url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        # Neither message repeats a URL that may hold a secret.
+        if "@" in url or "?" in url:
+            raise TagwrightError(
+                "The base URL holds a login or a query. Remove it, and name the key's variable with --api-key-env."
+            )
+        if not usable:
+            raise TagwrightError(f"{brief(url)} is not a base URL. Write it like http://127.0.0.1:8080/v1.")
+        return url
+
+    @property
+    def at_openai(self) -> bool:
+        return not self.in_process and self.url == OPENAI_URL
+
+    @property
+    def on_loopback(self) -> bool:
+        return is_loopback(urlsplit(self.url).hostname or "")
+
+    def key(self) -> str | None:
+        trusted = self.url in (OPENAI_URL, _own_url().rstrip("/"))
+        if self.api_key_env == _OPENAI_KEY and not trusted:
+            raise TagwrightError(
+                f"{_OPENAI_KEY} goes only to OpenAI or to OPENAI_BASE_URL, not to {self.url}. "
+                "Put that endpoint's key in another variable, and name it with --api-key-env."
+            )
+        variable = self.api_key_env or (_OPENAI_KEY if trusted else None)
+        key = os.environ.get(variable or "", "").strip()
+        if not key and self.api_key_env:
+            shown = (
+                self.api_key_env
+                if self.api_key_env.isupper() and self.api_key_env.isidentifier()
+                else "that --api-key-env names"
+            )
+            raise TagwrightError(f"The variable {shown} is not set. Export the key in it; pass its name, not the key.")
+        if not key and self.at_openai:
+            raise TagwrightError(
+                f"{self.llm} would be asked at OpenAI, and {_OPENAI_KEY} is not set. Export it, name another "
+                "endpoint with --base-url, or run a model here with --llm local:ID."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise TagwrightError(f"The key in {variable} holds a character that no key has. Copy it again.")
+        return key or None
+
+    def connect(self) -> ChatModel:
+        """Nothing is sent or loaded before the first request."""
+        if self.in_process:
+            with needs_extra("neural", f"The model {self.llm}"):
+                from tagwright.prompts.llm.local import LocalChatModel
+            return LocalChatModel(self)
+        from tagwright.prompts.llm.remote import RemoteChatModel
+
+        return RemoteChatModel(self)
+
+
+def _own_url() -> str:
+    return os.environ.get("OPENAI_BASE_URL") or OPENAI_URL

@@ -1,0 +1,1 @@
+"""Tagging by prompt: examples, reply formats and their parsers."""

@@ -1,0 +1,240 @@
+"""From a model's reply to tags. Nothing here raises, whatever the reply."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import Any
+
+from tagwright.prompts.tagging.alignment import align, fold
+from tagwright.prompts.tagging.formats import NO_ENTITIES, SCHEMA_FORMATS, Format, json_keys, word_keys
+from tagwright.spans import Span, spans_to_tags
+from tagwright.text.normalise import encodable
+
+NO_TAG = ""
+_FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,4}[.):])\s+")
+_MARKED = re.compile(r"\[((?:[^\[\]\n]|(?<= )[\[\]](?= )){1,400}?)\]\(([^()\n]{1,40})\)")
+_LABELLED = re.compile(r"\W{0,3}(\w[\w-]{0,39})\W{0,3}:\s*(\S.*)")
+_JSON_STARTS_TRIED = 30
+
+
+@dataclass(slots=True)
+class Parsed:
+    """What a reply says of one sentence."""
+
+    tags: list[str]
+    """One for each word; `NO_TAG` where none was given."""
+    labels: list[str] = field(default_factory=list)
+    """Every tag or entity type that was written, whether or not it found its word."""
+    aligned: bool = False
+    """Whether the reply kept to the words: none dropped, merged, changed or invented."""
+
+    @property
+    def readable(self) -> bool:
+        return bool(self.labels) or any(self.tags)
+
+
+def parse(task: str, form: Format, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+    text = _without_reasoning(reply)
+    if form in SCHEMA_FORMATS:
+        return _from_json(task, text, sentences)
+    fenced = _FENCE.split(text)[1::2]
+    lines = [line.strip() for line in "\n".join(fenced or [text.replace("```", "\n")]).splitlines() if line.strip()]
+    if form == "strings":
+        return _from_strings(lines, sentences)
+    if form == "inline":
+        return _from_brackets(lines, sentences)
+    # A model that mixes up these two forms has still answered.
+    words = {fold(word) for sentence in sentences for word in sentence}
+    readings = [_slash_pairs(lines, words), _line_pairs(lines, words)][:: 1 if form == "slash" else -1]
+    pairs = max(readings, key=lambda pairs: sum(fold(word) in words for word, _ in pairs))
+    return _from_pairs(task, pairs, sentences)
+
+
+def _without_reasoning(reply: str) -> str:
+    answer = re.split(r"</(?:think|thinking|reasoning)>", reply)[-1]
+    return re.split(r"<(?:think|thinking|reasoning)>", answer)[0]
+
+
+def _slash_pairs(lines: list[str], words: set[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for line in lines:
+        items = [item.rpartition("/") for item in line.split() if fold(item) not in words]
+        found = [(word, tag) for word, _, tag in items if word and tag]
+        # Chatter has few slashes, and none after a word of the sentence.
+        if any(fold(word) in words for word, _ in found) and (2 * len(found) >= len(items) or len(found) > 1):
+            pairs += found
+    return pairs
+
+
+def _line_pairs(lines: list[str], words: set[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for line in lines:
+        cells = line.split("\t") if "\t" in line else line.split()
+        if len(cells) > 2:
+            cells = line.strip("|").split("|") if line.startswith("|") else _BULLET.sub("", line).split()
+        cells = [cell.strip() for cell in cells]
+        if len(cells) == 3 and cells[1] in ("-", ":", "–", "->", "=", "/"):
+            del cells[1]
+        if len(cells) != 2 or not all(cells):
+            continue
+        word, tag = cells
+        word = next((each for each in (word, word.removesuffix(":"), word.strip('*`":')) if fold(each) in words), word)
+        if "\t" in line or (fold(word) in words and (tag.isupper() or fold(tag) not in words or not tag.isalnum())):
+            pairs.append((word, tag))
+    return pairs
+
+
+def _from_pairs(task: str, pairs: list[tuple[str, str]], sentences: list[list[str]]) -> list[Parsed]:
+    words = [word for sentence in sentences for word in sentence]
+    matches = align(words, [word for word, _ in pairs])
+    parsed, taken = [], 0
+    for first, stop in pairwise(accumulate(map(len, sentences), initial=0)):
+        own = matches[first:stop]
+        last = max((index + 1 for index in own if index is not None), default=taken)
+        written = pairs[taken : len(pairs) if stop == len(words) else last]
+        labels = [tag for _, tag in written]
+        if task == "ner":
+            labels = [re.sub("^[BI]-", "", tag) for tag in labels if tag != "O"]
+        same = [fold(word) for word, _ in written] == [fold(word) for word in words[first:stop]]
+        parsed.append(Parsed([NO_TAG if index is None else pairs[index][1] for index in own], labels, same))
+        taken = last
+    return parsed
+
+
+def _from_brackets(lines: list[str], sentences: list[list[str]]) -> list[Parsed]:
+    words = {fold(word) for sentence in sentences for word in sentence}
+    pairs: list[tuple[str, str]] = []
+    for line in lines:
+        found: list[tuple[str, str]] = []
+        parts = _MARKED.split(line)  # plain, entity, type, plain, ...
+        for at in range(0, len(parts), 3):
+            found += [(word, "O") for word in parts[at].split()]
+            if at + 1 < len(parts):
+                inside = enumerate(parts[at + 1].split())
+                found += [(word, f"{'I' if place else 'B'}-{parts[at + 2].strip()}") for place, word in inside]
+        if len(parts) > 1 or 2 * sum(fold(word) in words for word, _ in found) > len(found):
+            pairs += found
+    parsed = _from_pairs("ner", pairs, sentences)
+    for each in parsed:
+        # The reply marked whole spans, so a dropped first word must not make the rest of one illegal.
+        for at, tag in enumerate(each.tags):
+            if tag.startswith("I-") and (at == 0 or each.tags[at - 1][2:] != tag[2:]):
+                each.tags[at] = f"B-{tag[2:]}"
+        each.labels = [tag[2:] for tag in each.tags if tag.startswith("B-")]
+    placed = Counter(label for each in parsed for label in each.labels)
+    parsed[-1].labels += (Counter(tag[2:] for _, tag in pairs if tag.startswith("B-")) - placed).elements()
+    return parsed
+
+
+def _from_strings(lines: list[str], sentences: list[list[str]]) -> list[Parsed]:
+    flat = fold("".join(word for sentence in sentences for word in sentence))
+    found = [match for line in lines if (match := _LABELLED.fullmatch(_BULLET.sub("", line)))]
+    # "Answer: ..." is chatter unless what follows is in the text.
+    mentions = [(each[2], each[1]) for each in found if each[1].isupper() or fold(each[2]) in flat]
+    mentions = [
+        (text, label) for text, label in mentions if text.strip(".").upper() != NO_ENTITIES or fold(text) in flat
+    ]
+    if not mentions and not any(
+        re.search(rf"(?i)\b(?:{NO_ENTITIES}|no (?:named )?entities)\b", line) for line in lines
+    ):
+        return [Parsed([NO_TAG] * len(words)) for words in sentences]
+    return _from_mentions(mentions, sentences)
+
+
+def _from_mentions(mentions: list[tuple[str, str]], sentences: list[list[str]]) -> list[Parsed]:
+    """Each string takes its next free occurrence. One that is listed once marks all of its exact occurrences."""
+    words = [word for sentence in sentences for word in [*sentence, "\0"]]  # no string crosses a sentence's end
+    folded = [fold(word) for word in words]
+    flat, starts = "".join(folded), list(accumulate(map(len, folded), initial=0))
+    word_at = {start: index for index, start in enumerate(starts)}
+    spans: list[Span] = []
+    covered: set[int] = set()
+
+    def occurrences(text: str) -> list[tuple[int, int]]:
+        """The free ones; those in the same case if there are any."""
+        for copy in (text, text.strip("\"'*`., ")):
+            needle = fold(copy)
+            hits = (match.start() for match in re.finditer(f"(?={re.escape(needle)})", flat)) if needle else ()
+            runs = [
+                (word_at[at], word_at[at + len(needle)]) for at in hits if at in word_at and at + len(needle) in word_at
+            ]
+            exact = [run for run in runs if "".join(words[slice(*run)]) == "".join(copy.split())]
+            if runs:
+                return [run for run in exact or runs if covered.isdisjoint(range(*run))]
+        return []
+
+    def take(run: tuple[int, int], label: str) -> None:
+        spans.append(Span(*run, label))
+        covered.update(range(*run))
+
+    mentions = mentions[: 3 * len(words)]
+    lost, cursor = [], 0
+    for text, label in mentions:
+        if free := occurrences(text):
+            run = next((run for run in free if run[0] >= cursor), free[0])
+            take(run, label)
+            cursor = run[1]
+        else:
+            lost.append(label)
+    for (text, label), count in Counter(mentions).items():
+        for run in occurrences(text) if count == 1 else ():
+            if covered.isdisjoint(range(*run)):
+                take(run, label)
+    tags = spans_to_tags(spans, len(words))
+    edges = pairwise(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
+    parsed = [
+        Parsed(tags[first : stop - 1], [span.label for span in spans if first <= span.start < stop], not lost)
+        for first, stop in edges
+    ]
+    parsed[-1].labels += lost
+    return parsed
+
+
+def _from_json(task: str, text: str, sentences: list[list[str]]) -> list[Parsed]:
+    keys = json_keys(task, len(sentences))
+    value = _find_json(text, keys)
+    return [_from_json_value(task, value.get(key), words) for key, words in zip(keys, sentences, strict=True)]
+
+
+def _find_json(text: str, keys: list[str]) -> dict[str, Any]:
+    bare: dict[str, Any] = {}
+    for start in [match.start() for match in re.finditer(r"[{\[]", text)][:_JSON_STARTS_TRIED]:
+        try:
+            value = json.JSONDecoder().raw_decode(text, start)[0]
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(value, dict) and any(key in value for key in keys):
+            return value
+        if isinstance(value, list) and len(keys) == 1 and not bare:
+            bare = {keys[0]: value}
+    return bare
+
+
+def _from_keyed(items: dict[str, Any], words: list[str]) -> Parsed:
+    keys = word_keys(words)
+    given = {key: encodable(tag) for key, tag in items.items() if isinstance(tag, str) and tag}
+    return Parsed([given.get(key, NO_TAG) for key in keys], list(given.values()), given.keys() == set(keys))
+
+
+def _from_json_value(task: str, items: Any, words: list[str]) -> Parsed:
+    if isinstance(items, dict) and task != "ner":
+        return _from_keyed(items, words)
+    if not isinstance(items, list):
+        return Parsed([NO_TAG] * len(words))
+    pairs = []
+    for item in items:
+        if isinstance(item, dict):
+            item = [item.get("text", item.get("word")), item.get("label", item.get("tag", item.get("type")))]
+        if isinstance(item, list) and len(item) == 2 and all(isinstance(part, str) and part for part in item):
+            pairs.append((encodable(item[0]), encodable(item[1])))
+    if task == "ner":
+        return _from_mentions(pairs, [words])[0] if pairs or not items else Parsed([NO_TAG] * len(words))
+    if pairs:
+        return _from_pairs(task, pairs, [words])[0]
+    tags = [encodable(item) if isinstance(item, str) else NO_TAG for item in items]
+    # Bare tags of the wrong number cannot be placed: there is no telling which word was skipped.
+    fits = len(tags) == len(words)
+    return Parsed(tags if fits else [NO_TAG] * len(words), list(filter(None, tags)), fits and all(tags))

@@ -1,0 +1,1 @@
+"""Tuning a small chat model to tag."""

@@ -1,0 +1,175 @@
+"""tagwright demo"""
+
+from collections.abc import Iterator
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from tagwright.cli import common
+from tagwright.errors import TagwrightError
+
+if TYPE_CHECKING:
+    from tagwright.document import Document
+
+app = typer.Typer(
+    help="See the product at work. With no command: the server, then taggers against prompts.",
+    rich_markup_mode=None,
+)
+Top = Annotated[int, Option(min=1, help="Rows to show.")]
+_BAR = 20
+
+
+@app.callback(invoke_without_command=True)
+def tour(
+    context: typer.Context,
+    llm: Annotated[str, Option(help="The chat model to compare with.")] = "local:HuggingFaceTB/SmolLM2-135M-Instruct",
+    out: Annotated[Path, Option(help="The eval's folder.")] = Path("runs/demo"),
+) -> None:
+    if context.invoked_subcommand:
+        return
+    import asyncio
+
+    from tagwright.cli.evaluate import run_and_print
+    from tagwright.demos.tour import call_the_tools, suite_settings
+    from tagwright.evals.runner import Evaluation
+    from tagwright.evals.suite import checked_suite
+
+    print("1. Starting the MCP server and calling its tools through an MCP client.", flush=True)
+    asyncio.run(call_the_tools(lambda text: print(text, flush=True)))
+    print("\n2. Comparing HMM, CRF and BERT with prompts, on a small model-labelled sample.", flush=True)
+    run_and_print(Evaluation(checked_suite(suite_settings(llm), "The demo"), out / "replies"), out)
+
+
+def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple[str, "Document"]]:
+    from tagwright import load
+    from tagwright.models.catalogue import script_advice
+    from tagwright.tagging.bulk import input_files, passages_of
+
+    (files, passed_over), tagger = input_files([path]), load(model, task)
+    if passed_over:
+        print(f"Not read, being of other kinds: {len(passed_over)} file(s), such as {passed_over[0]}")
+    passages, again = tee(passages_of(files, column))
+    scripts: list[str | None] = []
+    for passage, document in zip(passages, tagger.tag_many(each.text for each in again), strict=True):
+        scripts += [sentence.unknown_script for sentence in document.sentences]
+        yield f"{passage.file}:{passage.row}", document
+    if foreign := list(filter(None, scripts)):
+        if len(foreign) == len(scripts):
+            raise TagwrightError(script_advice(tagger.name, foreign[0]))
+        print(f"{len(foreign)} sentence(s) are in a script that the model has never seen, such as {foreign[0]}.")
+
+
+@app.command()
+def sentiment(
+    path: Annotated[Path | None, Argument(help="Reviews: a file or a folder. By default a small sample.")] = None,
+    column: common.Column = None,
+    model: common.Model = "default",
+    llm: Annotated[str | None, Option(help="Judge with this chat model, not the local sentiment model.")] = None,
+    base_url: common.BaseUrl = None,
+    api_key_env: common.KeyVariable = None,
+    top: Top = 20,
+    out: Annotated[Path, Option(help="For the whole table and an LLM's replies.")] = Path("runs/sentiment"),
+) -> None:
+    """Find the sentiment of every noun in some reviews."""
+    import csv
+
+    from rich.text import Text
+
+    from tagwright.demos import SAMPLES
+    from tagwright.demos import sentiment as steps
+    from tagwright.io.terminal import table
+    from tagwright.io.writers import inert
+    from tagwright.prompts.llm.asker import Asker
+    from tagwright.prompts.llm.cache import ReplyCache
+
+    print(
+        f"Plan:\n  1. Tag the words and find the nouns ({model}).\n  2. "
+        'Attach what describes each, minding copulas, negation and "but".'
+    )
+    print(f"  3. Judge each description ({llm or steps.SENTIMENT_MODEL}).\n  4. Add up by noun.", flush=True)
+    opinions = [
+        each
+        for _, document in _documents(path or SAMPLES / "reviews.csv", column, model, "upos")
+        for each in steps.opinions_in(document)
+    ]
+    with common.progress_bars() as new_bar:
+        asker = (
+            Asker(
+                common.endpoint(llm=llm, base_url=base_url, api_key_env=api_key_env),
+                ReplyCache(out / "replies"),
+            )
+            if llm
+            else None
+        )
+        steps.judge_all(
+            opinions,
+            steps.llm_judge(asker, new_bar("judging")) if asker else steps.local_judge(new_bar("judging")),
+        )
+    rows, kinds = (
+        steps.totals(opinions),
+        [*steps.POLARITIES, *{"unjudged"} & {each.polarity for each in opinions}],
+    )
+    shown = table(
+        f"{len(rows):,} nouns in {len(opinions):,} mentions",
+        ["noun", "overall", "said of it", *kinds],
+        (),
+        left=3,
+    )
+    shown.add_column("")
+    scale = min(1.0, _BAR / max((verdicts.total() for _, verdicts, _ in rows), default=1))
+    cells = []
+    for noun, verdicts, said in rows:
+        lead = verdicts["positive"] - verdicts["negative"]
+        overall = "positive" if lead > 0 else "negative" if lead < 0 else "mixed" if verdicts["positive"] else "neutral"
+        cells.append(
+            [
+                noun,
+                overall,
+                ", ".join(text for text, _ in said.most_common(3)),
+                *(str(verdicts[kind]) for kind in kinds),
+            ]
+        )
+        if len(cells) <= top:
+            bars = [
+                (mark * round(verdicts[kind] * scale), colour)
+                for kind, mark, colour in (("positive", "█", "green"), ("negative", "░", "red"))
+            ]
+            shown.add_row(*map(Text, cells[-1]), Text.assemble(*bars, justify="left"))
+    common.console().print(shown)
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / "nouns.csv").open("w", encoding="utf-8", errors="replace", newline="") as file:
+        csv.writer(file).writerows([["noun", "overall", "said", *kinds], *(map(inert, row) for row in cells)])
+    print(f"█ positive, ░ negative. Every noun is in {out / 'nouns.csv'}")
+
+
+@app.command()
+def entities(
+    path: Annotated[Path | None, Argument(help="Documents: a folder or a file. By default a small sample.")] = None,
+    column: common.Column = None,
+    model: common.Model = "default",
+    top: Top = 20,
+) -> None:
+    """Find who and what some documents are about."""
+    from tagwright.demos import SAMPLES
+    from tagwright.demos.topics import topics_of
+    from tagwright.io.terminal import table
+
+    print(f"Plan:\n  1. Find the people, organisations and places ({model}).\n  2. Merge the variants of each name.")
+    print("  3. Count mentions and documents, and keep a context.", flush=True)
+    topics = topics_of(_documents(path or SAMPLES / "articles", column, model, "ner"))
+    rows = (
+        [
+            each.name,
+            each.label,
+            ", ".join(sorted(each.spellings.keys() - {each.name})[:4]),
+            each.context,
+            str(each.labels.total()),
+            str(len(each.documents)),
+        ]
+        for each in topics[:top]
+    )
+    title = f"The first {min(top, len(topics))} of {len(topics):,} entities"
+    common.console().print(table(title, ["name", "type", "also", "context", "mentions", "documents"], rows, left=4))

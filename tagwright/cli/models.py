@@ -1,0 +1,87 @@
+"""tagwright models"""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tagwright.cli import common
+from tagwright.errors import check_choice, needs_extra
+
+app = typer.Typer(help="List, inspect, fetch or rebuild models.", rich_markup_mode=None)
+# In order: each teaches the next, or is a part of it.
+_RECIPES = ("bert", "classical", "bilstm", "cascade")
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_models()
+
+
+@app.command("list")
+def list_models() -> None:
+    """List what is usable here, with measured accuracy and speed."""
+    from tagwright.io.terminal import table
+    from tagwright.tools import Workspace, models
+
+    result = models.list_models(Workspace(), models.NoArguments(), lambda done, total: None)
+    rows = (
+        [
+            each.name + " (default)" * bool(each.default),
+            *map(str, (each.task, each.lang, each.split)),
+            f"{100 * (each.accuracy or each.f1 or 0):.1f}",
+            f"{each.words_per_second:,}" if each.words_per_second else "",
+        ]
+        for each in result.models
+    )
+    common.console().print(table("", ["model", "task", "lang", "split", "accuracy or F1", "words/s"], rows, left=4))
+    print("\n".join(result.notes))
+
+
+@app.command()
+def show(
+    model: Annotated[str, Argument(help="A bundled family or a folder.")],
+    task: common.Task = None,
+    lang: common.Lang = "en",
+) -> None:
+    """Print a model's card."""
+    from tagwright.models import catalogue
+
+    _, card = (
+        catalogue.find_bundled(model, task or "upos", lang)
+        if catalogue.is_bundled(model)
+        else catalogue.find_folder(model)
+    )
+    print(card.model_dump_json(indent=1))
+
+
+@app.command()
+def pull(
+    models: Annotated[list[str] | None, Argument(help="bert (the default), hf:ID or a bert folder.")] = None,
+) -> None:
+    """Download and prepare an encoder now, so that its first use is quick and needs no network."""
+    from tagwright import load
+
+    for model in models or ["bert"]:
+        load(model).tag("Ready.", confidence=True)
+        print(f"{model} is ready.")
+
+
+@app.command()
+def rebuild(
+    recipes: Annotated[list[str], Argument(help=f"Any of {', '.join(_RECIPES)}.")],
+    work: Annotated[
+        Path, Option(help="For checkpoints and the teacher's labels. Empty it after rebuilding bert.")
+    ] = Path("runs/rebuild"),
+) -> None:
+    """Retrain bundled models in place, seeded, from the fetched corpora. It resumes if it is run again."""
+    for name in recipes:
+        check_choice("recipe", name, _RECIPES)
+    with needs_extra("neural", "Rebuilding the bundled models"), common.progress_bars() as new_bar:
+        from tagwright.training.recipes.workshop import Workshop
+
+        for name in (name for name in _RECIPES if name in recipes):
+            getattr(import_module(f"tagwright.training.recipes.{name}"), f"rebuild_{name}")(Workshop(work, new_bar))

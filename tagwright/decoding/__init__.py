@@ -1,0 +1,1 @@
+"""The lattice that decodes every family's scores, its compiled helpers, and users' own tables."""

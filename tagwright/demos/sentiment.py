@@ -1,0 +1,138 @@
+"""The sentiment of every noun in some reviews: find the nouns, attach what describes each, judge that, add up."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from tagwright.document import Document
+from tagwright.errors import TagwrightError, needs_extra
+from tagwright.prompts.llm.asker import Asker
+from tagwright.prompts.llm.messages import Request, RequestFailed
+from tagwright.search.describe import describe_nouns
+
+SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+POLARITIES = ("positive", "negative", "neutral")
+# From pieces of text to one of `POLARITIES` for each, or "unjudged".
+Judge = Callable[[list[str]], list[str]]
+_EXAMPLES = {
+    "the soup was lovely": "positive",
+    "staff not friendly": "negative",
+    "a table by the window": "neutral",
+}
+
+
+@dataclass(slots=True)
+class Opinion:
+    noun: str
+    start: int
+    end: int
+    descriptions: list[str]
+    evidence: str
+    """What the judge reads."""
+    polarity: str = "neutral"
+
+
+def opinions_in(document: Document) -> Iterator[Opinion]:
+    for sentence in document.sentences:
+        nouns = [] if sentence.unknown_script else describe_nouns(sentence.words, sentence.tags)
+        for noun in nouns:
+            start, end = sentence.starts[noun.first], sentence.ends[noun.stop - 1]
+            name, (first, stop) = " ".join(document.text[start:end].lower().split()), noun.clause
+            # Without the "but" or the comma that opens it, which would colour the verdict.
+            while first < noun.first and sentence.tags[first] in ("CCONJ", "PUNCT", "SCONJ"):
+                first += 1
+            clause = document.text[sentence.starts[first] : sentence.ends[stop - 1]]
+            # A clause says more than its adjectives do, unless it says different things of different nouns.
+            said = {tuple(each.descriptions) for each in nouns if each.clause == noun.clause and each.descriptions}
+            own = f"the {name} is {' and '.join(noun.descriptions)}"
+            yield Opinion(name, start, end, noun.descriptions, own if noun.descriptions and len(said) > 1 else clause)
+
+
+def judge_all(opinions: list[Opinion], judge: Judge) -> None:
+    distinct = list(dict.fromkeys(opinion.evidence for opinion in opinions))
+    verdicts = dict(zip(distinct, judge(distinct), strict=True))
+    for opinion in opinions:
+        opinion.polarity = verdicts[opinion.evidence]
+
+
+def totals(opinions: Iterable[Opinion]) -> list[tuple[str, Counter[str], Counter[str]]]:
+    """Each noun with its verdicts and its descriptions, the most mentioned first."""
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    said: dict[str, Counter[str]] = defaultdict(Counter)
+    for opinion in opinions:
+        verdicts[opinion.noun][opinion.polarity] += 1
+        said[opinion.noun].update(opinion.descriptions)
+    return sorted(((noun, counts, said[noun]) for noun, counts in verdicts.items()), key=lambda row: -row[1].total())
+
+
+def local_judge(progress: Callable[[int, int], None] = lambda done, total: None) -> Judge:
+    """A binary classifier: it never says neutral."""
+    with needs_extra("neural", "The local sentiment model"):
+        import torch
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        from tagwright.models.encoders.hub import from_hub
+    model, tokenizer = (
+        from_hub(AutoModelForSequenceClassification, SENTIMENT_MODEL, use_safetensors=True),
+        from_hub(AutoTokenizer, SENTIMENT_MODEL),
+    )
+
+    def judge(texts: list[str]) -> list[str]:
+        ordered, verdicts = sorted(texts, key=len), dict[str, str]()
+        for at in range(0, len(ordered), 32):
+            batch = ordered[at : at + 32]
+            # A text past the model's length becomes several windows, whose scores are added.
+            pieces = tokenizer(
+                batch, padding=True, truncation=True, return_overflowing_tokens=True, return_tensors="pt"
+            )
+            with torch.inference_mode():
+                scores = model(input_ids=pieces["input_ids"], attention_mask=pieces["attention_mask"]).logits
+            labels = (
+                torch.zeros(len(batch), scores.shape[1])
+                .index_add(0, pieces["overflow_to_sample_mapping"], scores)
+                .argmax(1)
+            )
+            verdicts |= {
+                text: model.config.id2label[label].lower() for text, label in zip(batch, labels.tolist(), strict=True)
+            }
+            progress(at + len(batch), len(ordered))
+        return [verdicts[text] for text in texts]
+
+    return judge
+
+
+def llm_judge(asker: Asker, progress: Callable[[int, int], None] = lambda done, total: None) -> Judge:
+    opening = [
+        {
+            "role": "system",
+            "content": "Say whether this part of a review is positive, negative or neutral. Reply with that one word.",
+        }
+    ]
+    opening += [
+        {"role": role, "content": text}
+        for pair in _EXAMPLES.items()
+        for role, text in zip(("user", "assistant"), pair, strict=True)
+    ]
+
+    def verdict(text: str) -> str:
+        request = Request(
+            messages=[*opening, {"role": "user", "content": text}],
+            max_output_tokens=4000 if asker.model.may_reason else 16,
+        )
+        try:
+            found = re.findall("|".join(POLARITIES), asker.ask(request).text.lower())
+        except RequestFailed as error:
+            raise TagwrightError(f"A request failed ({error}). Run again; finished replies are kept.") from None
+        return found[0] if found else "unjudged"
+
+    def judge(texts: list[str]) -> list[str]:
+        verdicts = []
+        with ThreadPoolExecutor(4) as pool:
+            for each in pool.map(verdict, texts):
+                verdicts.append(each)
+                progress(len(verdicts), len(texts))
+        return verdicts
+
+    return judge

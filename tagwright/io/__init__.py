@@ -1,0 +1,1 @@
+"""Reading documents, tables and labelled files, and writing results."""

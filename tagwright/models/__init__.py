@@ -1,0 +1,1 @@
+"""Cards, model folders, the families of tagger and the bundled weights."""

@@ -1,0 +1,1 @@
+"""The BiLSTM-CRF, which runs without torch."""

@@ -1,0 +1,101 @@
+"""The CRF and the MEMM: the same features and weights, normalised over whole paths or word by word."""
+
+from typing import Any
+
+import numpy as np
+
+from tagwright.decoding.compiled import Array, lane_rows
+from tagwright.decoding.hashing import find_all, table_of
+from tagwright.decoding.lattice import Lattice
+from tagwright.models.classical.feature_names import feature_names
+from tagwright.models.classical.features import FeatureSet
+from tagwright.models.classical.lexicon import Lexicon
+from tagwright.models.folder import Tensors
+from tagwright.models.scorer import Term, chain_for, changed_steps
+
+
+def pack_weights(keys: Array, weights: Array) -> Tensors:
+    """Sparse and in 8 bits. `weights` is (features, labels)."""
+    step = max(float(np.abs(weights).max(initial=0)), 1e-6) / 127
+    values = np.rint(weights / step).astype(np.int8)
+    used = values.any(1)
+    values = values[used]
+    index_type = np.min_scalar_type(weights.shape[1])
+    return {
+        "keys": keys[used],
+        "counts": np.count_nonzero(values, 1).astype(index_type),
+        "columns": np.nonzero(values)[1].astype(index_type),
+        "values": values[values != 0],
+        "step": np.array([step], np.float32),
+    }
+
+
+class Crf:
+    log_probabilities = False
+
+    def __init__(self, task: str, labels: list[str], settings: dict[str, Any], tensors: Tensors) -> None:
+        self.labels = labels
+        self.chain = chain_for(task, labels, tensors["chain"])
+        self.features = FeatureSet(settings["templates"], Lexicon.from_tensors(tensors))
+        self._table = table_of(tensors["keys"]).copy()  # numpy asks for huge pages, which suit scattered reads
+        self._weights = lane_rows(len(tensors["keys"]) + 1, len(labels), np.int8)  # row 0 is for unknown features
+        self._step = float(tensors["step"][0])
+        rows = np.repeat(np.arange(1, len(self._weights)), tensors["counts"])
+        self._weights[rows, tensors["columns"]] = tensors["values"]
+
+    def score(self, sentences: list[list[str]]) -> Lattice:
+        batch = self.features.encode(sentences)
+        emissions = self.features.scores(batch, self._table, self._weights, self._step, len(self.labels))
+        return Lattice(emissions, batch.edges, self.chain)
+
+    def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
+        batch = self.features.encode([words])
+        keys, matrix = self.features.keys(batch), self.chain.matrix()
+        terms = [
+            Term(about, matrix[ours], matrix[theirs])
+            for about, ours, theirs in changed_steps(words, self.labels, chosen, rival)
+        ]
+        for word in np.flatnonzero(chosen != rival).tolist():
+            weights = self._weights[find_all(self._table, keys[word]) + 1] * self._step  # (templates, labels)
+            terms += [
+                Term(name, float(row[chosen[word]]), float(row[rival[word]]))
+                for name, row in zip(feature_names(self.features, batch, words, word), weights, strict=True)
+            ]
+        return terms
+
+
+class Memm(Crf):
+    """Each step is a softmax over the next label, given the word's features and the previous label.
+
+    A step's normaliser depends on the previous label alone, so it moves into the previous word's emission,
+    and a path's score on the shared lattice is exactly its log probability.
+    """
+
+    def score(self, sentences: list[list[str]]) -> Lattice:
+        return self.normalised(super().score(sentences))
+
+    @staticmethod
+    def normalised(raw: Lattice) -> Lattice:
+        top = raw.emissions.max(1, keepdims=True)
+        shares = np.exp(raw.emissions - top, dtype=np.float64)
+        # (words, labels + 1): each word's normaliser after each label, and at the start of a sentence
+        normalisers = np.log(shares @ np.exp(raw.chain.matrix()[:, :-1]).T + 1e-300) + top
+        firsts = raw.edges[:-1][np.diff(raw.edges) > 0]
+        lookahead = -np.roll(normalisers[:, :-1], -1, 0).astype(np.float32)
+        lookahead[firsts - 1] = 0  # the last word of each sentence
+        emissions = raw.emissions + lookahead
+        emissions[firsts] -= normalisers[firsts, -1:]
+        return Lattice(emissions, raw.edges, raw.chain, lookahead)
+
+    def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
+        lookahead = self.score([words]).lookahead
+        assert lookahead is not None
+        return super().terms(words, chosen, rival) + [
+            Term(
+                f'the softmax at "{words[word + 1]}" is normalised after {self.labels[chosen[word]]}, '
+                f"not after {self.labels[rival[word]]}",
+                float(lookahead[word, chosen[word]]),
+                float(lookahead[word, rival[word]]),
+            )
+            for word in np.flatnonzero(chosen[:-1] != rival[:-1])
+        ]

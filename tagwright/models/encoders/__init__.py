@@ -1,0 +1,1 @@
+"""Taggers built on transformer encoders."""

@@ -1,0 +1,96 @@
+"""What a family of taggers provides: scores for the lattice, and where it can, their reasons."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
+
+from tagwright.decoding.compiled import Array
+from tagwright.decoding.lattice import Chain, Lattice
+from tagwright.io.corpus import TaggedSentence
+from tagwright.models.folder import Tensors
+
+# Steps done, and steps in all.
+Progress = Callable[[int, int], None]
+
+
+class Scorer(Protocol):
+    labels: list[str]
+
+    def score(self, sentences: list[list[str]]) -> Lattice: ...
+
+
+@dataclass(slots=True)
+class Term:
+    """One readable part of the scores of two rival paths."""
+
+    about: str
+    chosen: float
+    rival: float
+
+
+@runtime_checkable
+class Explainable(Protocol):
+    log_probabilities: bool
+    """Whether terms are logs of probabilities, not weights."""
+
+    def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
+        """The terms in which two paths differ. Their differences add up to that of the paths' scores."""
+
+
+@dataclass(slots=True)
+class TrainingJob:
+    task: str
+    train: list[TaggedSentence]
+    dev: list[TaggedSentence]
+    language: str = "en"
+    seed: int = 0
+    epochs: int | None = None
+    """The most passes over the data; each family has a default."""
+    progress: Progress = lambda done, total: None
+    checkpoint: Path | None = None
+    encoder: str | None = None
+    head: Literal["softmax", "crf"] | None = None
+
+    def labels(self) -> list[str]:
+        labels = {tag for sentence in self.train for tag in sentence.tags}
+        return sorted(labels | {"O"} if self.task == "ner" else labels)
+
+
+@dataclass(slots=True)
+class Trained:
+    """What training gives, ready to be saved."""
+
+    labels: dict[str, list[str]]
+    """For each task."""
+    tensors: Tensors
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def chain_for(task: str, labels: list[str], matrix: Array | None = None) -> Chain:
+    """A model's chain, under the BIO constraints if it finds entities."""
+    if matrix is not None and matrix.shape != (len(labels) + 1,) * 2:
+        raise ValueError(f"the card has {len(labels)} labels and the weights have {len(matrix) - 1}")
+    chain = Chain.free(len(labels)) if matrix is None else Chain.from_matrix(matrix)
+    return chain.constrained(labels) if task == "ner" else chain
+
+
+def changed_steps(
+    words: list[str], labels: list[str], chosen: Array, rival: Array
+) -> list[tuple[str, tuple[int, int], tuple[int, int]]]:
+    """The steps in which two paths differ: each in words, and as two cells of `Chain.matrix`."""
+    ours, theirs = ([-1, *path.tolist(), -1] for path in (chosen, rival))
+    names = labels
+    steps = []
+    for at in range(len(words) + 1):
+        (a, b), (c, d) = ours[at : at + 2], theirs[at : at + 2]
+        if (a, b) == (c, d):
+            continue
+        if at == 0:
+            about = f"the sentence starts with {names[b]}, not {names[d]}"
+        elif at == len(words):
+            about = f"the sentence ends with {names[a]}, not {names[c]}"
+        else:
+            about = f"{names[a]} then {names[b]}, not {names[c]} then {names[d]}"
+        steps.append((about, (a, b), (c, d)))
+    return steps

@@ -1,0 +1,1 @@
+"""The tagger, loading by name, explanations and bulk runs."""

@@ -1,0 +1,98 @@
+"""From a model's name to a tagger."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tagwright.errors import TagwrightError, check_choice, needs_extra
+
+if TYPE_CHECKING:
+    from tagwright.models.card import Card
+    from tagwright.models.scorer import Scorer
+    from tagwright.tagging.tagger import Tagger
+
+DECODERS = ("viterbi", "greedy", "beam")
+_LIGHT_SCORERS = {
+    "baseline": ("models.classical.counts", "Baseline"),
+    "hmm": ("models.classical.hmm", "Hmm"),
+    "memm": ("models.classical.linear", "Memm"),
+    "crf": ("models.classical.linear", "Crf"),
+    "bilstm": ("models.bilstm.scorer", "BiLstm"),
+}
+
+
+def load(
+    model: str | Path = "default",
+    task: str | None = None,
+    lang: str = "en",
+    *,
+    decoder: str = "viterbi",
+    beam: int = 4,
+    encoder: str | Path | None = None,
+) -> "Tagger":
+    """A tagger: `default`, a bundled family, `hf:ID` or a model folder. This waits for any download.
+
+    `task` is upos unless a folder or a Hugging Face model brings its own. `decoder` is viterbi (exact), greedy
+    or beam, which keeps `beam` labels at each word. `encoder` is a folder that holds the base encoder of a
+    `bert` model, in place of the hub's.
+    """
+    from tagwright.models import catalogue
+    from tagwright.tagging.tagger import Tagger
+
+    check_choice("decoder", decoder, DECODERS)
+    if beam < 1:
+        raise TagwrightError(f"A beam of {beam} keeps nothing. Use 1 or more.")
+    width = {"viterbi": None, "greedy": 1, "beam": beam}[decoder]
+    if str(model).startswith("hf:"):
+        with needs_extra("neural", f"The model {model}"):
+            from tagwright.models.encoders.hub_model import load_hub_model
+
+            card, scorer = load_hub_model(str(model).removeprefix("hf:"), lang)
+        return Tagger(str(model), _own_task(model, card, task), card, scorer, None, width)
+    if catalogue.is_bundled(model):
+        folder, card = catalogue.find_bundled(str(model), task or "upos", lang)
+        name = card.family
+    else:
+        folder, card = catalogue.find_folder(model)
+        name = folder.resolve().name
+    if card.family in catalogue.CHAT_FAMILIES:
+        raise TagwrightError(f"{model} is a tuned chat model. Score it with `tagwright eval --llm local:{model}`.")
+    task = _own_task(model, card, task)
+    if card.family == "cascade":
+        from tagwright.tagging.cascade import Cascade
+
+        light, second, heavy = (
+            load(card.settings[part][task], task, card.language, decoder=decoder, beam=beam, encoder=encoder)
+            for part in ("light", "second", "heavy")
+        )
+        return Cascade(name, card, light, second, heavy, card.settings["thresholds"][task])
+    return Tagger(name, task, card, load_scorer(folder, card, task, encoder), folder, width)
+
+
+def load_scorer(folder: Path, card: "Card", task: str, encoder: str | Path | None = None) -> "Scorer":
+    from tagwright.models.card import damaged
+    from tagwright.models.folder import read_tensors
+
+    tensors = read_tensors(folder, card)
+    try:
+        if card.family == "bert":
+            with needs_extra("neural", "A bert model"):
+                from tagwright.models.encoders.bert import load_bert
+
+                return load_bert(card, task, tensors, encoder)
+        module, name = _LIGHT_SCORERS[card.family]
+        family = getattr(import_module(f"tagwright.{module}"), name)
+        scorer: Scorer = family(task, card.tasks[task].labels, card.settings, tensors)
+    except (LookupError, ValueError, TypeError) as error:
+        raise damaged(folder, f"its card does not fit its weights ({error})") from error
+    return scorer
+
+
+def _own_task(model: str | Path, card: "Card", task: str | None) -> str:
+    if task is None:
+        return next(iter(card.tasks))
+    if task not in card.tasks:
+        raise TagwrightError(
+            f"The model {model} does {' and '.join(card.tasks)}, not {task}. Ask for that task, or use another model."
+        )
+    return task

@@ -1,0 +1,183 @@
+"""One path for every tagger: text, words, a family's scores, the lattice, tags."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from tagwright.decoding.compiled import Array, collector_paused
+from tagwright.decoding.lattice import Lattice, edges_of
+from tagwright.document import Document, Entity, Sentence
+from tagwright.errors import TagwrightError, brief
+from tagwright.models.card import Card
+from tagwright.models.catalogue import EXPLAINABLE
+from tagwright.models.folder import learnt_sentences
+from tagwright.models.scorer import Scorer
+from tagwright.spans import tags_to_spans
+from tagwright.text.scripts import unknown_script
+from tagwright.text.segment import segment_many
+
+_Item = TypeVar("_Item")
+# Enough for repeated words to share their work, and little enough to bound memory.
+_BATCH_WORDS, _BATCH_CELLS = 50_000, 850_000
+_BATCH_CHARACTERS = 240_000
+_FIRST_BATCH_CHARACTERS = 500
+
+
+@dataclass(slots=True)
+class Prediction:
+    """For each sentence, in order."""
+
+    tags: list[list[str]]
+    confidences: list[list[float]] | None
+    escalated: list[bool]
+
+
+class ScoredPath(NamedTuple):
+    tags: list[str]
+    score: float
+    probability: float
+
+
+def batched(
+    items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int, first: int = 0
+) -> Iterator[list[_Item]]:
+    """Runs of items of about `limit` in size. Given a `first` size, they start at that and grow."""
+    batch, size, goal = [], 0, first or limit
+    for item in items:
+        batch.append(item)
+        size += size_of(item) + 1
+        if size >= goal:
+            yield batch
+            batch, size, goal = [], 0, min(4 * goal, limit)
+    if batch:
+        yield batch
+
+
+class Tagger:
+    """Safe to share between threads. `tagwright.load` makes one."""
+
+    def __init__(self, name: str, task: str, card: Card, scorer: Scorer, folder: Path | None, beam: int | None) -> None:
+        self.name, self.task, self.card, self.scorer, self.folder = name, task, card, scorer, folder
+        self.lang, self.labels = card.language, scorer.labels
+        self.explainable = card.family in EXPLAINABLE
+        self._beam, self._names = beam, np.array(scorer.labels, object)
+
+    def __repr__(self) -> str:
+        return f"Tagger({self.name!r}, task={self.task!r}, lang={self.lang!r})"
+
+    def tag(self, text: str, confidence: bool = False) -> Document:
+        return next(self.tag_many([text], confidence))
+
+    def tag_many(self, texts: Iterable[str], confidence: bool = False) -> Iterator[Document]:
+        """A document for each text: lazy, in order and batched."""
+        if isinstance(texts, str):
+            raise TagwrightError(f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one.")
+        for batch in batched(texts, _text_length, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
+            with collector_paused():
+                split = segment_many(batch, self.lang)
+                self.annotate([sentence for sentences in split for sentence in sentences], confidence)
+            for text, sentences in zip(batch, split, strict=True):
+                entities = entities_in(text, sentences) if self.task == "ner" else []
+                yield Document(text, self.name, self.task, sentences, entities)
+
+    def tag_words(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """Tags for ready-split sentences; IOB2 tags for ner."""
+        return self.predict(sentences).tags
+
+    def annotate(self, sentences: list[Sentence], confidence: bool = False) -> None:
+        """Fills in sentences from the segmenter."""
+        prediction = self.predict([sentence.words for sentence in sentences], confidence)
+        scripts = self.card.scripts
+        for sentence, tags, escalated in zip(sentences, prediction.tags, prediction.escalated, strict=True):
+            sentence.tags, sentence.escalated = tags, escalated
+            sentence.unknown_script = unknown_script(sentence.words, scripts) if scripts else None
+        for sentence, claimed in zip(sentences, prediction.confidences or (), strict=False):
+            sentence.confidences = [0.0] * len(claimed) if sentence.unknown_script else claimed
+
+    def predict(self, sentences: Iterable[Sequence[str]], confidence: bool = False) -> Prediction:
+        """As `tag_words`, with each tag's marginal probability if asked."""
+        tags: list[list[str]] = []
+        confidences: list[list[float]] = []
+        # Memory goes by words times labels, and probabilities take several times that of a path.
+        batch_words = max(1, min(_BATCH_WORDS, _BATCH_CELLS // len(self.labels)) // (4 if confidence else 1))
+        for batch in _word_batches(list(sentences), batch_words):
+            lattice = self._score(batch)
+            path, cuts = lattice.best_path(self._beam), list(pairwise(lattice.edges.tolist()))
+            names = self._names[path].tolist()
+            with collector_paused():
+                tags += [names[first:stop] for first, stop in cuts]
+            if confidence:
+                marginals = lattice.posterior()[0][np.arange(len(path)), path].tolist()
+                confidences += [marginals[first:stop] for first, stop in cuts]
+        return Prediction(tags, confidences if confidence else None, [False] * len(tags))
+
+    def lattice(self, words: Sequence[str]) -> Lattice:
+        """The scores that decide one sentence."""
+        return self._score([_word_list(words)])
+
+    def n_best(self, words: Sequence[str], count: int = 5) -> list[ScoredPath]:
+        """The `count` most probable taggings of one sentence, best first."""
+        if count < 1:
+            raise TagwrightError(f"Cannot list {count} paths. Ask for 1 or more.")
+        if not words:
+            return [ScoredPath([], 0.0, 1.0)]
+        lattice = self.lattice(words)
+        partition = lattice.posterior()[1][0]
+        return [
+            ScoredPath(self._names[path].tolist(), score, min(1.0, float(np.exp(score - partition))))
+            for path, score in lattice.n_best(count)
+        ]
+
+    def trained_on(self, sentences: list[list[str]]) -> Array | None:
+        """(sentences,): whether each was in the training data. None if the model does not say."""
+        return learnt_sentences(self.folder, self.card, sentences) if self.folder else None
+
+    def _score(self, sentences: list[list[str]]) -> Lattice:
+        try:
+            return self.scorer.score(sentences)
+        except (TypeError, AttributeError):
+            # Checked only after a failure: looking at every word first would slow every good call.
+            for word in islice((word for words in sentences for word in words if not isinstance(word, str)), 1):
+                raise TagwrightError(f"A word must be a string, and one is {brief(word)}. Convert it first.") from None
+            raise
+
+
+def entities_in(text: str, sentences: list[Sentence]) -> list[Entity]:
+    entities = []
+    for sentence in sentences:
+        for first, stop, label in tags_to_spans(sentence.tags):
+            start, end = sentence.starts[first], sentence.ends[stop - 1]
+            confidence = min(sentence.confidences[first:stop]) if sentence.confidences else None
+            entities.append(Entity(text[start:end], label, start, end, confidence))
+    return entities
+
+
+def _text_length(text: object) -> int:
+    if not isinstance(text, str):
+        raise TagwrightError(f"A text must be a string, and this is {brief(text)}. Convert or leave it out first.")
+    return len(text)
+
+
+def _word_batches(sentences: list[Any], size: int) -> list[list[list[str]]]:
+    """Of about equal size, and made with no Python work for each sentence."""
+    if set(map(type, sentences)) != {list}:
+        sentences = list(map(_word_list, sentences))
+    words = sum(map(len, sentences))
+    if words <= 1.5 * size:
+        return [sentences]
+    goals = np.linspace(0, words, 1 + round(words / size))[:-1]
+    cuts = np.unique(np.searchsorted(edges_of(sentences), goals)).tolist()
+    return [sentences[first:stop] for first, stop in pairwise([*cuts, len(sentences)])]
+
+
+def _word_list(words: Sequence[str]) -> list[str]:
+    if isinstance(words, str):
+        raise TagwrightError(
+            f'A sentence must be a list of words, and got the string {brief(words)}. Pass [["They", "book", "rooms"]] '
+            "to tag_words, or raw text to tag."
+        )
+    return words if isinstance(words, list) else list(words)

@@ -1,0 +1,1 @@
+"""Words, sentences, normalising and scripts."""

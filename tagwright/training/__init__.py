@@ -1,0 +1,1 @@
+"""The trainers, and the recipes of the bundled models."""

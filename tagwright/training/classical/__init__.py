@@ -1,0 +1,1 @@
+"""Training the baseline, the HMM, the MEMM and the CRF."""

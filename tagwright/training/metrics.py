@@ -1,0 +1,86 @@
+"""Accuracy, strict span F1 and calibration: the one place where any system is scored."""
+
+from collections.abc import Container, Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from tagwright.decoding.compiled import Array
+from tagwright.decoding.lattice import Chain, Lattice
+from tagwright.io.corpus import TaggedSentence
+from tagwright.spans import tags_to_spans
+
+_FEWEST_WORDS_TO_CALIBRATE = 200
+
+
+def tally(task: str, gold: Sequence[str], predicted: Sequence[str]) -> tuple[int, int, int]:
+    """One sentence's right, predicted and gold items: entities for ner, else words."""
+    if task == "ner":
+        wanted, found = set(tags_to_spans(gold)), set(tags_to_spans(predicted))
+        return len(wanted & found), len(found), len(wanted)
+    return sum(ours == theirs for ours, theirs in zip(gold, predicted, strict=True)), len(gold), len(gold)
+
+
+def f1(right: float, predicted: float, gold: float) -> float:
+    """Where every word gets one tag, this is accuracy."""
+    return 2 * right / (predicted + gold) if right else 0.0
+
+
+def measures(
+    task: str,
+    gold: Sequence[TaggedSentence],
+    predicted: Sequence[Sequence[str]],
+    known: Container[str] | None = None,
+) -> dict[str, float]:
+    """From 0 to 1. Unknown-word accuracy is over the words that are not in `known`."""
+    tallies = [tally(task, sentence.tags, tags) for sentence, tags in zip(gold, predicted, strict=True)]
+    right, found, wanted = map(sum, zip(*tallies, strict=True))
+    scores = {"accuracy": f1(right, found, wanted)}
+    if task == "ner":
+        scores = {
+            "f1": f1(right, found, wanted),
+            "precision": right / max(found, 1),
+            "recall": right / max(wanted, 1),
+        }
+    scores["sentence_accuracy"] = sum(each[0] == each[1] == each[2] for each in tallies) / len(tallies)
+    unknown = [
+        ours == theirs
+        for sentence, tags in zip(gold, predicted, strict=True)
+        for word, ours, theirs in zip(sentence.words, sentence.tags, tags, strict=True)
+        if known is not None and word not in known
+    ]
+    return scores | ({"unknown_word_accuracy": sum(unknown) / len(unknown)} if unknown else {})
+
+
+def main_score(task: str, gold: Sequence[TaggedSentence], labels: list[str], lattice: Lattice) -> float:
+    """The accuracy, or for ner the F1, of a lattice's best paths."""
+    tags = [labels[number] for number in lattice.best_path().tolist()]
+    predicted = [tags[first:stop] for first, stop in pairwise(lattice.edges.tolist())]
+    return measures(task, gold, predicted)["f1" if task == "ner" else "accuracy"]
+
+
+def calibration_error(confidences: Iterable[float], right: Iterable[bool], bins: int = 10) -> float:
+    """Expected calibration error: the mean gap between confidence and accuracy, over bins of equal width."""
+    claimed, earned = np.fromiter(confidences, float), np.fromiter(right, float)
+    gaps = np.bincount(np.minimum((claimed * bins).astype(int), bins - 1), claimed - earned)
+    return float(np.abs(gaps).sum() / len(claimed))
+
+
+def fit_temperature(gold: Sequence[TaggedSentence], labels: list[str], lattice: Lattice) -> float:
+    """What to divide all scores by, for the gold tags to get their highest marginal probability."""
+    index = {label: number for number, label in enumerate(labels)}
+    tags: Array = np.array([index.get(tag, -1) for sentence in gold for tag in sentence.tags])
+    words = np.flatnonzero(tags >= 0)
+    if len(words) < _FEWEST_WORDS_TO_CALIBRATE:
+        return 1.0
+
+    def loss(temperature: float) -> float:
+        chain = Chain.from_matrix(lattice.chain.matrix() / temperature)
+        marginals, _ = Lattice(lattice.emissions / temperature, lattice.edges, chain).posterior()
+        return -float(np.log(marginals[words, tags[words]] + 1e-9).sum())
+
+    low, high = 0.5, 3.0
+    for _ in range(7):
+        middle = (low + high) / 2
+        low, high = (middle, high) if loss(middle * 1.005) < loss(middle) else (low, middle)
+    return (low + high) / 2

@@ -1,0 +1,178 @@
+"""Training the BiLSTM-CRF in torch, and folding it into the tensors that numpy runs."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tagwright.decoding.compiled import Array
+from tagwright.io.corpus import TaggedSentence
+from tagwright.models.bilstm.scorer import FIRST_CHARACTER, distinct_words, spell, word_keys
+from tagwright.models.catalogue import find_bundled
+from tagwright.models.folder import Tensors, pack_words, read_tensors, unpack_words
+from tagwright.models.scorer import Trained, TrainingJob
+from tagwright.text.normalise import readable
+from tagwright.training.neural.heads import Example, Head, finished_head, summed_loss, word_vectors_of
+from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
+
+# Pretrained vectors by `word_keys` key. They stay frozen; a projection of them is learnt.
+Vectors = dict[str, Array]
+_WORD_WIDTH, _CHARACTER_WIDTH, _FILTERS, _TAPS, _HIDDEN, _LAYERS = 96, 32, 96, 4, 128, 2
+_DROPOUT, _OWN_VECTOR_DROPOUT, _WORD_DROPOUT = 0.18, 0.2, 0.04
+_FEWEST_USES = 5
+# A projection has hundreds of inputs, so at full size each step would move it too far.
+_FROZEN_SIZE = 0.3
+# Few words are names, and this small network would otherwise spend itself on parts of speech.
+_ENTITY_WEIGHT = 5.0
+_RATE, _FINISHING_RATE, _BATCH_WORDS, _EPOCHS = 4e-3, 8e-4, 1500, 20
+
+
+class BiLstmNetwork(nn.Module):
+    def __init__(self, sentences: list[list[str]], pretrained: list[Vectors], labels: dict[str, list[str]]) -> None:
+        super().__init__()
+        words = Counter(word for sentence in sentences for word in readable(sentence))
+        uses: Counter[str] = Counter()
+        for word, count in words.items():
+            uses[word_keys(word)[0]] += count
+        own = [key for key, count in uses.items() if count >= _FEWEST_USES]
+        self._rows = {
+            key: row for row, key in enumerate(sorted({*own, *(key for each in pretrained for key in each)}), 1)
+        }
+        characters = Counter(character for word in words for character in word)
+        alphabet = sorted(character for character, count in characters.items() if count > 1)
+        self._alphabet = {character: row for row, character in enumerate(alphabet, FIRST_CHARACTER)}
+        # For each source of vectors, every key's row in it; row 0 is zeros.
+        self._places = torch.zeros(1 + len(pretrained), 1 + len(self._rows), dtype=torch.long)
+        for places, keys in zip(self._places, [own, *map(list, pretrained)], strict=True):
+            places[[self._rows[key] for key in keys]] = torch.arange(1, 1 + len(keys))
+        tables = [torch.tensor(np.array(list(each.values())), dtype=torch.float32) for each in pretrained]
+        self._frozen = [nn.functional.pad(_FROZEN_SIZE * table / table.std(), (0, 0, 1, 0)) for table in tables]
+        self.own = nn.Embedding(1 + len(own), _WORD_WIDTH, padding_idx=0)
+        self.own.weight.data *= 0.05
+        self.projections = nn.ModuleList(nn.Linear(table.shape[1], _WORD_WIDTH, bias=False) for table in tables)
+        self.characters = nn.Embedding(FIRST_CHARACTER + len(alphabet), _CHARACTER_WIDTH)
+        self.convolution = nn.Linear(_CHARACTER_WIDTH * _TAPS, _FILTERS)
+        widths = [_WORD_WIDTH + _FILTERS] + [2 * _HIDDEN] * (_LAYERS - 1)
+        self.layers = nn.ModuleList(nn.LSTM(width, _HIDDEN, batch_first=True, bidirectional=True) for width in widths)
+        self.tagging_heads = [Head(2 * _HIDDEN, task, labels[task], "crf") for task in labels]
+        self.heads = nn.ModuleList(self.tagging_heads)
+
+    def _kept(self, shape: tuple[int, ...], dropout: float) -> Tensor:
+        return torch.rand(shape) >= dropout * self.training
+
+    def _key_vectors(self, rows: Tensor) -> Tensor:
+        vectors: Tensor = self.own(self._places[0, rows] * self._kept(rows.shape, _OWN_VECTOR_DROPOUT))
+        for places, table, projection in zip(self._places[1:], self._frozen, self.projections, strict=True):
+            present = places[rows].nonzero()[:, 0]
+            vectors = vectors.index_add(0, present, projection(table[places[rows[present]]]))
+        return vectors
+
+    def _dropout(self, states: Tensor) -> Tensor:
+        """One mask for a whole sentence, which also spares most of the random numbers."""
+        return states * (self._kept((len(states), 1, states.shape[2]), _DROPOUT) / (1 - _DROPOUT * self.training))
+
+    def word_vectors(self, sentences: list[list[str]]) -> Tensor:
+        """(sentences, longest, 2H)."""
+        types, numbers = distinct_words(sentences)
+        rows = torch.tensor([[self._rows.get(key, 0) for key in word_keys(word)] for word in types])
+        rows *= self._kept((len(types), 1), _WORD_DROPOUT)  # so that it learns to read unknown words
+        windows = self.characters(torch.from_numpy(spell(types, self._alphabet))).unfold(1, _TAPS, 1).flatten(2)
+        vectors = self._key_vectors(rows.flatten()).view(len(types), 2, -1).sum(1)
+        inputs = nn.functional.pad(
+            torch.cat([vectors, self.convolution(windows).max(1).values.relu()], 1), (0, 0, 0, 1)
+        )
+        lengths = torch.tensor(list(map(len, sentences)))
+        grid = torch.full((len(sentences), int(lengths.max())), len(types))
+        grid[torch.arange(grid.shape[1]) < lengths[:, None]] = torch.tensor(numbers)
+        states = nn.functional.embedding(grid, inputs)
+        for layer in self.layers:
+            if self.training:  # batches are nearly of one length, and packing would halve the speed
+                states = layer(self._dropout(states))[0]
+            else:
+                packed = nn.utils.rnn.pack_padded_sequence(states, lengths, batch_first=True, enforce_sorted=False)
+                states = nn.utils.rnn.pad_packed_sequence(layer(packed)[0], batch_first=True)[0]
+        return self._dropout(states)
+
+    @torch.no_grad()
+    def tensors(self) -> Tensors:
+        """All but the heads. Word vectors take 8 bits, with a step for each."""
+        vectors = self._key_vectors(torch.arange(1 + len(self._rows))).numpy()
+        steps = np.maximum(np.abs(vectors).max(1) / 127, 1e-4).astype(np.float16)
+        # The convolution is linear in the characters' vectors, so each tap becomes a table.
+        taps = torch.einsum("fet,ce->tcf", self.convolution.weight.view(_FILTERS, -1, _TAPS), self.characters.weight)
+        taps[0] += self.convolution.bias
+        halves = {"taps": taps}
+        for number, layer in enumerate(self.layers):
+            both = {
+                name: torch.stack([getattr(layer, f"{name}_l0{way}") for way in ("", "_reverse")])
+                for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            }
+            halves[f"lstm{number}/input"], halves[f"lstm{number}/recurrent"] = (
+                both["weight_ih"].mT,
+                both["weight_hh"].mT,
+            )
+            halves[f"lstm{number}/bias"] = (both["bias_ih"] + both["bias_hh"])[:, None]
+        return {
+            "keys": pack_words(list(self._rows)),
+            "alphabet": pack_words(list(self._alphabet)),
+            "vectors": np.rint(vectors / steps[:, None]).astype(np.int8),
+            "vector_steps": steps,
+            **{name: tensor.half().contiguous().numpy() for name, tensor in halves.items()},
+        }
+
+
+def train_bilstm(job: TrainingJob) -> Trained:
+    pretrained = []
+    if job.language == "en":
+        bundled = read_tensors(*find_bundled("bilstm", "upos", "en"))
+        vectors = bundled["vectors"][1:] * bundled["vector_steps"][1:, None]
+        pretrained.append(dict(zip(unpack_words(bundled["keys"]), vectors, strict=True)))
+    examples = [Example(sentence.words, {job.task: sentence.tags}) for sentence in job.train]
+    return fit_bilstm(
+        [examples] * (job.epochs or _EPOCHS),
+        pretrained,
+        {job.task: job.labels()},
+        {job.task: job.dev},
+        batch_words=min(_BATCH_WORDS, max(50, sum(len(each.words) for each in examples) // 100)),
+        seed=job.seed,
+        checkpoint=job.checkpoint,
+        progress=job.progress,
+    )
+
+
+def fit_bilstm(
+    epochs: list[list[Example]],
+    pretrained: list[Vectors],
+    labels: dict[str, list[str]],
+    dev: dict[str, list[TaggedSentence]],
+    *,
+    finishing: list[list[Example]] | None = None,
+    batch_words: int = _BATCH_WORDS,
+    seed: int,
+    checkpoint: Path | None,
+    progress: Callable[[int, int], None],
+) -> Trained:
+    """`finishing` is a few more passes at a low rate, over the data that matters most."""
+    torch.manual_seed(seed)
+    network = BiLstmNetwork([example.words for example in epochs[0]], pretrained, labels)
+
+    def loss_of(batch: Batch) -> Tensor:
+        return (
+            summed_loss(
+                network.tagging_heads, network.word_vectors([each.words for each in batch]), batch, _ENTITY_WEIGHT
+            )
+            / batch_words
+        )
+
+    stages = [(epochs, _RATE, checkpoint)] + ([(finishing, _FINISHING_RATE, None)] if finishing else [])
+    for passes, rate, saved_in in stages:
+        optimiser = torch.optim.AdamW(network.parameters(), lr=rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
+        TrainingLoop(network, optimiser, plan_batches(passes, batch_words, seed), saved_in).run(loss_of, progress)
+    tensors = network.eval().tensors()
+    vectors = word_vectors_of(network.word_vectors, dev)
+    for head in network.tagging_heads:
+        tensors |= finished_head(head, vectors[head.task], dev[head.task])[1]
+    return Trained(labels, tensors, {"layers": _LAYERS, "hidden": _HIDDEN})

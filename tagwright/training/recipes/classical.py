@@ -1,0 +1,141 @@
+"""The bundled baseline, HMM, MEMM and CRF models, and the segmenter's model of sentence ends."""
+
+import random
+from dataclasses import replace
+
+import safetensors.numpy
+
+from tagwright.models.catalogue import TASKS
+from tagwright.models.classical.lexicon import Lexicon
+from tagwright.models.scorer import TrainingJob
+from tagwright.text import sentences as sentence_model
+from tagwright.training.classical import templates
+from tagwright.training.classical.linear import LinearSettings, train_linear
+from tagwright.training.recipes.augment import entity_copies, lower_cased
+from tagwright.training.recipes.pools import joined
+from tagwright.training.recipes.teacher import model_labelled
+from tagwright.training.recipes.workshop import SEED, Workshop
+from tagwright.training.sentence_ends import boundary_examples
+from tagwright.training.train import fit, linear_settings
+
+_TREEBANKS = {
+    "hi": ("ud-hi-pud", "Devanagari", "translated news and Wikipedia"),
+    "mr": ("ud-mr-ufal", "Devanagari", "fiction and wiki text"),
+    "ta": ("ud-ta-mwtt", "Tamil", "examples from a grammar book"),
+    "te": ("ud-te-mtg", "Telugu", "examples from a grammar book"),
+}
+# The L1 penalties that fit the models into their share of the package.
+_SPARSITY = {"memm": {"upos": 3.0, "xpos": 3.0, "ner": 1.0}, "crf": {"upos": 1.5, "xpos": 1.8, "ner": 1.0}}
+_EPOCHS = 10
+
+
+def clusters_of(shop: Workshop, script: str = "Latin") -> Lexicon:
+    path = shop.work / f"clusters-{script}.safetensors"
+    if not path.exists():
+        from tagwright.training.recipes.word_vectors import cluster_lexicon, script_vector_sets, vector_sets
+
+        lexicon = cluster_lexicon(vector_sets() if script == "Latin" else script_vector_sets(script), SEED)
+        shop.work.mkdir(parents=True, exist_ok=True)
+        safetensors.numpy.save_file(lexicon.tensors(), path)
+    return Lexicon.from_tensors(safetensors.numpy.load_file(path))
+
+
+def rebuild_classical(shop: Workshop) -> None:
+    rebuild_sentence_ends(shop)
+    rebuild_other_languages(shop)
+    rebuild_from_gold(shop)
+    rebuild_crf(shop)
+
+
+def rebuild_sentence_ends(shop: Workshop) -> None:
+    gold = shop.corpora.gold("upos")
+    dev = boundary_examples(shop.corpora.read("ud-en-ewt", "dev", "upos"))
+    job = TrainingJob(
+        sentence_model.TASK,
+        boundary_examples(joined(gold)),
+        dev,
+        seed=SEED,
+        epochs=8,
+        progress=shop.new_bar("sentence ends"),
+    )
+    trained = train_linear(
+        job,
+        LinearSettings(templates.SENTENCE_ENDS, Lexicon.empty(), rate=0.1, sparsity=1.0, dropout=0.2),
+        local=False,
+    )
+    shop.ship(sentence_model.MODEL_FOLDER.name, "classical", trained, gold, {}, {})
+
+
+def rebuild_other_languages(shop: Workshop) -> None:
+    for language, (corpus, script, kind) in _TREEBANKS.items():
+        train, dev = (shop.corpora.read(corpus, split, "upos") for split in ("train", "dev"))
+        job = TrainingJob("upos", train, dev, language, SEED, progress=shop.new_bar(f"crf {language}"))
+        trained = train_linear(job, linear_settings(job, clusters_of(shop, script)), local=False)
+        sizes = [sum(len(sentence.words) for sentence in part) for part in (train, dev)]
+        notes = (
+            f"Trained on only {sizes[0]:,} words of {kind}, and scored on {sizes[1]:,} more of the same, so the score "
+            "is noisy and other text will score lower. The treebank may split words that the segmenter keeps whole."
+        )
+        shop.ship(
+            "crf-upos",
+            "classical",
+            trained,
+            {corpus: train},
+            {},
+            {"upos": {f"{corpus} dev": dev}},
+            language=language,
+            notes=notes,
+        )
+
+
+def _job(shop: Workshop, family: str, task: str) -> TrainingJob:
+    dev = next(iter(shop.corpora.dev(task).values()))
+    return TrainingJob(
+        task,
+        joined(shop.corpora.gold(task)),
+        dev,
+        seed=SEED,
+        epochs=_EPOCHS,
+        progress=shop.new_bar(f"{family} {task}"),
+    )
+
+
+def _settings(shop: Workshop, family: str, task: str) -> LinearSettings:
+    shared = LinearSettings(
+        templates.PARTS_OF_SPEECH, clusters_of(shop), sparsity=_SPARSITY[family][task], dropout=0.2, fewest_uses=2
+    )
+    return replace(shared, templates=templates.ENTITIES, rate=0.1, dropout=0.12) if task == "ner" else shared
+
+
+def rebuild_from_gold(shop: Workshop) -> None:
+    for task in TASKS:
+        for family in ("baseline", "hmm", "memm"):
+            job = _job(shop, family, task)
+            trained = (
+                train_linear(job, _settings(shop, family, task), local=True) if family == "memm" else fit(family, job)
+            )
+            job.progress(1, 1)
+            shop.ship(
+                f"{family}-{task}",
+                "classical",
+                trained,
+                shop.corpora.gold(task),
+                {},
+                {task: shop.corpora.dev(task)},
+            )
+
+
+def rebuild_crf(shop: Workshop) -> None:
+    for task, silver in model_labelled(shop).items():
+        job, rng = _job(shop, "crf", task), random.Random(SEED)
+        pooled = job.train + joined(silver)
+        copies = lower_cased(pooled, 0.05, rng) + (entity_copies(pooled, 1.0, rng) if task == "ner" else [])
+        trained = train_linear(replace(job, train=pooled + copies), _settings(shop, "crf", task), local=False)
+        shop.ship(
+            f"crf-{task}",
+            "classical",
+            trained,
+            shop.corpora.gold(task),
+            silver,
+            {task: shop.corpora.dev(task)},
+        )

@@ -1,0 +1,71 @@
+"""The open corpora, mapped to the conventions of ud-en-ewt and uner-en-ewt and pooled."""
+
+from functools import cached_property
+
+from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.corpus.sources import locate
+from tagwright.spans import Span, spans_to_tags, tags_to_spans
+from tagwright.tagsets import COMMON_ENTITY_TYPES
+
+# A corpus's name, and its sentences.
+Pool = dict[str, list[TaggedSentence]]
+
+# uner-en-ewt would call some of these ORG and others nothing, so sentences that hold one teach no rule.
+_UNMAPPABLE_TYPES = {"magazine", "conference"}
+_TRAINABLE_CROSSNER = ("crossner-ai", "crossner-literature", "crossner-music")
+HELD_OUT_NER = ("crossner-politics", "crossner-science")
+
+
+class OpenCorpora:
+    """The fetched corpora, as the bundled models use them."""
+
+    def read(self, name: str, split: str, task: str) -> list[TaggedSentence]:
+        """One split; for ner, with its types mapped to PER, ORG and LOC and the others dropped."""
+        sentences = read_corpus(locate(name, split), task)
+        return [_with_common_types(sentence) for sentence in sentences] if task == "ner" else sentences
+
+    @cached_property
+    def _reported_text(self) -> set[str]:
+        splits = [self.read(name, "dev", "ner") for name in ("uner-en-ewt", *HELD_OUT_NER)]
+        splits += [self.read(name, "train", "ner") for name in HELD_OUT_NER]
+        return {"".join(sentence.words) for split in splits for sentence in split}
+
+    def dev(self, task: str) -> Pool:
+        """The splits that scores are reported on. The first is also tuned on."""
+        names = ("uner-en-ewt", *HELD_OUT_NER) if task == "ner" else ("ud-en-ewt", "gum-en-open")
+        return {f"{name} dev": self.read(name, "dev", task) for name in names}
+
+    def unreported(self, sentences: list[TaggedSentence]) -> list[TaggedSentence]:
+        """Less the sentences that also stand in a split that scores are reported on."""
+        return [sentence for sentence in sentences if "".join(sentence.words) not in self._reported_text]
+
+    def gold(self, task: str) -> Pool:
+        """The sentences that people labelled for `task` and whose conventions can be mapped."""
+        if task != "ner":
+            gum = self.unreported(self.read("gum-en-open", "train", task))
+            return {"ud-en-ewt": self.read("ud-en-ewt", "train", task), "gum-en-open": gum}
+        pool = {"uner-en-ewt": self.read("uner-en-ewt", "train", task)}
+        for name in (*_TRAINABLE_CROSSNER, "wnut17"):
+            splits = ("train",) if name == "wnut17" else ("train", "dev")
+            pool[name] = self.unreported(
+                [
+                    _with_common_types(sentence)
+                    for split in splits
+                    for sentence in read_corpus(locate(name, split), task)
+                    if not any(tag[2:] in _UNMAPPABLE_TYPES for tag in sentence.tags)
+                ]
+            )
+        return pool
+
+
+def _with_common_types(sentence: TaggedSentence) -> TaggedSentence:
+    spans = [
+        Span(start, end, COMMON_ENTITY_TYPES[label])
+        for start, end, label in tags_to_spans(sentence.tags)
+        if label in COMMON_ENTITY_TYPES
+    ]
+    return TaggedSentence(sentence.words, spans_to_tags(spans, len(sentence.words)), sentence.document)
+
+
+def joined(pool: Pool) -> list[TaggedSentence]:
+    return [sentence for sentences in pool.values() for sentence in sentences]

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from seqeval.metrics import classification_report
+from seqeval.scheme import IOB2
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+
+from tagwright.evals.measures.consistency import TagReader, illegal_steps
+from tagwright.evals.measures.intervals import interval, paired_difference
+from tagwright.evals.measures.scoring import confusion_counts, per_tag_scores
+from tagwright.evals.report.recommend import recommend
+from tagwright.evals.results import Difference, SystemResult
+from tagwright.evals.suite import Constraints
+from tagwright.io.corpus import TaggedSentence
+from tagwright.tagsets import TAGSETS
+from tagwright.training.metrics import calibration_error, measures
+
+
+def taggings(tags):
+    pair = st.tuples(st.sampled_from(tags), st.sampled_from(tags))
+    sentences = st.lists(st.lists(pair, min_size=1, max_size=6), min_size=1, max_size=4)
+    return sentences.map(lambda found: [[[each[side] for each in sentence] for sentence in found] for side in (0, 1)])
+
+
+def overall(task, gold, predicted):
+    return measures(task, [TaggedSentence(tags, tags) for tags in gold], predicted)
+
+
+@given(taggings(["A", "B", "C"]))
+def test_word_scores_agree_with_scikit_learn(pair):
+    gold, predicted = ([tag for tags in side for tag in tags] for side in pair)
+    assert overall("upos", *pair)["accuracy"] == pytest.approx(accuracy_score(gold, predicted))
+    ours = per_tag_scores(confusion_counts("upos", *pair))
+    theirs = precision_recall_fscore_support(gold, predicted, labels=list(ours), zero_division=0)
+    assert np.array([list(each.model_dump().values()) for each in ours.values()]) == pytest.approx(np.array(theirs).T)
+
+
+@given(taggings(["O", "B-A", "I-A", "B-B", "I-B"]))
+def test_span_scores_agree_with_strict_seqeval(pair):
+    gold, predicted = ([*side, ["B-A"]] for side in pair)
+    theirs = classification_report(gold, predicted, mode="strict", scheme=IOB2, output_dict=True, zero_division=0)
+    assert overall("ner", gold, predicted)["f1"] == pytest.approx(theirs["micro avg"]["f1-score"])
+    for label, scores in per_tag_scores(confusion_counts("ner", gold, predicted)).items():
+        assert list(scores.model_dump().values()) == pytest.approx(list(theirs[label].values()))
+
+
+def test_calibration_error_weighs_each_bin():
+    assert calibration_error([0.95, 0.95, 0.55, 0.55], [True, True, True, False]) == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(
+    ("task", "label", "kind", "meaning"),
+    [
+        ("xpos", "JJ", "in_tagset", "JJ"),
+        ("xpos", "ADJ", "other_tagset", "JJR"),
+        ("xpos", "adjective", "spelt_out", "JJ"),
+        ("upos", "NNS", "other_tagset", "NOUN"),
+        ("ner", "Person", "spelt_out", "PER"),
+        ("ner", "GPE", "other_tagset", "LOC"),
+        ("upos", "BLORP", "invented", None),
+    ],
+)
+def test_stray_tags_are_sorted_by_kind(task, label, kind, meaning):
+    found, meanings = TagReader(task, list(TAGSETS[task].values())).read(label)
+    assert found == kind
+    assert meaning in meanings if meaning else not meanings
+
+
+def test_illegal_steps():
+    assert illegal_steps(["I-A", "I-A", "O", "I-A", "B-B", "I-A", ""]) == 3
+
+
+def test_intervals_allow_for_errors_that_come_by_the_sentence():
+    clustered, spread = np.array([[10, 10, 10]] * 90 + [[0, 10, 10]] * 10), np.array([[9, 10, 10]] * 100)
+    assert interval(clustered) == pytest.approx((0.84, 0.96), abs=0.011)
+    assert interval(spread) == pytest.approx((0.9, 0.9))
+    assert paired_difference(clustered, clustered) == (0, 0, 0)
+
+
+def rows(low, high, **cheap):
+    common = {"dataset": "d", "task": "upos", "kind": "tagger", "statuses": {}, "words": 1}
+    gap = Difference(difference=(low + high) / 2, low=low, high=high, sentences=100)
+    return [
+        SystemResult(name="best", accuracy=0.97, usd_per_million_words=5, **common),
+        SystemResult(
+            name="cheap",
+            accuracy=0.96,
+            versus={"best": gap},
+            **common,
+            **{"usd_per_million_words": 1} | cheap,
+        ),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("systems", "limits", "chosen", "more"),
+    [
+        (rows(-0.009, 0), {}, "cheap", None),
+        (rows(-0.03, -0.02), {}, "best", None),
+        (rows(-0.015, 0.005), {}, "best", 300),
+        (rows(-0.009, 0, contaminated=True), {}, "best", None),
+        (rows(-0.009, 0, usd_per_million_words=None), {}, "best", None),
+        (rows(-0.03, -0.02, explainable=True), {"explainable": True}, "cheap", None),
+        (rows(-0.03, -0.02, on_premise=True), {"on_premise": True}, "cheap", None),
+        (rows(-0.03, -0.02), {"budget": 2}, "cheap", None),
+        (rows(-0.009, 0), {"min_score": 0.99}, None, None),
+    ],
+)
+def test_the_recommendation(systems, limits, chosen, more):
+    advice = recommend(systems, 100, Constraints(**limits))
+    assert (advice.system, advice.more_sentences) == (chosen, more and pytest.approx(more, abs=10))

@@ -1,0 +1,190 @@
+import sys
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from transformers import BertConfig, BertForTokenClassification, BertTokenizer
+
+import tagwright
+from tagwright import TagwrightError
+from tagwright.decoding.lattice import Chain, Lattice
+from tagwright.io.corpus import read_corpus
+from tagwright.models.bilstm.scorer import BiLstm
+from tagwright.models.catalogue import find_bundled
+from tagwright.models.encoders import engine
+from tagwright.models.encoders.pieces import PieceCutter
+from tagwright.tagging.explain import explain
+from tagwright.training.metrics import measures
+from tagwright.training.neural import loop
+from tagwright.training.neural.bilstm import BiLstmNetwork
+from tagwright.training.neural.heads import Example, crf_loss
+
+VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b", "##a", "##b"]
+SENTENCE = ["Priya", "Nair", "joined", "Siemens", "in", "Berlin", "."]
+ENTITIES = ["B-PER", "I-PER", "O", "B-ORG", "O", "B-LOC", "O"]
+
+
+def tokenizer():
+    return BertTokenizer(vocab={piece: number for number, piece in enumerate(VOCABULARY)})
+
+
+@pytest.fixture
+def tiny_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "cache"))
+
+    def save(labels, favoured=0, seed=0):
+        torch.manual_seed(seed)
+        sizes = {
+            "hidden_size": 32,
+            "num_hidden_layers": 1,
+            "num_attention_heads": 2,
+            "intermediate_size": 128,
+        }
+        config = BertConfig(
+            vocab_size=len(VOCABULARY), max_position_embeddings=24, id2label=dict(enumerate(labels)), **sizes
+        )
+        model, folder = BertForTokenClassification(config), tmp_path / f"tiny{seed}"
+        model.classifier.bias.data[favoured] = 5
+        model.save_pretrained(folder)
+        tokenizer().save_pretrained(folder)
+        return folder
+
+    return save
+
+
+def test_the_torch_crf_loss_is_the_lattices():
+    torch.manual_seed(0)
+    emissions, chain = torch.randn(2, 4, 3), [torch.randn(shape) for shape in (3, (3, 3), 3)]
+    paths, expected = [[0, 2, 1, 1], [2, 0]], 0.0
+    for scores, path in zip(emissions.numpy(), paths, strict=True):
+        lattice = Lattice(
+            scores[: len(path)], np.array([0, len(path)]), Chain(*(each.double().numpy() for each in chain))
+        )
+        expected += lattice.posterior()[1][0] - lattice.path_score(np.array(path))
+    gold = torch.tensor([paths[0], [*paths[1], -1, -1]])
+    assert crf_loss(emissions, gold, chain[1], chain[0], chain[2]).item() == pytest.approx(expected, abs=1e-4)
+
+
+def test_numpy_runs_the_bilstm_as_torch_does():
+    torch.manual_seed(0)
+    sentences = [SENTENCE, ["Hi"], ["internationalisation", "in", "Berlin"]] * 5
+    pretrained = [{"A berlin": np.ones(4), "* in": np.arange(4.0)}]
+    network = BiLstmNetwork(sentences, pretrained, {"upos": ["A", "B", "C"]}).eval()
+    (head,) = network.tagging_heads
+    with torch.no_grad():
+        rows = head.output(network.word_vectors(sentences))
+    expected = np.concatenate([row[: len(words)] for row, words in zip(rows, sentences, strict=True)])
+    model = BiLstm("upos", head.labels, {"layers": 2}, network.tensors() | head.tensors())
+    assert model.score([[], *sentences]).emissions == pytest.approx(expected, abs=2e-3)
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", -1)
+    plan = [[Example(["a"] * size, {})] for size in range(1, 7)]
+
+    def train(checkpoint, stop_at=None, plan=plan):
+        torch.manual_seed(0)
+        network = torch.nn.Linear(2, 1)
+
+        def progress(done, total):
+            if done == stop_at:
+                raise KeyboardInterrupt
+
+        trainer = loop.TrainingLoop(network, torch.optim.AdamW(network.parameters(), lr=0.1), plan, checkpoint)
+        trainer.run(lambda batch: network(torch.randn(len(batch[0].words), 2)).square().sum(), progress)
+        return network.weight.tolist()
+
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "c", stop_at=3)
+    with pytest.raises(TagwrightError, match="other data"):
+        train(tmp_path / "c", plan=plan[1:])
+    assert train(tmp_path / "c", stop_at=2) == train(None)
+
+
+@given(st.lists(st.lists(st.sampled_from(["a", "bab", "b" * 40, "\u200b", "[SEP]", "?"]), max_size=40), max_size=3))
+def test_windows_score_every_word_once_at_its_first_piece(sentences):
+    windows = PieceCutter(tokenizer().backend_tokenizer, 16, unknown_id=1, pad_id=0).cut(sentences)
+    firsts = [(each.first_word + at, each.pieces[place]) for each in windows for at, place in enumerate(each.positions)]
+    assert firsts == list(enumerate({"a": 5, "b": 6}.get(word[0], 1) for words in sentences for word in words))
+    assert all(len(each.pieces) <= 16 and each.pieces.count(3) == 1 for each in windows)
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["I-X", "O"], ["B-X", "I-X", "I-X"]),
+        (["I-X", "B-X", "O"], ["B-X", "I-X", "I-X"]),
+        (["S-X", "E-X", "B-X", "O"], ["B-X"] * 3),
+    ],
+)
+def test_other_entity_schemes_come_out_as_iob2(tiny_model, labels, expected):
+    assert tagwright.load(f"hf:{tiny_model(labels)}").tag_words([["a", "b", "a"]]) == [expected]
+
+
+def test_the_8_bit_export_agrees_with_torch_and_survives_an_interruption(tiny_model, monkeypatch, tmp_path):
+    name, words = f"hf:{tiny_model(['NOUN', 'VERB'])}", ["a", "bab", "b"] * 30
+    with monkeypatch.context() as patch:
+        patch.setattr("onnx.save", lambda *arguments: sys.exit())
+        with pytest.raises(SystemExit):
+            tagwright.load(name)
+    assert not engine.export_folder(engine.source_identity(name[3:])).exists()
+    exported = tagwright.load(name).lattice(words).emissions
+    monkeypatch.setenv("TAGWRIGHT_TORCH_DEVICE", "cpu")
+    assert exported == pytest.approx(tagwright.load(name).lattice(words).emissions, abs=0.01)
+
+
+@pytest.mark.parametrize("head", ["softmax", "crf"])
+def test_any_encoder_learns_any_labels(tiny_model, tmp_path, cli, head):
+    (tmp_path / "a.txt").write_text("a/X b/Y ab/X\nba/Y a/X\n" * 100)
+    options = ["--family", "bert", "--task", "xpos", "--encoder", tiny_model(["A", "B"]), "--head", head]
+    cli("train", *options, "--train", tmp_path / "a.txt", "--epochs", 10, "--out", tmp_path / "model")
+    assert tagwright.load(tmp_path / "model").tag_words([["b", "a", "ba"]]) == [["Y", "X", "Y"]]
+    with pytest.raises(TagwrightError, match="not the encoder"):
+        tagwright.load(tmp_path / "model", encoder=tiny_model(["A", "B"], seed=1))
+
+
+def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
+    for name in ("bert", "engine"):
+        monkeypatch.delitem(sys.modules, f"tagwright.models.encoders.{name}", raising=False)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(TagwrightError, match=r'pip install "\.\[neural\]"'):
+        tagwright.load("bert")
+
+
+@pytest.mark.parametrize("model", ["bert", "hf:dslim/bert-base-NER"])
+def test_no_word_is_lost_or_shifted(load, model):
+    tagger = load(model, "ner")
+    filler = ["It", "rained", "all", "day", "."] * 130
+    long, odd, plain = tagger.tag_words([filler + SENTENCE, [*SENTENCE, "\u200b", ""], SENTENCE])
+    assert [tag == "O" for tag in long] == [tag == "O" for tag in ["O"] * len(filler) + ENTITIES]
+    assert (odd[:-2], len(odd), plain) == (ENTITIES, len(SENTENCE) + 2, ENTITIES)
+
+
+def test_berts_scores_do_not_depend_on_the_batch(load):
+    scorer = load("bert", "upos").scorer
+    together = scorer.score([SENTENCE, ["A", "much", "LONGER", "sentence", "of", "odd", "words", "!"]]).emissions
+    assert together[: len(SENTENCE)] == pytest.approx(scorer.score([SENTENCE]).emissions, abs=0.05)
+
+
+def test_the_cascade_passes_on_only_what_it_doubts(corpus, load):
+    dev = read_corpus(corpus("ud-en-ewt", "dev"), "upos")[::10]
+    sentences, cascade = [each.words for each in dev], load("cascade", "upos")
+    found, heavy, light = (
+        cascade.predict(sentences),
+        *(each.tag_words(sentences) for each in (cascade.heavy, cascade.light)),
+    )
+    assert found.tags == [a if escalated else b for a, b, escalated in zip(heavy, light, found.escalated, strict=True)]
+    assert 0.1 < np.mean(found.escalated) < 0.6
+    claimed = find_bundled("bert", "upos", "en")[1].tasks["upos"].headline[2]
+    assert measures("upos", dev, heavy)["accuracy"] == pytest.approx(claimed, abs=0.01)
+
+
+@pytest.mark.parametrize("model", ["bilstm", "bert", "cascade"])
+def test_a_neural_model_gives_alternatives_and_no_borrowed_reasons(load, model):
+    found = explain(load(model, "upos"), "I can book a flight.", "book")
+    assert (found.tags[2], found.terms) == ("VERB", [])
+    assert 0.99 < found.probability + sum(found.alternatives.values()) <= 1 + 1e-9
+    assert "no feature-level reasons" in found.note
+    assert "crf" in found.note
