@@ -13,15 +13,16 @@ import numpy as np
 
 from tagwright.errors import TagwrightError
 from tagwright.evals.suite import DataSpec
-from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sentence import ENTITY_TAG
 from tagwright.io.corpus.sources import corpus_name, known_corpus, locate, sources, split_path
 from tagwright.io.files import kind_of, read_json_lines, read_lines
 from tagwright.io.texts import RECORDS, files_under, read_passages
 from tagwright.models.folder import sentence_hashes
-from tagwright.spans import entity_types
-from tagwright.tagsets import COMMON_ENTITY_TYPES, CONVENTIONS, TAGSETS, Tag
-from tagwright.text.segment import segment
+from tagwright.tagging.corpus import read_corpus
+from tagwright.tagging.segmenter import segment
+from tagwright.tagsets import COMMON_ENTITY_TYPES, ENTITY_TYPES, Tag
+from tagwright.task import task_named
 
 _STANDARD_SHARE = 0.8
 
@@ -55,26 +56,26 @@ class Dataset:
 
     def labels_of(self, sentences: list[TaggedSentence]) -> set[str]:
         tags = {tag for sentence in sentences for tag in sentence.tags}
-        return set(entity_types(tags)) if self.task == "ner" else tags
+        return set(task_named(self.task).labels(tags))
 
     @cached_property
     def _is_standard(self) -> bool:
         seen = self.labels_of(self.everything) or self.labels_of(self.train) or set(self.spec.tags)
-        return len(seen & set(TAGSETS[self.task])) >= _STANDARD_SHARE * len(seen)
+        return len(seen & set(task_named(self.task).tagset)) >= _STANDARD_SHARE * len(seen)
 
     @cached_property
     def tags(self) -> list[Tag]:
         """The tag set that is asked for."""
-        standard, seen = TAGSETS[self.task], self.labels_of(self.everything) | set(self.spec.tags)
-        if self.task != "ner" or not seen:
+        standard, seen = task_named(self.task).tagset, self.labels_of(self.everything) | set(self.spec.tags)
+        if not task_named(self.task).marks_spans or not seen:
             seen |= self.labels_of(self.train)
-        tags = dict(standard) if self._is_standard and (self.task != "ner" or not seen) else {}
+        tags = dict(standard) if self._is_standard and (not task_named(self.task).marks_spans or not seen) else {}
         tags |= {name: standard.get(name, Tag(name)) for name in sorted(seen)}
         return list((tags | {name: Tag(name, meaning) for name, meaning in self.spec.tags.items()}).values())
 
     @property
     def conventions(self) -> list[str]:
-        standard = CONVENTIONS[self.task] if self._is_standard and self.spec.lang == "en" else []
+        standard = task_named(self.task).conventions if self._is_standard and self.spec.lang == "en" else []
         return standard if self.spec.conventions is None else self.spec.conventions
 
     @cached_property
@@ -83,7 +84,7 @@ class Dataset:
         train, whole = (sentence_hashes(each.words for each in part) for part in (self.train, self.everything))
         scored = np.isin(train, whole)
         pool = [sentence for sentence, shared in zip(self.train, scored, strict=True) if not shared]
-        if self.task != "ner":
+        if not task_named(self.task).marks_spans:
             return pool
         asked = {tag.name for tag in self.tags}
         return [replace(each, tags=[tag if tag[2:] in asked else "O" for tag in each.tags]) for each in pool]
@@ -109,7 +110,7 @@ def rename(label: str, spec: DataSpec) -> str:
 
 
 def rename_tags(tags: list[str], spec: DataSpec) -> list[str]:
-    if spec.task != "ner":
+    if not task_named(spec.task).marks_spans:
         return [rename(tag, spec) for tag in tags]
     renamed = [tag[:2] + rename(tag[2:], spec) if tag[:2] in ("B-", "I-") else tag for tag in tags]
     return ["O" if tag in ("B-O", "I-O") else tag for tag in renamed]
@@ -119,8 +120,8 @@ def read_labelled(path: Path, spec: DataSpec) -> list[TaggedSentence]:
     sentences = read_corpus(path, spec.task)
     for sentence in sentences if spec.map else ():
         sentence.tags = rename_tags(sentence.tags, spec)
-        if spec.map == "common" and spec.task == "ner":
-            sentence.tags = [tag if tag[2:] in TAGSETS["ner"] else "O" for tag in sentence.tags]
+        if spec.map == "common" and task_named(spec.task).marks_spans:
+            sentence.tags = [tag if tag[2:] in ENTITY_TYPES else "O" for tag in sentence.tags]
     return sentences
 
 

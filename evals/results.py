@@ -8,8 +8,10 @@ from pydantic import BaseModel, ValidationError, model_serializer
 
 from tagwright.errors import TagwrightError, validation_summary
 from tagwright.evals.suite import Constraints
+from tagwright.io.atomic import write_atomically
 from tagwright.io.files import read_json_lines, read_lines
 from tagwright.prompts.llm.messages import Message, Usage
+from tagwright.task import task_named
 
 FORMAT_VERSION = 1
 RESULTS_FILE, SAMPLES_FILE = "results.json", "samples.jsonl"
@@ -93,7 +95,7 @@ class SystemResult(BaseModel):
 
     @property
     def score(self) -> float | None:
-        return self.f1 if self.task == "ner" else self.accuracy
+        return self.f1 if task_named(self.task).marks_spans else self.accuracy
 
     @property
     def unanswered(self) -> int:
@@ -102,7 +104,7 @@ class SystemResult(BaseModel):
     @model_serializer(mode="wrap")
     def _with_one_measure(self, serialise: Any) -> dict[str, Any]:
         fields: dict[str, Any] = serialise(self)
-        fields.pop("accuracy" if self.task == "ner" else "f1", None)
+        fields.pop("accuracy" if task_named(self.task).marks_spans else "f1", None)
         return fields
 
 
@@ -161,12 +163,6 @@ class Sample(BaseModel):
     """As the next two, of the whole request, which may hold several sentences."""
     cost_usd: float | None = None
     seconds: float | None = None
-
-
-def write_atomically(path: Path, text: str) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8", errors="replace")
-    partial.replace(path)
 
 
 def write_run(folder: Path, results: Results, samples: list[Sample]) -> None:

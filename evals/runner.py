@@ -1,7 +1,6 @@
 """Running a suite: every system on the same sentences, scored by the same code."""
 
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +10,12 @@ from tagwright.evals.dataset import Dataset, load_dataset
 from tagwright.evals.measures.scoring import add_pairs, samples_of, score_system
 from tagwright.evals.report.page import write_report
 from tagwright.evals.report.recommend import recommend
-from tagwright.evals.results import DatasetResult, Recommendation, Results, Sample, write_atomically, write_run
+from tagwright.evals.results import DatasetResult, Recommendation, Results, Sample, write_run
 from tagwright.evals.suite import Suite
 from tagwright.evals.systems import System, load_tagger
+from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
+from tagwright.progress import ProgressMaker, no_progress
 from tagwright.prompts.llm.asker import Asker, Budget
 from tagwright.prompts.llm.cache import ReplyCache
 from tagwright.prompts.llm.messages import Usage, total_cost
@@ -22,9 +23,8 @@ from tagwright.prompts.llm.prices import estimate_input, estimate_tokens
 from tagwright.prompts.tagging import formats
 from tagwright.prompts.tagging.prompt import Prompt
 from tagwright.prompts.tuning.tuned import read_tuned
+from tagwright.task import task_named
 
-# Given a system's name and its number of requests, gives what to call as each ends.
-Tracker = Callable[[str, int], Callable[[], None]]
 _SENTENCES_TO_CORRECT = 200
 
 
@@ -70,13 +70,13 @@ class Evaluation:
             _estimate(system, system.prompt, system.asker) for system in self.systems if system.prompt and system.asker
         ]
 
-    def run(self, out: Path, track: Tracker = lambda name, total: lambda: None) -> Results:
+    def run(self, out: Path, new_bar: ProgressMaker = lambda title: no_progress) -> Results:
         out.mkdir(parents=True, exist_ok=True)
         for system in self.systems:
             if system.prompt:
                 # A model in this process answers one request at a time, and its time must not include waiting.
                 concurrency = 1 if system.spec.in_process else self.suite.concurrency
-                system.run_requests(concurrency, track(f"{system.dataset.name}: {system.name}", len(system.batches())))
+                system.run_requests(concurrency, new_bar(f"{system.dataset.name}: {system.name}"))
         results = Results(
             tagwright=__version__,
             seed=self.suite.seed,
@@ -135,7 +135,7 @@ def _distinct(names: list[str]) -> list[str]:
 def _estimate(system: System, prompt: Prompt, asker: Asker) -> Estimate:
     """A reply is taken to be as long as the right answer, with no reasoning and no cached input."""
     usages, cached, dataset = [], 0, system.dataset
-    filler = "O" if dataset.task == "ner" else "NOUN"
+    filler = task_named(dataset.task).commonest_tag
     for batch in system.batches():
         request = prompt.request(system.words_of(batch), asker.model.may_reason)
         sentences = [dataset.sentences[at] for at in batch]

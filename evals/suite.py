@@ -12,6 +12,7 @@ from tagwright.models.folder import TUNED_TEMPLATE
 from tagwright.prompts.llm.endpoint import Endpoint
 from tagwright.prompts.llm.prices import CORE_HOUR_USD
 from tagwright.prompts.tagging.prompt import PromptSettings
+from tagwright.task import TaskName
 
 _PATH_KEYS = ("path", "train", "model", "predictions", "template")
 
@@ -24,7 +25,7 @@ class DataSpec(_Strict):
     path: str
     """A file, a folder of plain text, or an open corpus as NAME or NAME:SPLIT."""
     name: str | None = None
-    task: Literal["upos", "xpos", "ner"] = "upos"
+    task: TaskName = "upos"
     lang: str = "en"
     train: str | None = None
     """Where examples come from, and which words count as known."""

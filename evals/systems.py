@@ -2,9 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -12,13 +12,14 @@ import tagwright
 from tagwright.errors import TagwrightError, brief
 from tagwright.evals.dataset import Dataset, read_labelled, rename, rename_tags
 from tagwright.evals.suite import SystemSpec
+from tagwright.progress import Progress
 from tagwright.prompts.llm.asker import Asker, OverBudget
 from tagwright.prompts.llm.messages import Reply, Request, RequestFailed
 from tagwright.prompts.tagging.parsers import NO_TAG, Parsed
 from tagwright.prompts.tagging.prompt import Prompt
 from tagwright.prompts.tuning.tuned import TunedModel
-from tagwright.spans import entity_types, tags_to_spans
 from tagwright.tagging.tagger import Tagger
+from tagwright.task import task_named
 
 Status = Literal["answered", "unreadable", "cut_off", "refused", "failed", "over_budget"]
 # These say nothing about a model, so their sentences are not scored.
@@ -91,7 +92,7 @@ class System:
     def words_of(self, batch: list[int]) -> list[list[str]]:
         return [self.dataset.sentences[at].words for at in batch]
 
-    def run_requests(self, concurrency: int, advance: Callable[[], None]) -> None:
+    def run_requests(self, concurrency: int, progress: Progress) -> None:
         batches = self.batches()
         # A sentence that occurs twice is asked once.
         same: dict[str, list[list[int]]] = defaultdict(list)
@@ -109,11 +110,12 @@ class System:
 
         try:
             jobs = {pool.submit(ask, group[0]): group for group in same.values()}
+            finished = count(1)
             for job in as_completed(jobs):
                 for batch in jobs[job]:
                     for at, outcome in zip(batch, job.result(), strict=True):
                         self.outcomes[at] = self._with_fallback(outcome, self.outcomes[at])
-                    advance()
+                    progress(next(finished), len(batches))
         finally:
             # Requests in flight are paid for, so they finish into the cache.
             pool.shutdown(cancel_futures=True)
@@ -161,8 +163,8 @@ class System:
         return outcomes
 
     def _given(self, tags: list[str]) -> Outcome:
-        labels = [span.label for span in tags_to_spans(tags)] if self.dataset.task == "ner" else tags
-        if self.dataset.task == "ner":  # such a system was not asked to keep to this data's types
+        labels = [span.label for span in task_named(self.dataset.task).spans(tags)]
+        if task_named(self.dataset.task).marks_spans:  # such a system was not asked to keep to this data's types
             labels = [label for label in labels if label in self.dataset.gold_labels]
         return Outcome(Parsed(tags, labels, aligned=True))
 
@@ -186,7 +188,7 @@ class System:
 def load_tagger(spec: SystemSpec, dataset: Dataset) -> Tagger:
     tagger = tagwright.load(spec.model or "default", dataset.task, dataset.spec.lang)
     labels = rename_tags(tagger.labels, dataset.spec)
-    check_overlap(spec.label(), set(entity_types(labels) if dataset.task == "ner" else labels), dataset)
+    check_overlap(spec.label(), set(task_named(dataset.task).labels(labels)), dataset)
     return tagger
 
 

@@ -15,13 +15,14 @@ from mcp.types import Tool as ListedTool
 
 from tagwright import __version__
 from tagwright.errors import TagwrightError
-from tagwright.models.catalogue import NEEDS_ENCODER, is_bundled
+from tagwright.models.catalogue import is_bundled
+from tagwright.models.families import NEEDS_ENCODER
+from tagwright.progress import Progress, no_progress
 from tagwright.server.logs import configure_logs
 from tagwright.server.reference import add_reference
 from tagwright.text.normalise import encodable
 from tagwright.tools import TOOLS, Workspace, tool_named
 from tagwright.tools.support.definition import Result, Tool
-from tagwright.tools.support.workspace import Pulse
 
 _LOG = logging.getLogger("tagwright.server")
 _INSTRUCTIONS = (
@@ -98,9 +99,11 @@ class TagwrightServer(MCPServer[None]):
         )
         # Once such a call has loaded and compiled all that it needs, a thread would cost more than its work.
         if short and kind in self._warm:
-            return tool.function(self._workspace, call, lambda done, total: None)
+            return tool.function(self._workspace, call, no_progress)
         limiter = self._limiters["short" if short else "long"]
-        result = await anyio.to_thread.run_sync(tool.function, self._workspace, call, _pulse(context), limiter=limiter)
+        result = await anyio.to_thread.run_sync(
+            tool.function, self._workspace, call, _progress(context), limiter=limiter
+        )
         if short and text.strip():
             self._warm.add(kind)
         return result
@@ -110,17 +113,17 @@ def _failure(message: str) -> CallToolResult:
     return CallToolResult(content=[TextContent(type="text", text=encodable(message))], is_error=True)
 
 
-def _pulse(context: Context[None, Any] | None) -> Pulse:
+def _progress(context: Context[None, Any] | None) -> Progress:
     reported, due = 0.0, 0.0
 
-    def pulse(done: float, total: float | None) -> None:
+    def progress(done: float, total: float | None) -> None:
         nonlocal reported, due
         anyio.from_thread.check_cancelled()
         if context and done > reported and (time.monotonic() >= due or done == total):
             reported, due = done, time.monotonic() + _PROGRESS_SECONDS
             anyio.from_thread.run(context.report_progress, done, total)
 
-    return pulse
+    return progress
 
 
 def prepare_process(log_calls: bool) -> None:

@@ -14,13 +14,14 @@ from mcp.types import Completion
 from tagwright.errors import TagwrightError
 from tagwright.models import catalogue
 from tagwright.models.card import Card
-from tagwright.tagsets import CONVENTIONS, TAGSETS
+from tagwright.models.families import BUNDLED_FAMILIES
+from tagwright.task import TASKS, task_named
 from tagwright.tools import Workspace
 
 
 def tagset_text(name: str) -> str:
-    rows = [f"{tag.name}\t{tag.meaning}\t{tag.example}" for tag in TAGSETS[name].values()]
-    return "\n".join(["tag\tmeaning\texample", *rows, "", *CONVENTIONS[name]])
+    rows = [f"{tag.name}\t{tag.meaning}\t{tag.example}" for tag in task_named(name).tagset.values()]
+    return "\n".join(["tag\tmeaning\texample", *rows, "", *task_named(name).conventions])
 
 
 def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
@@ -38,7 +39,7 @@ def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
             raise ResourceError(str(error)) from None
 
     readers: dict[str, dict[str, Callable[[], str]]] = {
-        "tagsets": {name: partial(tagset_text, name) for name in TAGSETS},
+        "tagsets": {name: partial(tagset_text, name) for name in TASKS},
         "models": {
             f"{folder.name}-{card.language}": partial(card_text, card) for folder, card in catalogue.bundled().items()
         }
@@ -59,8 +60,8 @@ def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
     async def complete(reference: Any, argument: Any, context: Any) -> Completion:
         choices = {
             "name": list(readers["tagsets" if "tagsets" in getattr(reference, "uri", "") else "models"]),
-            "task": list(catalogue.TASKS),
-            "model": ["default", *catalogue.FAMILIES, *workspace.offered],
+            "task": list(TASKS),
+            "model": ["default", *BUNDLED_FAMILIES, *workspace.offered],
             "path": _paths(workspace, argument.value) if argument.name == "path" else [],
         }
         return Completion(values=[each for each in choices.get(argument.name, ()) if each.startswith(argument.value)])

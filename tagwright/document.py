@@ -1,6 +1,10 @@
 """Tagged text. Offsets count code points, end exclusive, so `text[start:end]` is the word or entity."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+from tagwright.highlight import sentence_html
+from tagwright.task import task_named
 
 
 @dataclass(slots=True)
@@ -35,7 +39,14 @@ class Document:
     sentences: list[Sentence]
     entities: list[Entity] = field(default_factory=list)
 
-    def _repr_html_(self) -> str:
-        from tagwright.io.writers import as_html
+    def marked_runs(self, sentence: Sentence) -> Iterator[tuple[str, str | None]]:
+        """The sentence's text in runs, each with its tag or entity type, or None for what lies between."""
+        position = sentence.starts[0]
+        for first, stop, label in task_named(self.task).spans(sentence.tags):
+            yield self.text[position : sentence.starts[first]], None
+            position = sentence.ends[stop - 1]
+            yield self.text[sentence.starts[first] : position], label
+        yield self.text[position : sentence.ends[-1]], None
 
-        return as_html(self)
+    def _repr_html_(self) -> str:
+        return "".join(sentence_html(self.marked_runs(each), each.unknown_script) for each in self.sentences)

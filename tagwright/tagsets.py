@@ -90,27 +90,7 @@ ENTITY_TYPES = _tags("""
     ORG | organisation: a company, institution, party, team or band | United Nations
     LOC | location: a country, city, region, building or natural feature | Lake Victoria
 """)
-TAGSETS = {"upos": UPOS, "xpos": XPOS, "ner": ENTITY_TYPES}
 
-CONVENTIONS = {
-    "upos": [
-        '"be" is AUX unless it means "exist"; "have" and "do" are AUX only before another verb.',
-        '"not", "n\'t", the infinitive "to" and the possessive "\'s" are PART.',
-        'Possessives such as "my" are PRON, and so are "this" and "that" with no noun after them.',
-        'A preposition before a clause is SCONJ. The particle of a phrasal verb ("give up") is ADP.',
-        'Nouns in a name are PROPN; its other words keep their usual tags. Ordinals and "French" are ADJ.',
-    ],
-    "xpos": [
-        '"to" is TO before a verb and IN as a preposition.',
-        '"not" and "n\'t" are RB. The possessive "\'s" is POS.',
-        "A hyphen between words is HYPH. Brackets and quotes take the tags listed, not their own characters.",
-    ],
-    "ner": [
-        'Mark names only, whole, without a title ("President"), a leading "the" or a possessive "\'s".',
-        "Nationalities, languages, dates, events, products and titles of works are not entities.",
-        "Entities do not nest or overlap.",
-    ],
-}
 
 # Each Penn tag's usual Universal tag; the first listed for a Universal tag is its plainest Penn tag.
 XPOS_TO_UPOS = {
@@ -145,3 +125,21 @@ COMMON_ENTITY_TYPES = {
     }.items()
     for name in names.split()
 }
+
+UPOS_CONVENTIONS = [
+    '"be" is AUX unless it means "exist"; "have" and "do" are AUX only before another verb.',
+    '"not", "n\'t", the infinitive "to" and the possessive "\'s" are PART.',
+    'Possessives such as "my" are PRON, and so are "this" and "that" with no noun after them.',
+    'A preposition before a clause is SCONJ. The particle of a phrasal verb ("give up") is ADP.',
+    'Nouns in a name are PROPN; its other words keep their usual tags. Ordinals and "French" are ADJ.',
+]
+XPOS_CONVENTIONS = [
+    '"to" is TO before a verb and IN as a preposition.',
+    '"not" and "n\'t" are RB. The possessive "\'s" is POS.',
+    "A hyphen between words is HYPH. Brackets and quotes take the tags listed, not their own characters.",
+]
+ENTITY_CONVENTIONS = [
+    'Mark names only, whole, without a title ("President"), a leading "the" or a possessive "\'s".',
+    "Nationalities, languages, dates, events, products and titles of works are not entities.",
+    "Entities do not nest or overlap.",
+]

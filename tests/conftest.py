@@ -47,7 +47,7 @@ def corpus():
 
 @pytest.fixture(scope="session")
 def cases():
-    folder = Path(needed("TAGWRIGHT_CASES", "a folder with text.jsonl and viterbi.jsonl"))
+    folder = Path(__file__).with_name("cases")
     return lambda name: [json.loads(line) for line in (folder / name).read_text("utf-8").splitlines()]
 
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
+from tagwright.progress import Progress
 from tagwright.tools.support.definition import Arguments, Tool
 from tagwright.tools.support.pages import Item, Page, paginate
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.decoding.tables import Decoding
@@ -100,7 +101,7 @@ def result_of(decoding: "Decoding", offset: int, budget: int) -> ViterbiResult:
     return result
 
 
-def viterbi(workspace: Workspace, call: ViterbiArguments, pulse: Pulse) -> ViterbiResult:
+def viterbi(workspace: Workspace, call: ViterbiArguments, progress: Progress) -> ViterbiResult:
     return result_of(call.decode(), call.offset, workspace.result_bytes)
 
 

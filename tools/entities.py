@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pydantic import Field
 
 from tagwright.errors import TagwrightError, check_choice
+from tagwright.progress import Progress
 from tagwright.spans import entity_types, tags_to_spans
 from tagwright.tagsets import UPOS
 from tagwright.text.rules import RULE_LABELS, find_by_rules
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Page, Placed, one_line, paginate, shown
 from tagwright.tools.support.source import SourceArguments, tagged_source
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.tools.support.tagged import TaggedText
@@ -61,10 +62,10 @@ class Mention(NamedTuple):
         return tagged.passages[tagged.owners[self.sentence]].text[self.start : self.end]
 
 
-def mentions_in(tagged: "TaggedText", rules: bool, pulse: Pulse) -> list[Mention]:
+def mentions_in(tagged: "TaggedText", rules: bool, progress: Progress) -> list[Mention]:
     """In order, none overlapping. A rule's match wins over names wholly inside it, and otherwise gives way."""
     mentions = []
-    for at in tagged.readable(pulse):
+    for at in tagged.readable(progress):
         base, found = tagged.edges[at], []
         for first, stop, label in tags_to_spans(tagged.tag_names(at)):
             confidence = min(tagged.confidences[base + first : base + stop], default=None)
@@ -80,8 +81,8 @@ def mentions_in(tagged: "TaggedText", rules: bool, pulse: Pulse) -> list[Mention
     return mentions
 
 
-def find_entities(workspace: Workspace, call: EntityArguments, pulse: Pulse) -> EntityResult:
-    tagged = tagged_source(workspace, call, "ner", pulse, call.confidence)
+def find_entities(workspace: Workspace, call: EntityArguments, progress: Progress) -> EntityResult:
+    tagged = tagged_source(workspace, call, "ner", progress, call.confidence)
     own = entity_types(tagged.tagger.labels)
     labels = tuple(label if label in own else label.upper() for label in call.labels)
     for label in labels:
@@ -91,7 +92,7 @@ def find_entities(workspace: Workspace, call: EntityArguments, pulse: Pulse) -> 
     rules = call.rules or not {*labels} <= {*own}
 
     def search() -> list[tuple[Mention, int | None]]:
-        mentions = [each for each in mentions_in(tagged, rules, pulse) if not labels or each.label in labels]
+        mentions = [each for each in mentions_in(tagged, rules, progress) if not labels or each.label in labels]
         if not call.counts:
             return [(mention, None) for mention in mentions]
         names = [(one_line(each.text_in(tagged)), each.label) for each in mentions]

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
+from tagwright.progress import Progress
+from tagwright.task import TaskName
 from tagwright.tools.support.definition import Arguments, Result, Tool
 from tagwright.tools.support.pages import shown
 from tagwright.tools.support.source import check_length
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.tagging.tagger import Tagger
@@ -21,7 +23,7 @@ class ExplainArguments(Arguments):
     text: str
     word: str
     occurrence: int = Field(1, ge=1)
-    task: Literal["upos", "xpos", "ner"] = "upos"
+    task: TaskName = "upos"
     model: str = Field("default", description="crf gives reasons")
     lang: str = "en"
 
@@ -74,9 +76,9 @@ class ExplainResult(Result):
         return "\n".join(lines + ([self.note] if self.note else []))
 
 
-def explain_tag(workspace: Workspace, call: ExplainArguments, pulse: Pulse) -> ExplainResult:
+def explain_tag(workspace: Workspace, call: ExplainArguments, progress: Progress) -> ExplainResult:
     check_length(call.text)
-    tagger = workspace.tagger(call.model, call.task, call.lang, pulse)
+    tagger = workspace.tagger(call.model, call.task, call.lang, progress)
     return explanation_of(tagger, call.text, call.word, call.occurrence, REASONS_SHOWN)
 
 

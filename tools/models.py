@@ -3,10 +3,13 @@
 from tagwright.errors import TagwrightError
 from tagwright.models import catalogue
 from tagwright.models.card import Card
+from tagwright.models.families import EXPLAINABLE, NEEDS_ENCODER
+from tagwright.progress import Progress
 from tagwright.spans import entity_types
+from tagwright.task import task_named
 from tagwright.tools.support.definition import Arguments, Result, Tool
 from tagwright.tools.support.pages import Item
-from tagwright.tools.support.workspace import Pulse, Workspace, has_neural_extra
+from tagwright.tools.support.workspace import Workspace, has_neural_extra
 
 _LABELS_SHOWN = 30
 
@@ -45,17 +48,17 @@ def _entries(name: str, card: Card, bundled: bool) -> list[UsableModel]:
     for task, about in card.tasks.items():
         entry = UsableModel(name=name, task=task, lang=card.language, words_per_second=about.words_per_second)
         entry.default = (bundled and catalogue.find_bundled("default", task, card.language)[1] is card) or None
-        entry.explains = card.family in catalogue.EXPLAINABLE or None
+        entry.explains = card.family in EXPLAINABLE or None
         if about.headline:
             entry.split, measure, score = about.headline
             setattr(entry, measure, score)
-        if task == "ner" and not bundled and len(entity_types(about.labels)) <= _LABELS_SHOWN:
+        if task_named(task).marks_spans and not bundled and len(entity_types(about.labels)) <= _LABELS_SHOWN:
             entry.labels = entity_types(about.labels)
         entries.append(entry)
     return entries
 
 
-def list_models(workspace: Workspace, call: NoArguments, pulse: Pulse) -> ModelsResult:
+def list_models(workspace: Workspace, call: NoArguments, progress: Progress) -> ModelsResult:
     cards: list[tuple[str, Card | None]] = [(card.family, card) for card in catalogue.bundled().values()]
     models, notes, lacking = [], ["Speeds are for one core."], []
     for name in workspace.offered:
@@ -64,7 +67,7 @@ def list_models(workspace: Workspace, call: NoArguments, pulse: Pulse) -> Models
         except TagwrightError as error:
             notes.append(f"{name} is not usable. {error}")
     for name, card in cards:
-        if (card.family if card else "hf") in catalogue.NEEDS_ENCODER and not has_neural_extra():
+        if (card.family if card else "hf") in NEEDS_ENCODER and not has_neural_extra():
             lacking.append(name)
         else:
             models += _entries(name, card, name not in workspace.offered) if card else [UsableModel(name=name)]

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
+from tagwright.progress import Progress
 from tagwright.search.describe import describe_nouns as describe_sentence
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Item, Page, one_line, paginate, shown
 from tagwright.tools.support.source import SourceArguments, tagged_source
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.tools.support.tagged import TaggedText
@@ -42,15 +43,15 @@ class NounResult(Page):
         return self.listing(self.nouns)
 
 
-def describe_nouns(workspace: Workspace, call: NounArguments, pulse: Pulse) -> NounResult:
-    tagger = workspace.tagger(call.model, "upos", call.lang, pulse)
+def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress) -> NounResult:
+    tagger = workspace.tagger(call.model, "upos", call.lang, progress)
     if (tagger.task, tagger.lang) != ("upos", "en"):
         raise TagwrightError(
             f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for "
             f"{tagger.lang}. Use find_phrases."
         )
-    tagged = tagged_source(workspace, call, "upos", pulse)
-    found = tagged.derived("nouns", lambda: _count(tagged, pulse))
+    tagged = tagged_source(workspace, call, "upos", progress)
+    found = tagged.derived("nouns", lambda: _count(tagged, progress))
 
     def item_at(number: int) -> Noun:
         text, count, said = found[number]
@@ -74,10 +75,10 @@ def describe_nouns(workspace: Workspace, call: NounArguments, pulse: Pulse) -> N
     return NounResult(**page, model=tagger.name, nouns=items)
 
 
-def _count(tagged: "TaggedText", pulse: Pulse) -> list[tuple[str, int, Counter[str]]]:
+def _count(tagged: "TaggedText", progress: Progress) -> list[tuple[str, int, Counter[str]]]:
     counts: Counter[str] = Counter()
     said: dict[str, Counter[str]] = defaultdict(Counter)
-    for at in tagged.readable(pulse):
+    for at in tagged.readable(progress):
         for noun in describe_sentence(tagged.words(at), tagged.tag_names(at)):
             text = one_line(tagged.slice(at, tagged.edges[at] + noun.first, tagged.edges[at] + noun.stop)).lower()
             counts[text] += 1

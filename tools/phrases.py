@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from tagwright.progress import Progress
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Item, Page, Placed, one_line, paginate, shown
 from tagwright.tools.support.source import SourceArguments, tagged_source
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.search.patterns import Pattern
@@ -72,14 +73,14 @@ def example_at(tagged: "TaggedText", at: int, first: int, stop: int) -> Example:
     return Example(**tagged.place(at, tagged.starts[first]), context=shown(context, _LONGEST_CONTEXT))
 
 
-def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> PhraseResult:
+def find_phrases(workspace: Workspace, call: PhraseArguments, progress: Progress) -> PhraseResult:
     from tagwright.search.patterns import compile_pattern
 
     # A bad pattern is refused before any text is tagged.
-    pattern = compile_pattern(call.pattern, workspace.tagger(call.model, call.tagset, call.lang, pulse).labels)
-    tagged = tagged_source(workspace, call, call.tagset, pulse)
+    pattern = compile_pattern(call.pattern, workspace.tagger(call.model, call.tagset, call.lang, progress).labels)
+    tagged = tagged_source(workspace, call, call.tagset, progress)
     examples = 1 if call.examples is None else call.examples
-    groups = tagged.derived(("phrases", call.pattern, examples), lambda: _search(tagged, pattern, examples, pulse))
+    groups = tagged.derived(("phrases", call.pattern, examples), lambda: _search(tagged, pattern, examples, progress))
 
     def item_at(number: int) -> Phrase:
         group = groups[number]
@@ -101,7 +102,7 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, pulse: Pulse) -> P
     return PhraseResult(**page, model=tagged.tagger.name, matches=sum(group.count for group in groups), phrases=items)
 
 
-def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Pulse) -> list[_Group]:
+def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, progress: Progress) -> list[_Group]:
     import numpy as np
 
     from tagwright.search.patterns import fold
@@ -109,7 +110,7 @@ def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Puls
     edges, word_bits = np.array(tagged.edges), None
     if pattern.by_word:
         word_bits = np.zeros(len(tagged.tags), np.int64)
-        for at in tagged.readable(pulse):
+        for at in tagged.readable(progress):
             word_bits[edges[at] : edges[at + 1]] = [pattern.by_word.get(fold(word), 0) for word in tagged.words(at)]
     matches = pattern.find(np.array(tagged.tags), edges, word_bits)
     sentences = np.searchsorted(edges, matches[:, 0], side="right") - 1
@@ -117,7 +118,7 @@ def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, pulse: Puls
     spellings: Counter[str] = Counter()
     for number, (at, first, stop) in enumerate(map(np.ndarray.tolist, np.column_stack([sentences, matches]))):
         if number % 20_000 == 19_999:
-            pulse(0, None)
+            progress(0, None)
         if at in tagged.unknown_scripts:
             continue
         text = one_line(tagged.slice(at, first, stop))

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from tagwright.errors import TagwrightError, check_choice
-from tagwright.tagsets import TAGSETS
+from tagwright.progress import Progress
+from tagwright.tagsets import ENTITY_TYPES
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Page, Placed, paginate, shown
 from tagwright.tools.support.source import SourceArguments, tagged_source
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.tools.support.tagged import TaggedText
@@ -55,12 +56,12 @@ class PosResult(Page):
         return self.listing(self.sentences, f"tagset={self.tagset}")
 
 
-def tag_pos(workspace: Workspace, call: PosArguments, pulse: Pulse) -> PosResult:
-    tagged = tagged_source(workspace, call, call.tagset, pulse, call.confidence)
+def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> PosResult:
+    tagged = tagged_source(workspace, call, call.tagset, progress, call.confidence)
     labels = tagged.tagger.labels
     keep = [tag if tag in labels else tag.upper() for tag in call.keep]
     for tag in keep:
-        if tag in TAGSETS["ner"] and tag not in labels:
+        if tag in ENTITY_TYPES and tag not in labels:
             raise TagwrightError(f"{tag} is a type of name, not a part of speech. Call find_entities for it.")
         check_choice(f"{tagged.tagger.task} tag", tag, labels)
     kept = frozenset(map(labels.index, keep or labels))

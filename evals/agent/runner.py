@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Callable
 from itertools import chain, count
 from pathlib import Path
 from statistics import mean
@@ -16,7 +15,9 @@ from tagwright.errors import TagwrightError
 from tagwright.evals.agent.questions import Question
 from tagwright.evals.measures.intervals import interval, paired_difference
 from tagwright.evals.report.page import render
-from tagwright.evals.results import FORMAT_VERSION, write_atomically
+from tagwright.evals.results import FORMAT_VERSION
+from tagwright.io.atomic import write_atomically
+from tagwright.progress import Progress
 from tagwright.prompts.agent.loop import Agent, Step, Trace, server_parameters
 from tagwright.prompts.agent.offer import Offer
 from tagwright.prompts.llm.asker import Asker, OverBudget
@@ -69,7 +70,7 @@ def run_agent_eval(
     data: str,
     out: Path,
     concurrency: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> AgentResults:
     files = out / "files"
     files.mkdir(parents=True, exist_ok=True)
@@ -103,7 +104,7 @@ async def _attempt_all(
     questions: list[Question],
     files: Path,
     concurrency: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> list[list[Trace]]:
     """Each arm's traces. After a failed request, no further question is begun."""
     limit = _OUTPUT_TOKENS + _REASONING_TOKENS * asker.model.may_reason

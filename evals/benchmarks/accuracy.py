@@ -19,6 +19,7 @@ from tagwright.spans import Span, spans_to_tags
 from tagwright.tagging.cascade import doubts
 from tagwright.tagging.loading import load
 from tagwright.tagsets import COMMON_ENTITY_TYPES
+from tagwright.task import task_named
 from tagwright.training.metrics import measures
 from tagwright.training.recipes.pools import OpenCorpora
 from tagwright.training.sentence_ends import raw_text_scores
@@ -34,9 +35,9 @@ app = typer.Typer()
 
 def _score(task: str, gold: list[TaggedSentence], tag: Callable[[list[list[str]]], list[list[str]]]) -> str:
     predicted = tag([each.words for each in gold])
-    if task == "ner":  # other types are left out, as in the harness
+    if task_named(task).marks_spans:  # other types are left out, as in the harness
         predicted = [[each if each[2:] in ("PER", "ORG", "LOC") else "O" for each in tags] for tags in predicted]
-    return f"{100 * measures(task, gold, predicted)['f1' if task == 'ner' else 'accuracy']:.2f}"
+    return f"{100 * measures(task, gold, predicted)[task_named(task).measure]:.2f}"
 
 
 def _home(task: str) -> list[TaggedSentence]:

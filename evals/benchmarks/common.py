@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 
-from tagwright.io.corpus import read_corpus
 from tagwright.io.corpus.sources import locate
+from tagwright.tagging.corpus import read_corpus
 
 TAGWRIGHT = [sys.executable, "-P", "-m", "tagwright.cli"]
 ONE_THREAD = os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")

@@ -4,10 +4,11 @@ import tempfile
 from pathlib import Path
 
 from tagwright.evals.report.figures import points
-from tagwright.io.corpus import read_corpus
 from tagwright.io.corpus.sources import locate, sources
-from tagwright.models.scorer import TrainingJob
+from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.loading import load
+from tagwright.task import task_named
+from tagwright.training.job import TrainingJob
 from tagwright.training.metrics import measures
 from tagwright.training.train import hold_out, train
 
@@ -17,7 +18,7 @@ _WITH_COMMON_LABELS = ("sec-fin", "craft-en-pos")
 
 def main() -> None:
     for name, task in _TASKS.items():
-        sentences, measure = read_corpus(locate(name, "train"), task), "f1" if task == "ner" else "accuracy"
+        sentences, measure = read_corpus(locate(name, "train"), task), task_named(task).measure
         has_dev = "dev" in sources()[name].splits
         sentences, dev = (sentences, read_corpus(locate(name, "dev"), task)) if has_dev else hold_out(sentences, seed=0)
         with tempfile.TemporaryDirectory() as folder:

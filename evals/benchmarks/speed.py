@@ -11,14 +11,15 @@ import typer
 
 from tagwright.evals.benchmarks import contender
 from tagwright.evals.benchmarks.common import TAGWRIGHT, mixed_text, on_one_core
-from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sources import locate
 from tagwright.models.catalogue import bundled
 from tagwright.models.classical.lexicon import Lexicon
 from tagwright.models.classical.linear import Crf
-from tagwright.models.scorer import TrainingJob
+from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.loading import load
 from tagwright.training.classical.linear import LinearSettings, train_linear
+from tagwright.training.job import TrainingJob
 from tagwright.training.metrics import main_score, measures
 from tagwright.training.train import words_per_cpu_second
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from tagwright.spans import may_follow
 from tagwright.tagsets import COMMON_ENTITY_TYPES, UPOS, XPOS, XPOS_TO_UPOS, Tag
+from tagwright.task import task_named
 
 Kind = Literal["in_tagset", "other_tagset", "spelt_out", "invented"]
 KINDS: tuple[Kind, ...] = ("in_tagset", "other_tagset", "spelt_out", "invented")
@@ -51,8 +52,8 @@ class TagReader:
 
     def __init__(self, task: str, asked: list[Tag]) -> None:
         self._asked = {tag.name for tag in asked}
-        self._others = _OTHER_ENTITY_TYPES if task == "ner" else {*UPOS, *XPOS}
-        known = [*(() if task == "ner" else (*XPOS.values(), *UPOS.values())), *asked]
+        self._others = _OTHER_ENTITY_TYPES if task_named(task).marks_spans else {*UPOS, *XPOS}
+        known = [*(() if task_named(task).marks_spans else (*XPOS.values(), *UPOS.values())), *asked]
         spellings = {_plain(text): tag.name for tag in known for text in (tag.meaning, tag.name)}
         self._spellings = {text: tag for text, tag in (_NAMES | spellings).items() if text}
 
@@ -71,7 +72,7 @@ class TagReader:
 
     def mapped(self, task: str, tags: list[str], gold: list[str]) -> list[str]:
         """`tags` in the asked set. A coarser tag, such as NOUN for NNS, is right if the gold tag is one of its."""
-        if task == "ner":
+        if task_named(task).marks_spans:
             return [tag[:2] + min(self.read(tag[2:])[1], default=tag[2:]) if tag[1:2] == "-" else tag for tag in tags]
         return [right if right in self.read(tag)[1] else tag for tag, right in zip(tags, gold, strict=True)]
 

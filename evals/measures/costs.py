@@ -9,6 +9,7 @@ from tagwright.evals.systems import Exchange, Outcome, System
 from tagwright.prompts.llm.messages import total_cost, total_usage
 from tagwright.prompts.llm.prices import estimate_tokens
 from tagwright.spans import tags_to_spans
+from tagwright.task import task_named
 
 _TOKEN_KINDS = ("input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens")
 
@@ -73,7 +74,7 @@ def _tool_tokens(system: System) -> int:
     tokens = 0
     for sentence, outcome in zip(system.dataset.sentences, system.outcomes, strict=True):
         result: object = {"words": sentence.words, "tags": outcome.parsed.tags}
-        if system.dataset.task == "ner":
+        if task_named(system.dataset.task).marks_spans:
             result = [
                 {"text": " ".join(sentence.words[start:end]), "label": label, "start": 100, "end": 110}
                 for start, end, label in tags_to_spans(outcome.parsed.tags)

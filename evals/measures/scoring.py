@@ -16,6 +16,7 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.prompts.llm.messages import total_cost, total_usage
 from tagwright.prompts.tagging.formats import SCHEMA_FORMATS
 from tagwright.spans import tags_to_spans
+from tagwright.task import task_named
 from tagwright.training.metrics import f1, measures, tally
 
 _NONE = "(none)"
@@ -24,7 +25,7 @@ _CONFUSIONS_KEPT = 200
 
 def scored_tags(dataset: Dataset, tags: list[str]) -> list[str]:
     """Less the entities of types that the data does not label, which are neither right nor wrong."""
-    if dataset.task != "ner":
+    if not task_named(dataset.task).marks_spans:
         return tags
     return ["O" if tag[:2] in ("B-", "I-") and tag[2:] not in dataset.gold_labels else tag for tag in tags]
 
@@ -67,8 +68,8 @@ def _add_accuracy(row: SystemResult, dataset: Dataset, gold: list[TaggedSentence
     mapped = [
         scored_tags(dataset, reader.mapped(task, tags, each.tags)) for each, tags in zip(gold, written, strict=True)
     ]
-    row.mapped_score = measures(task, gold, mapped)["f1" if task == "ner" else "accuracy"]
-    if task == "ner":
+    row.mapped_score = measures(task, gold, mapped)[task_named(task).measure]
+    if task_named(task).marks_spans:
         found = (span.label for tags in written for span in tags_to_spans(tags))
         row.left_out = dict(Counter(label for label in found if label not in dataset.gold_labels).most_common(20))
 
@@ -77,7 +78,7 @@ def confusion_counts(task: str, gold: list[list[str]], predicted: list[list[str]
     """Gold against predicted: of each word, or for ner of each run of words that either side marks."""
     pairs: Counter[tuple[str, str]] = Counter()
     for right, given in zip(gold, predicted, strict=True):
-        if task == "ner":
+        if task_named(task).marks_spans:
             wanted, found = ({span[:2]: span.label for span in tags_to_spans(tags)} for tags in (right, given))
             pairs.update((wanted.get(run, _NONE), found.get(run, _NONE)) for run in wanted | found)
         else:
@@ -120,7 +121,7 @@ def _add_consistency(row: SystemResult, system: System, outcomes: list[Outcome])
         [(label[:40], count) for label, count in labels.most_common() if kinds[label] != "in_tagset"][:20]
     )
     row.aligned = sum(outcome.parsed.aligned for outcome in outcomes) / len(outcomes)
-    if dataset.task == "ner":
+    if task_named(dataset.task).marks_spans:
         row.illegal_bio_steps = sum(illegal_steps(outcome.parsed.tags) for outcome in outcomes)
     tries = (
         [each.parsed.tags for each in (first, *first.repeats) if each.status not in UNANSWERED] for first in outcomes

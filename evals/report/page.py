@@ -9,7 +9,9 @@ from markupsafe import Markup
 
 from tagwright.evals.report import figures
 from tagwright.evals.report.charts import Point, scatter
-from tagwright.evals.results import Results, Sample, SystemResult, write_atomically
+from tagwright.evals.results import Results, Sample, SystemResult
+from tagwright.io.atomic import write_atomically
+from tagwright.task import task_named
 
 _COLOURS = {"tagger": "#1f6feb", "prompt": "#b4400b", "hybrid": "#7a3fc2", "predictions": "#2d7d46"}
 
@@ -45,7 +47,7 @@ def _chart(rows: list[SystemResult], field: str, title: str) -> Markup | None:
         for rank, row in enumerate(rows, 1)
         if getattr(row, field) and row.score is not None and row.interval
     ]
-    return Markup(scatter(points, title, "F1" if rows[0].task == "ner" else "accuracy", x_text)) if points else None
+    return Markup(scatter(points, title, task_named(rows[0].task).measure_title, x_text)) if points else None
 
 
 def _for_browser(samples: list[Sample]) -> dict[str, Any]:

@@ -8,13 +8,18 @@ from rich.text import Text
 from tagwright.evals.report.figures import amount, between, dollars, points, remarks, yes_no
 from tagwright.evals.results import Results
 from tagwright.io.terminal import table
+from tagwright.task import task_named
 from tagwright.text.normalise import printable
 
 
 def result_tables(results: Results) -> Iterator[RenderableType]:
     for dataset in results.datasets:
         rows = results.on(dataset)
-        measure = ["F1" if dataset.task == "ner" else "acc.", "95%"] if dataset.labelled else ["agrees\nwith 1st"]
+        measure = (
+            ["F1" if task_named(dataset.task).marks_spans else "acc.", "95%"]
+            if dataset.labelled
+            else ["agrees\nwith 1st"]
+        )
         yield table(
             f"{dataset.name}: {dataset.task}, {dataset.sentences:,} sentences, {dataset.words:,} words",
             [

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from tagwright.errors import TagwrightError
 from tagwright.prompts.llm.cache import ReplyCache
+from tagwright.prompts.llm.connect import connect
 from tagwright.prompts.llm.endpoint import Endpoint
 from tagwright.prompts.llm.messages import Reply, Request
 from tagwright.prompts.llm.prices import CORE_HOUR_USD, PriceList
@@ -51,7 +52,7 @@ class Asker:
         budget: Budget | None = None,
         core_hour_usd: float = CORE_HOUR_USD,
     ) -> None:
-        self.model, self.prices = endpoint.connect(), PriceList(endpoint, core_hour_usd)
+        self.model, self.prices = connect(endpoint), PriceList(endpoint, core_hour_usd)
         self._cache, self._budget = cache, budget or Budget()
         # The dearest request so far; it stands in where an estimate falls short of what is billed.
         self._dearest: float | None = None

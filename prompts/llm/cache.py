@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import uuid
 from pathlib import Path
 from typing import Any
 
 from tagwright.errors import TagwrightError
+from tagwright.io.atomic import write_atomically
 from tagwright.prompts.llm.messages import Reply, Request
 
 FORMAT_VERSION = 1
@@ -33,8 +33,5 @@ class ReplyCache:
             return None  # a file that a crash left incomplete is asked for again
 
     def put(self, key: str, reply: Reply) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        partial = self._folder / f"{uuid.uuid4().hex}.partial"
         stored = {"format_version": FORMAT_VERSION, "reply": reply.model_dump(exclude_defaults=True)}
-        partial.write_text(json.dumps(stored), encoding="utf-8")
-        partial.replace(self._folder / f"{key}.json")
+        write_atomically(self._folder / f"{key}.json", json.dumps(stored))

@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tagwright.errors import TagwrightError, brief, needs_extra
+from tagwright.errors import TagwrightError, brief
 from tagwright.network import is_loopback
-from tagwright.prompts.llm.messages import ChatModel
 
 OPENAI_URL = "https://api.openai.com/v1"
 _OPENAI_KEY = "OPENAI_API_KEY"
@@ -95,16 +94,6 @@ class Endpoint(BaseModel):
         if not (key.isascii() and key.isprintable()):
             raise TagwrightError(f"The key in {variable} holds a character that no key has. Copy it again.")
         return key or None
-
-    def connect(self) -> ChatModel:
-        """Nothing is sent or loaded before the first request."""
-        if self.in_process:
-            with needs_extra("neural", f"The model {self.llm}"):
-                from tagwright.prompts.llm.local import LocalChatModel
-            return LocalChatModel(self)
-        from tagwright.prompts.llm.remote import RemoteChatModel
-
-        return RemoteChatModel(self)
 
 
 def _own_url() -> str:

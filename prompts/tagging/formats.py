@@ -7,6 +7,7 @@ from typing import Any, Literal
 from tagwright.errors import TagwrightError
 from tagwright.io.corpus import TaggedSentence
 from tagwright.spans import tags_to_spans
+from tagwright.task import task_named
 from tagwright.text.normalise import encodable
 
 Format = Literal["slash", "lines", "json", "keyed", "inline", "strings"]
@@ -19,7 +20,7 @@ _SPARE_TOKENS = 32  # for a code fence or a short preamble
 
 
 def choose_format(task: str, wanted: Format | None) -> Format:
-    formats = NER_FORMATS if task == "ner" else POS_FORMATS
+    formats = NER_FORMATS if task_named(task).marks_spans else POS_FORMATS
     if wanted is not None and wanted not in formats:
         raise TagwrightError(f"The reply format {wanted} is not for {task}. Choose one of: {', '.join(formats)}.")
     return wanted or formats[0]
@@ -30,7 +31,7 @@ def question(sentences: list[list[str]]) -> str:
 
 
 def json_keys(task: str, count: int) -> list[str]:
-    key = "entities" if task == "ner" else "tags"
+    key = "entities" if task_named(task).marks_spans else "tags"
     return [key] if count == 1 else [f"{key}_{number}" for number in range(1, count + 1)]
 
 
@@ -59,7 +60,7 @@ def answer(task: str, form: Format, sentences: list[TaggedSentence]) -> str:
 
 
 def _json_answer(task: str, form: Format, sentence: TaggedSentence) -> object:
-    if task == "ner":
+    if task_named(task).marks_spans:
         return [{"text": text, "label": label} for text, label in _mentions(sentence)]
     return dict(zip(word_keys(sentence.words), sentence.tags, strict=True)) if form == "keyed" else sentence.tags
 
@@ -89,7 +90,7 @@ def schema(task: str, form: Format, labels: list[str], sentences: list[list[str]
 
 def _sentence_schema(task: str, form: Format, words: list[str]) -> dict[str, Any]:
     label = {"$ref": "#/$defs/label"}
-    if task == "ner":
+    if task_named(task).marks_spans:
         entity = _strict_object({"text": {"type": "string"}, "label": label})
         return {"type": "array", "items": entity, "maxItems": len(words)}
     if form == "keyed":
@@ -109,6 +110,6 @@ def _strict_object(properties: dict[str, Any]) -> dict[str, Any]:
 def longest_answer(task: str, form: Format, labels: list[str], sentences: list[list[str]]) -> int:
     """A number of tokens that no right answer exceeds: a token is at least a byte."""
     longest = max(labels, key=lambda label: len(label.encode()))
-    tag = f"B-{longest}" if task == "ner" else longest
+    tag = f"B-{longest}" if task_named(task).marks_spans else longest
     worst = answer(task, form, [TaggedSentence(words, [tag] * len(words)) for words in sentences])
     return len(worst.encode("utf-8", "replace")) + _SPARE_TOKENS

@@ -10,6 +10,7 @@ from typing import Any
 from tagwright.prompts.tagging.alignment import align, fold
 from tagwright.prompts.tagging.formats import NO_ENTITIES, SCHEMA_FORMATS, Format, json_keys, word_keys
 from tagwright.spans import Span, spans_to_tags
+from tagwright.task import task_named
 from tagwright.text.normalise import encodable
 
 NO_TAG = ""
@@ -96,7 +97,7 @@ def _from_pairs(task: str, pairs: list[tuple[str, str]], sentences: list[list[st
         last = max((index + 1 for index in own if index is not None), default=taken)
         written = pairs[taken : len(pairs) if stop == len(words) else last]
         labels = [tag for _, tag in written]
-        if task == "ner":
+        if task_named(task).marks_spans:
             labels = [re.sub("^[BI]-", "", tag) for tag in labels if tag != "O"]
         same = [fold(word) for word, _ in written] == [fold(word) for word in words[first:stop]]
         parsed.append(Parsed([NO_TAG if index is None else pairs[index][1] for index in own], labels, same))
@@ -220,7 +221,7 @@ def _from_keyed(items: dict[str, Any], words: list[str]) -> Parsed:
 
 
 def _from_json_value(task: str, items: Any, words: list[str]) -> Parsed:
-    if isinstance(items, dict) and task != "ner":
+    if isinstance(items, dict) and not task_named(task).marks_spans:
         return _from_keyed(items, words)
     if not isinstance(items, list):
         return Parsed([NO_TAG] * len(words))
@@ -230,7 +231,7 @@ def _from_json_value(task: str, items: Any, words: list[str]) -> Parsed:
             item = [item.get("text", item.get("word")), item.get("label", item.get("tag", item.get("type")))]
         if isinstance(item, list) and len(item) == 2 and all(isinstance(part, str) and part for part in item):
             pairs.append((encodable(item[0]), encodable(item[1])))
-    if task == "ner":
+    if task_named(task).marks_spans:
         return _from_mentions(pairs, [words])[0] if pairs or not items else Parsed([NO_TAG] * len(words))
     if pairs:
         return _from_pairs(task, pairs, [words])[0]

@@ -17,6 +17,7 @@ from tagwright.prompts.tagging import formats
 from tagwright.prompts.tagging.examples import NearestExamples, random_examples
 from tagwright.prompts.tagging.parsers import Parsed, parse
 from tagwright.tagsets import Tag
+from tagwright.task import task_named
 from tagwright.text.normalise import encodable
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
@@ -59,7 +60,7 @@ class Prompt:
             )
         self._nearest = NearestExamples(pool) if settings.shots and settings.examples == "nearest" else None
         self._fixed = random_examples(pool, settings.shots, seed) if settings.shots else []
-        self._path = settings.template or TEMPLATES / ("ner.jinja" if task == "ner" else "pos.jinja")
+        self._path = settings.template or TEMPLATES / task_named(task).template
         environment = ImmutableSandboxedEnvironment(
             undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )

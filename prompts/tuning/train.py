@@ -9,23 +9,17 @@ import peft
 import torch
 from torch import Tensor, nn
 
+from tagwright.io.atomic import staged
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.card import Card, CorpusUse, TaskCard
 from tagwright.models.encoders.hub import revision_of
-from tagwright.models.folder import (
-    ADAPTER_WEIGHTS,
-    TUNED_TEMPLATE,
-    check_destination,
-    checksum,
-    staged,
-    write_sentences,
-)
-from tagwright.models.scorer import TrainingJob
+from tagwright.models.folder import ADAPTER_WEIGHTS, TUNED_TEMPLATE, check_destination, checksum, write_sentences
 from tagwright.prompts.llm.local import load_base_model, prompt_ids
 from tagwright.prompts.tagging import formats
 from tagwright.prompts.tagging.prompt import TEMPLATES, Prompt, PromptSettings
-from tagwright.spans import entity_types
 from tagwright.tagsets import Tag
+from tagwright.task import task_named
+from tagwright.training.job import TrainingJob
 from tagwright.training.neural.heads import Example
 from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
 
@@ -102,7 +96,7 @@ def _with_soft_prompt(base: Any, tokenizer: Any, job: TrainingJob) -> Any:
     model: Any = peft.get_peft_model(
         base, peft.PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=_SOFT_TOKENS)
     )
-    labels = entity_types(job.labels()) if job.task == "ner" else job.labels()
+    labels = task_named(job.task).labels(job.labels())
     # Attention rests on the first position, which therefore keeps the token that a chat opens with.
     opening = prompt_ids(tokenizer, [{"role": "user", "content": ""}])[:1]
     tags = cycle(tokenizer.encode("/" + "/".join(labels), add_special_tokens=False))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tagwright.errors import TagwrightError
 from tagwright.models.card import CARD_FILE, Card, read_card
-from tagwright.models.catalogue import CHAT_FAMILIES
+from tagwright.models.families import CHAT_FAMILIES
 from tagwright.models.folder import learnt_sentences, read_checked
 
 

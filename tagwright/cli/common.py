@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from tagwright.errors import TagwrightError, brief, check_choice, validation_summary
+from tagwright.progress import Progress, ProgressMaker, no_progress
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -48,12 +49,13 @@ def console(stderr: bool = False) -> "Console":
 
 
 @contextmanager
-def progress_bars(shown: bool = True) -> Iterator[Callable[[str], Callable[[int, int], None]]]:
+def progress_bars(shown: bool = True) -> Iterator[ProgressMaker]:
     """Gives a maker of bars; each bar takes the steps done and the steps in all. A log gets a line for each fifth."""
     if not shown:
-        yield lambda title: lambda done, total: None
+        yield lambda title: no_progress
         return
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bars
 
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -62,15 +64,15 @@ def progress_bars(shown: bool = True) -> Iterator[Callable[[str], Callable[[int,
         TimeElapsedColumn(),
     )
     live = sys.stderr.isatty()
-    with Progress(*columns, console=console(stderr=True), disable=not live, redirect_stdout=False) as bars:
+    with Bars(*columns, console=console(stderr=True), disable=not live, redirect_stdout=False) as bars:
 
-        def new_bar(title: str) -> Callable[[int, int], None]:
+        def new_bar(title: str) -> Progress:
             task, logged = bars.add_task(title, total=None), -1
 
-            def update(done: int, total: int) -> None:
+            def update(done: float, total: float | None) -> None:
                 nonlocal logged
                 bars.update(task, completed=done, total=total)
-                if not live and (fifth := 5 * done // max(total, 1)) > logged:
+                if not live and total is not None and (fifth := int(5 * done // max(total, 1))) > logged:
                     logged = fifth
                     print(f"{title}: {done:,}/{total:,}", file=sys.stderr, flush=True)
 

@@ -1,8 +1,7 @@
 """tagwright eval"""
 
 import json
-from collections.abc import Callable
-from itertools import count, product
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -132,12 +131,7 @@ def run_and_print(evaluation: "Evaluation", out: Path) -> "Results":
     from tagwright.evals.report.tables import result_tables
 
     with common.progress_bars() as new_bar:
-
-        def track(name: str, total: int) -> Callable[[], None]:
-            update, done = new_bar(name), count(1)
-            return lambda: update(next(done), total)
-
-        results = evaluation.run(out, track)
+        results = evaluation.run(out, new_bar)
     console = common.console()
     for part in result_tables(results):
         console.print(part)

@@ -29,12 +29,12 @@ def evaluate_agent(
     from tagwright.evals.agent.questions import make_questions
     from tagwright.evals.agent.runner import run_agent_eval
     from tagwright.evals.report.figures import amount, between, dollars, points
-    from tagwright.io.corpus import read_corpus
     from tagwright.io.corpus.sources import locate
     from tagwright.io.terminal import table
     from tagwright.prompts.agent.offer import Offer
     from tagwright.prompts.llm.asker import Asker, Budget
     from tagwright.prompts.llm.cache import ReplyCache
+    from tagwright.tagging.corpus import read_corpus
 
     endpoint = common.endpoint(
         llm=llm,

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from tagwright.cli import common
 from tagwright.errors import check_choice, needs_extra
+from tagwright.progress import no_progress
 
 app = typer.Typer(help="List, inspect, fetch or rebuild models.", rich_markup_mode=None)
 # In order: each teaches the next, or is a part of it.
@@ -27,7 +28,7 @@ def list_models() -> None:
     from tagwright.io.terminal import table
     from tagwright.tools import Workspace, models
 
-    result = models.list_models(Workspace(), models.NoArguments(), lambda done, total: None)
+    result = models.list_models(Workspace(), models.NoArguments(), no_progress)
     rows = (
         [
             each.name + " (default)" * bool(each.default),

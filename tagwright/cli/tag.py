@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from tagwright.cli import common
 from tagwright.errors import TagwrightError, check_choice, needs_extra
+from tagwright.io.atomic import atomic_file
 
 if TYPE_CHECKING:
     from tagwright.tagging.bulk import Tally
@@ -115,14 +116,8 @@ def _output(path: Path | None) -> Iterator[BinaryIO]:
         return
     if path.is_dir():
         raise TagwrightError(f"--out {path} is a folder. Name a file; a folder is for --scheduler.")
-    partial = path.with_name(f".{path.name}.partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with atomic_file(path) as file:
+        yield file
 
 
 def _advice(total: "Tally", model: str) -> str:

@@ -38,14 +38,16 @@ def train(
     """Train a tagger on your own labelled file. A neural one resumes if it is run again."""
     import random
 
-    from tagwright.io.corpus import read_corpus
     from tagwright.io.corpus.sources import known_corpus, locate, sources
-    from tagwright.models.catalogue import CHAT_FAMILIES, TASKS
+    from tagwright.models.families import CHAT_FAMILIES
     from tagwright.models.folder import check_destination
-    from tagwright.models.scorer import TrainingJob
+    from tagwright.tagging.corpus import read_corpus
+    from tagwright.task import TASKS
     from tagwright.training import train as training
+    from tagwright.training.job import TrainingJob
+    from tagwright.training.trainers import TRAINERS
 
-    check_choice("family", family, (*training.TRAINABLE, *CHAT_FAMILIES))
+    check_choice("family", family, (*TRAINERS, *CHAT_FAMILIES))
     check_choice("task", task, TASKS)
     check_choice("head", head or "crf", ("softmax", "crf"))
     if (head and family != "bert") or (encoder and family not in ("bert", *CHAT_FAMILIES)):

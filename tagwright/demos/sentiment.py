@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tagwright.document import Document
 from tagwright.errors import TagwrightError, needs_extra
+from tagwright.progress import Progress, no_progress
 from tagwright.prompts.llm.asker import Asker
 from tagwright.prompts.llm.messages import Request, RequestFailed
 from tagwright.search.describe import describe_nouns
@@ -67,7 +68,7 @@ def totals(opinions: Iterable[Opinion]) -> list[tuple[str, Counter[str], Counter
     return sorted(((noun, counts, said[noun]) for noun, counts in verdicts.items()), key=lambda row: -row[1].total())
 
 
-def local_judge(progress: Callable[[int, int], None] = lambda done, total: None) -> Judge:
+def local_judge(progress: Progress = no_progress) -> Judge:
     """A binary classifier: it never says neutral."""
     with needs_extra("neural", "The local sentiment model"):
         import torch
@@ -103,7 +104,7 @@ def local_judge(progress: Callable[[int, int], None] = lambda done, total: None)
     return judge
 
 
-def llm_judge(asker: Asker, progress: Callable[[int, int], None] = lambda done, total: None) -> Judge:
+def llm_judge(asker: Asker, progress: Progress = no_progress) -> Judge:
     opening = [
         {
             "role": "system",

@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from tagwright.document import Document, Sentence
+from tagwright.document import Document
+from tagwright.highlight import script_warning
 from tagwright.spans import tags_to_spans
+from tagwright.task import task_named
 from tagwright.text.normalise import printable
 
 _ANSI_COLOURS = (31, 32, 33, 34, 35, 36, 91, 92, 94, 95, 96)
@@ -29,27 +31,6 @@ class Origin:
     """Of this part within a long text file; it is added to every offset that is written."""
 
 
-def _marked(document: Document, sentence: Sentence) -> Iterator[tuple[str, str | None]]:
-    """The sentence's text in runs, each with its tag or entity type, or None for what lies between."""
-    runs = (
-        tags_to_spans(sentence.tags)
-        if document.task == "ner"
-        else [(at, at + 1, tag) for at, tag in enumerate(sentence.tags)]
-    )
-    position = sentence.starts[0]
-    for first, stop, label in runs:
-        yield document.text[position : sentence.starts[first]], None
-        position = sentence.ends[stop - 1]
-        yield document.text[sentence.starts[first] : position], label
-    yield document.text[position : sentence.ends[-1]], None
-
-
-def _warning(sentence: Sentence) -> str:
-    return f"({sentence.unknown_script} script, unknown to the model: these tags are guesses) " * bool(
-        sentence.unknown_script
-    )
-
-
 def as_text(document: Document, origin: Origin, colour: bool = False) -> str:
     def paint(label: str) -> str:
         return (
@@ -58,10 +39,10 @@ def as_text(document: Document, origin: Origin, colour: bool = False) -> str:
 
     lines, source = [], f"{origin.doc}\t" * (origin.row is not None or origin.file is not None)
     for sentence in document.sentences:
-        if document.task == "ner":
+        if task_named(document.task).marks_spans:
             line = "".join(
                 f"[{printable(text)}]({paint(label)})" if label else printable(text)
-                for text, label in _marked(document, sentence)
+                for text, label in document.marked_runs(sentence)
             )
         else:
             sureness = (
@@ -73,7 +54,7 @@ def as_text(document: Document, origin: Origin, colour: bool = False) -> str:
                 f"{word}/{paint(tag)}{sure}"
                 for word, tag, sure in zip(sentence.words, sentence.tags, sureness, strict=True)
             )
-        lines.append(f"{printable(source)}{_warning(sentence)}{' '.join(line.split())}\n")
+        lines.append(f"{printable(source)}{script_warning(sentence.unknown_script)}{' '.join(line.split())}\n")
     return "".join(lines)
 
 
@@ -96,7 +77,7 @@ def as_jsonl(document: Document, origin: Origin) -> str:
             "starts": starts,
             "ends": ends,
         }
-        if document.task == "ner":
+        if task_named(document.task).marks_spans:
             record["entities"] = [
                 {"text": each.text, "label": each.label, "start": each.start + shift, "end": each.end + shift}
                 for each in (next(entities) for _ in tags_to_spans(sentence.tags))
@@ -127,7 +108,7 @@ def as_conllu(document: Document, origin: Origin) -> str:
             zip(sentence.words, sentence.tags, sentence.starts, sentence.ends, strict=True)
         ):
             notes = [f"Confidence={sentence.confidences[at]:.4f}"] if sentence.confidences else []
-            notes += [f"NER={tag}"] * (document.task == "ner") + ["SpaceAfter=No"] * bool(
+            notes += [f"NER={tag}"] * (task_named(document.task).marks_spans) + ["SpaceAfter=No"] * bool(
                 document.text[end : end + 1].strip()
             )
             notes.append(f"TokenRange={origin.offset + start}:{origin.offset + end}")
@@ -165,23 +146,10 @@ def as_csv(document: Document, origin: Origin) -> str:
     return text.getvalue()
 
 
-def as_html(document: Document, origin: Origin | None = None) -> str:
-    """Styled inline, so that it also shows in a notebook."""
-
-    def run(text: str, label: str | None) -> str:
-        if label is None:
-            return escape(text)
-        return (
-            f'<span style="background:hsl({zlib.crc32(label.encode()) % 360} 70% 88%);color:#111;border-radius:4px;'
-            f'padding:2px 4px;margin:1px">{escape(text)} <sub style="font-size:.65em">{escape(label)}</sub></span>'
-        )
-
-    named = origin and origin.offset == 0 and (origin.row is not None or origin.file is not None)
-    lines = [f"<h3>{escape(str(origin.doc))}</h3>\n"] if origin and named else []
-    for sentence in document.sentences:
-        runs = "".join(run(*each) for each in _marked(document, sentence))
-        lines.append(f'<p style="font-family:sans-serif;line-height:2">{escape(_warning(sentence))}{runs}</p>\n')
-    return "".join(lines)
+def as_html(document: Document, origin: Origin) -> str:
+    named = origin.offset == 0 and (origin.row is not None or origin.file is not None)
+    heading = f"<h3>{escape(str(origin.doc))}</h3>\n" if named else ""
+    return heading + document._repr_html_()
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,18 @@ from pathlib import Path
 
 from tagwright.errors import TagwrightError, brief, check_choice
 from tagwright.models.card import CARD_FILE, Card, read_card
+from tagwright.models.families import BUNDLED_FAMILIES, NEEDS_ENCODER
+from tagwright.task import TASKS
 
-TASKS = ("upos", "xpos", "ner")
-FAMILIES = ("baseline", "hmm", "memm", "crf", "bilstm", "bert", "cascade")
-CHAT_FAMILIES = ("lora", "soft-prompt")
-EXPLAINABLE = ("baseline", "hmm", "memm", "crf")
-NEEDS_ENCODER = ("bert", "cascade", "hf")
 BUNDLED = Path(__file__).parent / "bundled"
 
 
 @cache
 def bundled() -> dict[Path, Card]:
-    """Every bundled tagger, by language and then in the order of `FAMILIES`."""
+    """Every bundled tagger, by language and then in the order of `BUNDLED_FAMILIES`."""
     cards = {path.parent: read_card(path.parent) for path in sorted(BUNDLED.glob(f"*/[!.]*/{CARD_FILE}"))}
     taggers = [(folder, card) for folder, card in cards.items() if set(card.tasks) <= set(TASKS)]
-    return dict(sorted(taggers, key=lambda item: (item[1].language, FAMILIES.index(item[1].family))))
+    return dict(sorted(taggers, key=lambda item: (item[1].language, BUNDLED_FAMILIES.index(item[1].family))))
 
 
 def languages() -> list[str]:
@@ -27,7 +24,7 @@ def languages() -> list[str]:
 
 
 def is_bundled(model: str | Path) -> bool:
-    return model == "default" or model in FAMILIES
+    return model == "default" or model in BUNDLED_FAMILIES
 
 
 def find_bundled(model: str, task: str, lang: str) -> tuple[Path, Card]:
@@ -53,7 +50,7 @@ def find_folder(model: str | Path) -> tuple[Path, Card]:
     folder = Path(model).expanduser()
     if not folder.is_dir():
         raise TagwrightError(
-            f"Unknown model {brief(str(model), 200)}. Choose default, {', '.join(FAMILIES)}, "
+            f"Unknown model {brief(str(model), 200)}. Choose default, {', '.join(BUNDLED_FAMILIES)}, "
             "hf:ID or a folder that `tagwright train` wrote."
         )
     return folder, read_card(folder)

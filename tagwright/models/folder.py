@@ -2,11 +2,8 @@
 
 import hashlib
 import json
-import shutil
-import uuid
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -84,19 +81,3 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise TagwrightError(f"{folder} already holds a model. Name a new folder, or pass --overwrite.")
     if others := sorted({each.name for each in folder.iterdir()} - _OWN_FILES):
         raise TagwrightError(f"{folder} also holds {others[0]}, which would be lost. Move it, or name a new folder.")
-
-
-@contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """A folder to fill, which takes the place of `folder` only if the block ends well."""
-    folder = folder.resolve()
-    stage, old = (folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.{role}") for role in ("new", "old"))
-    stage.mkdir(parents=True)
-    try:
-        yield stage
-        if folder.exists():
-            folder.rename(old)
-        stage.rename(folder)
-        shutil.rmtree(old, ignore_errors=True)
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)

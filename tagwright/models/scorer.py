@@ -1,17 +1,11 @@
 """What a family of taggers provides: scores for the lattice, and where it can, their reasons."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal, Protocol, runtime_checkable
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Chain, Lattice
-from tagwright.io.corpus import TaggedSentence
-from tagwright.models.folder import Tensors
-
-# Steps done, and steps in all.
-Progress = Callable[[int, int], None]
+from tagwright.task import task_named
 
 
 class Scorer(Protocol):
@@ -38,41 +32,12 @@ class Explainable(Protocol):
         """The terms in which two paths differ. Their differences add up to that of the paths' scores."""
 
 
-@dataclass(slots=True)
-class TrainingJob:
-    task: str
-    train: list[TaggedSentence]
-    dev: list[TaggedSentence]
-    language: str = "en"
-    seed: int = 0
-    epochs: int | None = None
-    """The most passes over the data; each family has a default."""
-    progress: Progress = lambda done, total: None
-    checkpoint: Path | None = None
-    encoder: str | None = None
-    head: Literal["softmax", "crf"] | None = None
-
-    def labels(self) -> list[str]:
-        labels = {tag for sentence in self.train for tag in sentence.tags}
-        return sorted(labels | {"O"} if self.task == "ner" else labels)
-
-
-@dataclass(slots=True)
-class Trained:
-    """What training gives, ready to be saved."""
-
-    labels: dict[str, list[str]]
-    """For each task."""
-    tensors: Tensors
-    settings: dict[str, Any] = field(default_factory=dict)
-
-
 def chain_for(task: str, labels: list[str], matrix: Array | None = None) -> Chain:
     """A model's chain, under the BIO constraints if it finds entities."""
     if matrix is not None and matrix.shape != (len(labels) + 1,) * 2:
         raise ValueError(f"the card has {len(labels)} labels and the weights have {len(matrix) - 1}")
     chain = Chain.free(len(labels)) if matrix is None else Chain.from_matrix(matrix)
-    return chain.constrained(labels) if task == "ner" else chain
+    return chain.constrained(labels) if task_named(task).marks_spans else chain
 
 
 def changed_steps(

@@ -1,15 +1,15 @@
 """Bulk tagging on a Dask cluster whose workers share a file system: an output part for each input file."""
 
 import json
-import uuid
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 from distributed import Client, KilledWorker, as_completed
 
 from tagwright.errors import TagwrightError
+from tagwright.io.atomic import atomic_file
 from tagwright.io.writers import FORMATS
+from tagwright.progress import Progress
 from tagwright.tagging.bulk import Job, Tally, passages_of, rendered
 
 _JOB_FILE = ".job.json"
@@ -18,20 +18,16 @@ _CONNECT_SECONDS = 15
 
 def tag_part(job: Job, name: str, source: Path, target: Path) -> Tally:
     """The part appears only when it is whole, so a worker that dies leaves nothing that looks finished."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial, total = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial"), Tally()
-    with partial.open("wb") as file:
+    total = Tally()
+    with atomic_file(target) as file:
         file.write(FORMATS[job.format].heading.encode())
         for output, tally in rendered(job, passages_of({name: source}, job.column)):
             file.write(output)
             total.add(tally)
-    partial.replace(target)
     return total
 
 
-def tag_on_cluster(
-    address: str, job: Job, files: dict[str, Path], out: Path, progress: Callable[[int, int], None]
-) -> tuple[Tally, int]:
+def tag_on_cluster(address: str, job: Job, files: dict[str, Path], out: Path, progress: Progress) -> tuple[Tally, int]:
     """The tally of the parts tagged now, and how many were already finished."""
     _claim(out, job)
     ending = "txt" if job.format in ("text", "colour") else job.format

@@ -6,11 +6,12 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array
 from tagwright.errors import TagwrightError, brief
-from tagwright.models.catalogue import EXPLAINABLE, script_advice
+from tagwright.models.catalogue import script_advice
+from tagwright.models.families import EXPLAINABLE
 from tagwright.models.scorer import Explainable, Term
+from tagwright.tagging.segmenter import segment
 from tagwright.tagging.tagger import Tagger
 from tagwright.text.normalise import normalise
-from tagwright.text.segment import segment
 
 _ALTERNATIVES = 4
 

@@ -1,6 +1,5 @@
 """From a model's name to a tagger."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,17 +7,9 @@ from tagwright.errors import TagwrightError, check_choice, needs_extra
 
 if TYPE_CHECKING:
     from tagwright.models.card import Card
-    from tagwright.models.scorer import Scorer
     from tagwright.tagging.tagger import Tagger
 
 DECODERS = ("viterbi", "greedy", "beam")
-_LIGHT_SCORERS = {
-    "baseline": ("models.classical.counts", "Baseline"),
-    "hmm": ("models.classical.hmm", "Hmm"),
-    "memm": ("models.classical.linear", "Memm"),
-    "crf": ("models.classical.linear", "Crf"),
-    "bilstm": ("models.bilstm.scorer", "BiLstm"),
-}
 
 
 def load(
@@ -37,6 +28,7 @@ def load(
     `bert` model, in place of the hub's.
     """
     from tagwright.models import catalogue
+    from tagwright.models.families import CHAT_FAMILIES, load_scorer
     from tagwright.tagging.tagger import Tagger
 
     check_choice("decoder", decoder, DECODERS)
@@ -55,7 +47,7 @@ def load(
     else:
         folder, card = catalogue.find_folder(model)
         name = folder.resolve().name
-    if card.family in catalogue.CHAT_FAMILIES:
+    if card.family in CHAT_FAMILIES:
         raise TagwrightError(f"{model} is a tuned chat model. Score it with `tagwright eval --llm local:{model}`.")
     task = _own_task(model, card, task)
     if card.family == "cascade":
@@ -67,25 +59,6 @@ def load(
         )
         return Cascade(name, card, light, second, heavy, card.settings["thresholds"][task])
     return Tagger(name, task, card, load_scorer(folder, card, task, encoder), folder, width)
-
-
-def load_scorer(folder: Path, card: "Card", task: str, encoder: str | Path | None = None) -> "Scorer":
-    from tagwright.models.card import damaged
-    from tagwright.models.folder import read_tensors
-
-    tensors = read_tensors(folder, card)
-    try:
-        if card.family == "bert":
-            with needs_extra("neural", "A bert model"):
-                from tagwright.models.encoders.bert import load_bert
-
-                return load_bert(card, task, tensors, encoder)
-        module, name = _LIGHT_SCORERS[card.family]
-        family = getattr(import_module(f"tagwright.{module}"), name)
-        scorer: Scorer = family(task, card.tasks[task].labels, card.settings, tensors)
-    except (LookupError, ValueError, TypeError) as error:
-        raise damaged(folder, f"its card does not fit its weights ({error})") from error
-    return scorer
 
 
 def _own_task(model: str | Path, card: "Card", task: str | None) -> str:

@@ -13,12 +13,13 @@ from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.document import Document, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.models.card import Card
-from tagwright.models.catalogue import EXPLAINABLE
+from tagwright.models.families import EXPLAINABLE
 from tagwright.models.folder import learnt_sentences
 from tagwright.models.scorer import Scorer
 from tagwright.spans import tags_to_spans
+from tagwright.tagging.segmenter import segment_many
+from tagwright.task import task_named
 from tagwright.text.scripts import unknown_script
-from tagwright.text.segment import segment_many
 
 _Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
@@ -81,7 +82,7 @@ class Tagger:
                 split = segment_many(batch, self.lang)
                 self.annotate([sentence for sentences in split for sentence in sentences], confidence)
             for text, sentences in zip(batch, split, strict=True):
-                entities = entities_in(text, sentences) if self.task == "ner" else []
+                entities = entities_in(text, sentences) if task_named(self.task).marks_spans else []
                 yield Document(text, self.name, self.task, sentences, entities)
 
     def tag_words(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:

@@ -7,25 +7,21 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from tagwright.document import Sentence
-from tagwright.text.sentences import sentence_ends
+from tagwright.text.sentences import BoundaryModel, sentence_ends
 from tagwright.text.words import split_words
 
 # A blank line, so that nothing found in one text of a batch can reach into the next.
 _BETWEEN_TEXTS = "\n\n"
 
 
-def segment(text: str, lang: str = "en") -> list[Sentence]:
-    """Sentences with no tags yet."""
-    return segment_many([text], lang)[0]
-
-
-def segment_many(texts: Sequence[str], lang: str = "en") -> list[list[Sentence]]:
+def split_texts(texts: Sequence[str], lang: str, model: BoundaryModel) -> list[list[Sentence]]:
+    """For each text, its sentences, with no tags yet."""
     joined = _BETWEEN_TEXTS.join([*texts, ""])
     words, offsets = split_words(joined)
     found: list[list[Sentence]] = [[] for _ in texts]
     if not words:
         return found
-    cuts = [0, *sentence_ends(joined, words, offsets, lang)]
+    cuts = [0, *sentence_ends(joined, words, offsets, lang, model)]
     origins = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
     owners = [bisect_right(origins, start) - 1 for start in offsets[cuts[:-1], 0].tolist()]
     if len(texts) > 1:

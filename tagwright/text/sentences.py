@@ -1,25 +1,21 @@
 """Where sentences end: at blank lines and list items always, and elsewhere where a small CRF says so."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 import regex
 
 from tagwright.decoding.compiled import Array, compiled
-from tagwright.models.card import read_card
-from tagwright.models.catalogue import BUNDLED
-from tagwright.models.scorer import Scorer
-from tagwright.tagging.loading import load_scorer
+from tagwright.decoding.lattice import Lattice
 from tagwright.text.words import TITLES
 
 # What follows a word. The model learns all three, and the text then rules some out.
 BREAK, JOINED, SPACE = LABELS = ("break", "joined", "space")
 _BREAK, _JOINED, _SPACE = range(len(LABELS))
-TASK = "sentences"
-MODEL_FOLDER = BUNDLED / "en" / f"crf-{TASK}"
+# From runs of words to the scores of LABELS for each word.
+BoundaryModel = Callable[[list[list[str]]], Lattice]
 # Text with no sentence end is divided here, which bounds the work and the result for any one sentence.
 LONGEST_SENTENCE = 1000
 
@@ -38,12 +34,7 @@ _NEVER_LAST = frozenset(f"{word}." for word in f"{TITLES} vs e.g i.e cf".split()
 _MAY, _MUST = 1, 2
 
 
-@cache
-def _model() -> Scorer:
-    return load_scorer(MODEL_FOLDER, read_card(MODEL_FOLDER), TASK)
-
-
-def sentence_ends(text: str, words: list[str], offsets: Array, lang: str) -> list[int]:
+def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model: BoundaryModel) -> list[int]:
     """For each sentence, the index after its last word. `text` ends in a blank line."""
 
     def ends_of(pattern: re.Pattern[str] | regex.Pattern[str]) -> list[int]:
@@ -57,7 +48,7 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str) -> lis
         rules[position] = _MUST
     verdicts, ends = _word_verdicts(rules, offsets)
     if lang == "en":
-        lattice = _model().score([words[first:stop] for first, stop in pairwise([0, *ends.tolist()])])
+        lattice = model([words[first:stop] for first, stop in pairwise([0, *ends.tolist()])])
         _rule_out(lattice.emissions, verdicts, offsets)
         ends = (lattice.best_path() == _BREAK).nonzero()[0] + 1
     kept = [end for end in ends.tolist() if words[end - 1] not in _NEVER_LAST or verdicts[end - 1] == _MUST]

@@ -9,13 +9,14 @@ from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.io.corpus import TaggedSentence
 from tagwright.spans import tags_to_spans
+from tagwright.task import task_named
 
 _FEWEST_WORDS_TO_CALIBRATE = 200
 
 
 def tally(task: str, gold: Sequence[str], predicted: Sequence[str]) -> tuple[int, int, int]:
     """One sentence's right, predicted and gold items: entities for ner, else words."""
-    if task == "ner":
+    if task_named(task).marks_spans:
         wanted, found = set(tags_to_spans(gold)), set(tags_to_spans(predicted))
         return len(wanted & found), len(found), len(wanted)
     return sum(ours == theirs for ours, theirs in zip(gold, predicted, strict=True)), len(gold), len(gold)
@@ -36,7 +37,7 @@ def measures(
     tallies = [tally(task, sentence.tags, tags) for sentence, tags in zip(gold, predicted, strict=True)]
     right, found, wanted = map(sum, zip(*tallies, strict=True))
     scores = {"accuracy": f1(right, found, wanted)}
-    if task == "ner":
+    if task_named(task).marks_spans:
         scores = {
             "f1": f1(right, found, wanted),
             "precision": right / max(found, 1),
@@ -56,7 +57,7 @@ def main_score(task: str, gold: Sequence[TaggedSentence], labels: list[str], lat
     """The accuracy, or for ner the F1, of a lattice's best paths."""
     tags = [labels[number] for number in lattice.best_path().tolist()]
     predicted = [tags[first:stop] for first, stop in pairwise(lattice.edges.tolist())]
-    return measures(task, gold, predicted)["f1" if task == "ner" else "accuracy"]
+    return measures(task, gold, predicted)[task_named(task).measure]
 
 
 def calibration_error(confidences: Iterable[float], right: Iterable[bool], bins: int = 10) -> float:

@@ -5,35 +5,19 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tagwright.errors import TagwrightError, check_choice, needs_extra
+from tagwright.errors import TagwrightError
+from tagwright.io.atomic import staged
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.card import Card, CorpusUse, TaskCard
-from tagwright.models.catalogue import bundled
-from tagwright.models.classical.counts import train_baseline
-from tagwright.models.classical.hmm import train_hmm
-from tagwright.models.classical.lexicon import Lexicon
-from tagwright.models.folder import (
-    WEIGHTS_FILE,
-    check_destination,
-    read_tensors,
-    staged,
-    write_sentences,
-    write_tensors,
-)
-from tagwright.models.scorer import Trained, TrainingJob
+from tagwright.models.folder import WEIGHTS_FILE, check_destination, write_sentences, write_tensors
 from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger
-from tagwright.text.scripts import scripts_in
-from tagwright.training.classical import templates
-from tagwright.training.classical.linear import LinearSettings, train_linear
+from tagwright.training.job import Trained, TrainingJob, scripts_of
 from tagwright.training.metrics import calibration_error, measures
+from tagwright.training.trainers import fit
 
-TRAINABLE = ("baseline", "hmm", "memm", "crf", "bilstm", "bert")
-MOST_LABELS = 1000
 _HELD_OUT_SHARE = 0.1
 _FEWEST_DOCUMENTS = 2
-_LITTLE_WORDS = 50_000
-_SENTENCES_SAMPLED = 5000
 
 
 def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSentence], list[TaggedSentence]]:
@@ -57,49 +41,9 @@ def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSen
     ]
 
 
-def _scripts_of(sentences: list[list[str]]) -> list[str]:
-    return scripts_in(word for words in sentences[:: 1 + len(sentences) // _SENTENCES_SAMPLED] for word in words)
-
-
 def language_by_script(sentences: list[TaggedSentence]) -> str:
     """en for Latin script; else und, which says that the language was not stated."""
-    return "en" if _scripts_of([sentence.words for sentence in sentences])[:1] in ([], ["Latin"]) else "und"
-
-
-def fit(family: str, job: TrainingJob) -> Trained:
-    check_choice("family", family, TRAINABLE)
-    if len(job.labels()) > MOST_LABELS:
-        raise TagwrightError(
-            f"The training data has {len(job.labels()):,} different tags, and the limit is {MOST_LABELS:,}. "
-            "Check that the word comes before the tag in the file."
-        )
-    if family in ("memm", "crf"):
-        return train_linear(job, linear_settings(job, _bundled_clusters(job)), local=family == "memm")
-    if family in ("baseline", "hmm"):
-        return train_hmm(job) if family == "hmm" else train_baseline(job)
-    with needs_extra("neural", f"Training a {family} model"):
-        from tagwright.training.neural.bert import train_bert
-        from tagwright.training.neural.bilstm import train_bilstm
-    return train_bert(job) if family == "bert" else train_bilstm(job)
-
-
-def _bundled_clusters(job: TrainingJob) -> Lexicon:
-    """Those of the bundled CRF for the job's language, or else for its script, unless that is Latin."""
-    script = _scripts_of([sentence.words for sentence in job.train])[:1]
-    crfs = [(folder, card) for folder, card in bundled().items() if card.family == "crf"]
-    fitting = [each for each in crfs if each[1].language == job.language] or [
-        each for each in crfs if each[1].scripts[:1] == script != ["Latin"]
-    ]
-    fitting.sort(key=lambda each: job.task not in each[1].tasks)
-    return Lexicon.from_tensors(read_tensors(*fitting[0])) if fitting else Lexicon.empty()
-
-
-def linear_settings(job: TrainingJob, clusters: Lexicon) -> LinearSettings:
-    if job.task == "ner":
-        return LinearSettings(templates.ENTITIES, clusters)
-    if sum(len(sentence.words) for sentence in job.train) < _LITTLE_WORDS:
-        return LinearSettings(templates.PARTS_OF_SPEECH_FROM_LITTLE, clusters)
-    return LinearSettings(templates.PARTS_OF_SPEECH, clusters, sparsity=0.3)
+    return "en" if scripts_of([sentence.words for sentence in sentences])[:1] in ([], ["Latin"]) else "und"
 
 
 def corpus_use(name: str, sentences: list[TaggedSentence], model_labelled: str | None = None) -> CorpusUse:
@@ -128,7 +72,7 @@ def save(
     """Writes the folder whole or not at all. `finish` may load the model and add scores to its card."""
     check_destination(out, overwrite)
     card.settings = trained.settings
-    card.scripts = _scripts_of(learnt_from)
+    card.scripts = scripts_of(learnt_from)
     with staged(out) as stage:
         write_tensors(stage, card, WEIGHTS_FILE, trained.tensors)
         write_sentences(stage, card, learnt_from)

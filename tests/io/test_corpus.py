@@ -7,8 +7,9 @@ import zipfile
 import pytest
 
 from tagwright.errors import TagwrightError
-from tagwright.io.corpus import pull, read_corpus
+from tagwright.io.corpus import pull
 from tagwright.io.corpus.sources import Source, locate, sources
+from tagwright.tagging.corpus import read_corpus
 
 WORDS = [["Anna", "Berg", "#", "Rome"], ["Hi"]]
 TAGS = [["B-PER", "I-PER", "O", "B-LOC"], ["O"]]

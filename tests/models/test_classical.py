@@ -9,10 +9,10 @@ from tagwright.errors import TagwrightError
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.classical.lexicon import Lexicon
 from tagwright.models.classical.linear import Crf, Memm
-from tagwright.models.scorer import TrainingJob
 from tagwright.tagging.explain import explain
 from tagwright.training.classical.likelihood import crf_gradient, memm_gradient
 from tagwright.training.classical.linear import LinearSettings, train_linear
+from tagwright.training.job import TrainingJob
 
 TEXT = "They book rooms in New York, and Priya reads zorblish books."
 

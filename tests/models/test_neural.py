@@ -10,11 +10,11 @@ from transformers import BertConfig, BertForTokenClassification, BertTokenizer
 import tagwright
 from tagwright import TagwrightError
 from tagwright.decoding.lattice import Chain, Lattice
-from tagwright.io.corpus import read_corpus
 from tagwright.models.bilstm.scorer import BiLstm
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.encoders import engine
 from tagwright.models.encoders.pieces import PieceCutter
+from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.explain import explain
 from tagwright.training.metrics import measures
 from tagwright.training.neural import loop

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagwright.io.corpus import read_corpus
 from tagwright.spans import may_follow
-from tagwright.text.segment import segment, segment_many
+from tagwright.tagging.corpus import read_corpus
+from tagwright.tagging.segmenter import segment, segment_many
 from tagwright.text.sentences import LONGEST_SENTENCE
 from tagwright.text.words import _match_edges, split_words
 from tagwright.training.sentence_ends import raw_text_scores

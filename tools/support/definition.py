@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tagwright.errors import TagwrightError, brief, validation_summary
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.progress import Progress, no_progress
+from tagwright.tools.support.workspace import Workspace
 
 Schema = dict[str, Any]
 
@@ -39,7 +40,7 @@ class Tool(Generic[_Arguments]):
     description: str
     arguments: type[_Arguments]
     result: type[Result]
-    function: Callable[[Workspace, _Arguments, Pulse], Result]
+    function: Callable[[Workspace, _Arguments, Progress], Result]
     main: tuple[str, ...] = ()
     """The arguments that most calls need, the required ones among them, in the order to offer them."""
 
@@ -89,8 +90,8 @@ class Tool(Generic[_Arguments]):
                 f"Bad arguments for {self.name}: {validation_summary(error)}{shown}. Correct them and call again."
             ) from None
 
-    def __call__(self, workspace: Workspace, given: dict[str, Any], pulse: Pulse = lambda done, total: None) -> Result:
-        return self.function(workspace, self.check(given), pulse)
+    def __call__(self, workspace: Workspace, given: dict[str, Any], progress: Progress = no_progress) -> Result:
+        return self.function(workspace, self.check(given), progress)
 
 
 def _decoded(value: Any, kind: str) -> Any:

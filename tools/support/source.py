@@ -11,9 +11,10 @@ from pydantic import Field
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.files import kind_of
 from tagwright.io.texts import READABLE, Passage, files_under, read_passages
+from tagwright.progress import Progress
 from tagwright.text.normalise import encodable
 from tagwright.tools.support.definition import Arguments
-from tagwright.tools.support.workspace import Pulse, Workspace
+from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.tools.support.tagged import TaggedText
@@ -44,11 +45,11 @@ def check_length(text: str) -> None:
 
 
 def tagged_source(
-    workspace: Workspace, call: SourceArguments, task: str, pulse: Pulse, confidence: bool = False
+    workspace: Workspace, call: SourceArguments, task: str, progress: Progress, confidence: bool = False
 ) -> "TaggedText":
     text = _inline_text(workspace, call)
     files, size, notes = _files(workspace, call.path) if call.path else ({}, len(text), [])
-    tagger = workspace.tagger(call.model, task, call.lang, pulse)
+    tagger = workspace.tagger(call.model, task, call.lang, progress)
     from tagwright.tools.support.tagged import TaggedText
 
     def passages() -> Iterator[Passage]:
@@ -61,7 +62,7 @@ def tagged_source(
                 raise TagwrightError(str(error).replace(str(path), name)) from None
 
     if not files and size < _WORTH_KEEPING:
-        return TaggedText(tagger, passages(), size, confidence, notes).finished(pulse)
+        return TaggedText(tagger, passages(), size, confidence, notes).finished(progress)
     stamps = tuple(
         (name, path, (status := path.stat()).st_mtime_ns, status.st_ctime_ns, status.st_size)
         for name, path in files.items()
@@ -69,7 +70,7 @@ def tagged_source(
     key = (tagger, confidence, call.column, text, stamps, tuple(notes))
     try:
         return workspace.recent.get(key, lambda: TaggedText(tagger, passages(), size, confidence, notes)).finished(
-            pulse
+            progress
         )
     except TagwrightError:
         workspace.recent.forget(key)

@@ -11,16 +11,15 @@ from tagwright.document import Sentence
 from tagwright.errors import TagwrightError
 from tagwright.io.texts import Passage
 from tagwright.models.catalogue import script_advice
+from tagwright.models.families import FAMILIES
+from tagwright.progress import Progress
+from tagwright.tagging.segmenter import segment_many
 from tagwright.tagging.tagger import Tagger, batched
-from tagwright.text.segment import segment_many
 from tagwright.tools.support.pages import shown
-from tagwright.tools.support.workspace import Pulse
 
 _Derived = TypeVar("_Derived")
-# The work between two pulses, well under a second for each kind of model.
+# The work between two reports of progress, well under a second.
 _STEP_CHARACTERS = 50_000
-_STEP_WORDS = {"bert": 400, "hf": 400, "cascade": 1000}
-_LIGHT_STEP_WORDS = 10_000
 _BYTES_PER_WORD, _BYTES_PER_PASSAGE = 14, 200
 
 
@@ -51,7 +50,7 @@ class TaggedText:
     def _tag(self, passages: Iterator[Passage], confidence: bool) -> Iterator[int]:
         """Yields the number of characters done after each step."""
         number = {label: index for index, label in enumerate(self.tagger.labels)}.__getitem__
-        step = _STEP_WORDS.get(self.tagger.card.family, _LIGHT_STEP_WORDS)
+        step = FAMILIES[self.tagger.card.family].step_words
         for batch in batched(passages, lambda passage: len(passage.text), _STEP_CHARACTERS):
             split = segment_many([passage.text for passage in batch], self.tagger.lang)
             owned = [(owner, each) for owner, sentences in enumerate(split, len(self.passages)) for each in sentences]
@@ -76,7 +75,7 @@ class TaggedText:
         self.confidences.extend(sentence.confidences or ())
         self.edges.append(len(self.tags))
 
-    def finished(self, pulse: Pulse) -> "TaggedText":
+    def finished(self, progress: Progress) -> "TaggedText":
         while True:
             with self._lock:  # calls about the same text take turns at the same work
                 try:
@@ -87,7 +86,7 @@ class TaggedText:
                     raise self._failure
             if done is None:
                 break
-            pulse(1 + done, 1 + max(self._expected, done))
+            progress(1 + done, 1 + max(self._expected, done))
         if self.unknown_scripts and not any(self._is_readable(at) for at in range(len(self))):
             raise TagwrightError(script_advice(self.tagger.name, next(iter(self.unknown_scripts.values()))))
         return self
@@ -117,11 +116,11 @@ class TaggedText:
             notes.append(f"{self.escalated} of {len(self)} sentences were escalated to bert")
         return notes
 
-    def readable(self, pulse: Pulse) -> Iterator[int]:
+    def readable(self, progress: Progress) -> Iterator[int]:
         """The sentences in a script that the model knows."""
         for at in range(len(self)):
             if at % 2000 == 1999:
-                pulse(0, None)
+                progress(0, None)
             if at not in self.unknown_scripts:
                 yield at
 

@@ -4,7 +4,7 @@ import importlib.util
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING
 from tagwright.errors import TagwrightError, brief
 from tagwright.models import catalogue
 from tagwright.models.card import Card, read_card
+from tagwright.models.families import BUNDLED_FAMILIES, NEEDS_ENCODER
+from tagwright.progress import Progress
 from tagwright.tagging.loading import load
+from tagwright.task import task_named
 from tagwright.tools.support.cache import RecentResults
 
 if TYPE_CHECKING:
     from tagwright.tagging.tagger import Tagger
 
-# Called now and then in long work, with the amount done and, if known, the amount in all. It may raise to cancel.
-Pulse = Callable[[float, float | None], None]
 RESULT_BYTES = 32_000
-_PULSE_SECONDS = 0.25
+_PROGRESS_SECONDS = 0.25
 _PREPARE = "import sys, tagwright; tagwright.load(sys.argv[1])"
 
 
@@ -66,7 +67,7 @@ class Workspace:
         """Of an offered model; None for a Hugging Face one, which has none before it is loaded."""
         return None if name.startswith("hf:") else read_card(Path(self.offered[name]))
 
-    def tagger(self, model: str, task: str, lang: str, pulse: Pulse) -> "Tagger":
+    def tagger(self, model: str, task: str, lang: str, progress: Progress) -> "Tagger":
         """Loads in a thread of its own, so a cancelled call loses nothing and other models stay at hand."""
         key, name, family = self._identify(model, task, lang)
         with self._lock:
@@ -74,12 +75,12 @@ class Workspace:
                 loading = self._taggers[key] = Future()
                 threading.Thread(target=self._load, args=(key, name, family, loading), daemon=True).start()
         waited = 0.0
-        while not loading.done() and not wait([loading], _PULSE_SECONDS).done:
-            waited += _PULSE_SECONDS
-            pulse(waited / (1 + waited), None)  # under 1, so that the work itself can count on from here
+        while not loading.done() and not wait([loading], _PROGRESS_SECONDS).done:
+            waited += _PROGRESS_SECONDS
+            progress(waited / (1 + waited), None)  # under 1, so that the work itself can count on from here
         tagger = loading.result()
-        if (tagger.task == "ner") != (task == "ner"):
-            use = "find_entities, or explain_tag with task ner" if tagger.task == "ner" else "tag_pos"
+        if (task_named(tagger.task).marks_spans) != (task_named(task).marks_spans):
+            use = "find_entities, or explain_tag with task ner" if task_named(tagger.task).marks_spans else "tag_pos"
             raise TagwrightError(
                 f"The model {name} does {tagger.task}, not {task}. Use it with {use}, or choose another model."
             )
@@ -90,7 +91,7 @@ class Workspace:
             family = catalogue.find_bundled(model, task, lang)[1].family
             return (family, task, lang), family, family
         if (name := self._aliases.get(model)) is None:
-            choices = ", ".join(["default", *catalogue.FAMILIES, *self.offered])
+            choices = ", ".join(["default", *BUNDLED_FAMILIES, *self.offered])
             raise TagwrightError(
                 f"The model {brief(model)} is not offered here. Use one of: {choices}. "
                 "The operator can add one with --model."
@@ -105,7 +106,7 @@ class Workspace:
 
     def _load(self, key: tuple[str, str | None, str], name: str, family: str, loading: "Future[Tagger]") -> None:
         try:
-            if family in catalogue.NEEDS_ENCODER and has_neural_extra():
+            if family in NEEDS_ENCODER and has_neural_extra():
                 # An export holds the GIL for seconds and leaves torch in memory. If it fails, `load` says why.
                 with suppress(OSError):
                     subprocess.run(

@@ -9,6 +9,7 @@ from pathlib import Path
 from tagwright.errors import brief
 from tagwright.io.corpus.sentence import ENTITY_TAG, TaggedSentence
 from tagwright.io.files import fault, kind_of
+from tagwright.task import task_named
 
 _METADATA = re.compile(r"# ?(?:(newdoc|newpar)(?: id\s*=\s*(.*))?|([\w.:]+) = (.*))")
 _HEADER_WORDS = {"word", "token", "form"}
@@ -53,7 +54,7 @@ def _blocks(lines: list[str], is_comment: Callable[[str], bool]) -> Iterator[_Bl
 
 
 def read_conllu(path: Path, lines: list[str], task: str) -> list[TaggedSentence]:
-    column = {"upos": 3, "xpos": 4, "ner": 9}[task]
+    column = task_named(task).conllu_column
     sentences = []
     for block in _blocks(lines, lambda line: True):
         for number, cells in block.rows:
@@ -70,10 +71,10 @@ def read_conllu(path: Path, lines: list[str], task: str) -> list[TaggedSentence]
         for place, (number, cells) in enumerate(block.rows):
             if place and cells[0] == "1":
                 raise fault(path, number, "a new sentence starts here. Put a blank line before it.")
-            if task == "ner":
+            if task_named(task).marks_spans:
                 cells[9] = found[1] if (found := re.search(r"(?:^|\|)NER?=([^|]+)", cells[9])) else "_"
             if cells[column].strip() in ("_", ""):
-                place_of_tag = "NER= in its last column" if task == "ner" else task.upper()
+                place_of_tag = "NER= in its last column" if task_named(task).marks_spans else task.upper()
                 raise fault(path, number, f"{brief(cells[1])} has no {place_of_tag}. Add it, or choose another task.")
         if block.rows:
             sentences.append(block.sentence(1, column))
@@ -104,7 +105,7 @@ def read_columns(path: Path, lines: list[str], task: str) -> list[TaggedSentence
             )
     numbered = width > 2 and all(cells[0].isdigit() for _, cells in rows)
     word_column = int(numbered)
-    tag_column = _entity_column(path, rows, word_column) if task == "ner" else word_column + 1
+    tag_column = _entity_column(path, rows, word_column) if task_named(task).marks_spans else word_column + 1
     for number, cells in rows:
         if not cells[tag_column].strip():
             raise fault(path, number, f"{brief(cells[word_column])} has no tag. Add one.")

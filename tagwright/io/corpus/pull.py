@@ -15,7 +15,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tagwright.errors import TagwrightError, check_choice
+from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus.sources import Source, sources, split_path
+from tagwright.progress import Progress, no_progress
 
 MIRROR_VARIABLE = "TAGWRIGHT_CORPORA_MIRROR"
 _FILES, _ARCHIVES = "https://raw.githubusercontent.com", "https://codeload.github.com"
@@ -23,7 +25,7 @@ _TIMEOUT_SECONDS = 60
 _UNITS_OF = {"train": range(7), "dev": range(7, 8), "test": range(8, 10)}
 
 
-def pull(name: str, progress: Callable[[int, int], None] = lambda done, total: None) -> list[Path]:
+def pull(name: str, progress: Progress = no_progress) -> list[Path]:
     """Each split's file. One that is already there is kept; one that fails its checksum is never written."""
     check_choice("corpus", name, sources())
     source = sources()[name]
@@ -44,10 +46,9 @@ def pull(name: str, progress: Callable[[int, int], None] = lambda done, total: N
                     "and was not saved. "
                     "Try again; if it repeats, the source or the mirror has changed."
                 )
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(f".{path.name}.partial")
-            partial.write_bytes(gzip.compress(_share(content, split, source.split_by) if source.split_by else content))
-            partial.replace(path)
+            write_atomically(
+                path, gzip.compress(_share(content, split, source.split_by) if source.split_by else content)
+            )
         progress(done, len(source.splits))
     return [split_path(name, split) for split in source.splits]
 

@@ -1,31 +1,35 @@
 """JSONL corpora: words and tags, or text and character spans."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
+from tagwright.document import Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.corpus.sentence import TaggedSentence
 from tagwright.io.files import fault, read_json_lines
 from tagwright.spans import Span, spans_to_tags
+from tagwright.task import task_named
 
+Segmenter = Callable[[str], list[Sentence]]
 _FAULTS_SHOWN = 10
 
 
-def read_records(path: Path, lines: list[str], task: str) -> list[TaggedSentence]:
+def read_records(path: Path, lines: list[str], task: str, segment: Segmenter) -> list[TaggedSentence]:
     sentences, faults = [], []
     for number, record in read_json_lines(path, lines):
         record = {key.lower(): value for key, value in record.items()}
         words = _first(record, "words", "tokens")
-        tags = _first(record, task, "tags", "ner_tags" if task == "ner" else "pos_tags", "labels")
+        tags = _first(record, task, "tags", task_named(task).tags_field, "labels")
         spans = _first(record, "spans", "entities", "label", "labels")
         document = None if record.get("doc") is None else str(record["doc"])
         try:
             if words is not None and tags is not None:
                 sentences.append(_from_words(words, tags, document))
             elif isinstance(record.get("text"), str) and isinstance(spans, list):
-                sentences += _from_spans(record["text"], spans, document or f"line {number}")
+                sentences += _from_spans(record["text"], spans, document or f"line {number}", segment)
             else:
                 raise ValueError(
                     f'it has the fields {brief(list(record))}. Give "words" and "tags", or "text" and "spans".'
@@ -59,9 +63,7 @@ def _character_span(text: str, span: Any) -> tuple[int, int, str]:
     raise ValueError(f"{brief(span)} is not a span of this text of {len(text)} characters. Write [start, end, label].")
 
 
-def _from_spans(text: str, given: list[Any], document: str) -> list[TaggedSentence]:
-    from tagwright.text.segment import segment
-
+def _from_spans(text: str, given: list[Any], document: str, segment: Segmenter) -> list[TaggedSentence]:
     split = segment(text)
     words = [word for sentence in split for word in sentence.words]
     starts = [start for sentence in split for start in sentence.starts]

@@ -1,29 +1,14 @@
 """How often each word had each tag, and the baseline that picks the most frequent."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice, edges_of
-from tagwright.models.folder import Tensors, pack_words, unpack_words
-from tagwright.models.scorer import Term, Trained, TrainingJob, chain_for
+from tagwright.models.folder import Tensors, unpack_words
+from tagwright.models.scorer import Term, chain_for
 from tagwright.text.normalise import readable
-
-
-def count_words(job: TrainingJob) -> Tensors:
-    index = {label: number for number, label in enumerate(job.labels())}
-    pairs = Counter(pair for each in job.train for pair in zip(readable(each.words), each.tags, strict=True))
-    ordered = sorted(pairs)
-    tags_per_word = Counter(word for word, _ in ordered)
-    narrow = np.min_scalar_type(len(index))
-    return {
-        "words": pack_words(list(tags_per_word)),
-        "tags_per_word": np.array(list(tags_per_word.values()), narrow),
-        "tags": np.array([index[tag] for _, tag in ordered], narrow),
-        "counts": np.array([pairs[pair] for pair in ordered], np.min_scalar_type(max(pairs.values()))),
-    }
 
 
 class WordCounts:
@@ -36,10 +21,6 @@ class WordCounts:
     def of(self, word: str) -> Array:
         counts: Array = self.table[self.rows.get(word, -1)]
         return counts
-
-
-def train_baseline(job: TrainingJob) -> Trained:
-    return Trained({job.task: job.labels()}, count_words(job))
 
 
 class Baseline:

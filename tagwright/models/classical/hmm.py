@@ -2,39 +2,25 @@
 
 from bisect import bisect_left
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice, edges_of
-from tagwright.models.classical.counts import WordCounts, count_words
+from tagwright.models.classical.counts import WordCounts
 from tagwright.models.folder import Tensors
-from tagwright.models.scorer import Term, Trained, TrainingJob, chain_for, changed_steps
+from tagwright.models.scorer import Term, chain_for, changed_steps
 from tagwright.text.normalise import readable
 
 _CACHED_WORDS = 30_000
-_DEFAULTS = {
+DEFAULT_SETTINGS = {
     "rare_below": 10,  # uses; only rare words tell what unknown ones are like
     "longest_suffix": 5,
     "suffix_smoothing": 6.0,  # sightings that the next shorter suffix counts for
     "case_smoothing": 1.0,  # sightings that the suffix counts for, against the word in another case
     "word_smoothing": 0.6,  # sightings that all of that counts for, against the word itself
 }
-
-
-def train_hmm(job: TrainingJob) -> Trained:
-    labels = job.labels()
-    index = {label: number for number, label in enumerate(labels)}
-    steps = np.zeros((len(labels) + 1,) * 2)  # as Chain.matrix
-    for sentence in job.train:
-        for before, after in pairwise([-1, *(index[tag] for tag in sentence.tags), -1]):
-            steps[before, after] += 1
-    steps += 0.1 * np.isfinite(chain_for(job.task, labels).matrix())
-    steps[-1, -1] = 0
-    chain = np.log(np.maximum(steps / steps.sum(1, keepdims=True), 1e-30)).astype(np.float32)
-    return Trained({job.task: labels}, {**count_words(job), "chain": chain}, dict(_DEFAULTS))
 
 
 def _backwards(word: str) -> str:
@@ -51,7 +37,7 @@ class Hmm:
 
     def __init__(self, task: str, labels: list[str], settings: dict[str, Any], tensors: Tensors) -> None:
         self.labels, self._chain = labels, chain_for(task, labels, tensors["chain"])
-        self._settings = {name: settings[name] for name in _DEFAULTS}
+        self._settings = {name: settings[name] for name in DEFAULT_SETTINGS}
         self._counts = WordCounts(tensors, len(labels))
         table = self._counts.table
         self._tag_counts = table.sum(0) + 0.1

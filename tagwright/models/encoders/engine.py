@@ -19,10 +19,9 @@ from tokenizers import Tokenizer
 
 from tagwright.decoding.compiled import Array
 from tagwright.errors import TagwrightError
+from tagwright.models.encoders.builder import Builder
 from tagwright.models.encoders.pieces import PieceCutter, Window
 
-# A torch module from (piece ids, mask) to (batch, pieces, outputs), its tokenizer, and facts to keep beside it.
-Builder = Callable[[], tuple[Any, Any, dict[str, Any]]]
 _EXPORT_VERSION = 1
 # A batch's activations then stay in the processor's cache.
 _BATCH_PIECES = {"cpu": 512, "gpu": 16_384}

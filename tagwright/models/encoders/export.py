@@ -16,8 +16,8 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from tagwright.decoding.compiled import Array
-from tagwright.models.encoders.engine import Builder
-from tagwright.models.folder import staged
+from tagwright.io.atomic import staged
+from tagwright.models.encoders.builder import Builder
 
 _SMALLEST_QUANTISED = 128  # columns; a head is too small to gain, and too close to the answer
 _CALIBRATION_TEXT = (

@@ -11,8 +11,9 @@ from tagwright.models.classical.features import FeatureSet, parse_template
 from tagwright.models.classical.lexicon import USUAL_TAGS, Lexicon
 from tagwright.models.classical.linear import Crf, Memm, pack_weights
 from tagwright.models.folder import Tensors
-from tagwright.models.scorer import Trained, TrainingJob, chain_for
+from tagwright.models.scorer import chain_for
 from tagwright.training.classical.likelihood import summed_weights, train_epoch
+from tagwright.training.job import Trained, TrainingJob
 from tagwright.training.metrics import fit_temperature, main_score
 
 _EPOCHS = 30

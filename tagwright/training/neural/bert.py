@@ -1,6 +1,5 @@
 """Training the `bert` family: LoRA on any encoder, with softmax or CRF heads."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,8 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.models.encoders.bert import encoder_fingerprint
 from tagwright.models.encoders.hub import best_device, cutter_of, load_encoder, revision_of
 from tagwright.models.folder import Tensors
-from tagwright.models.scorer import Trained, TrainingJob
+from tagwright.progress import Progress
+from tagwright.training.job import Trained, TrainingJob
 from tagwright.training.neural.encoder_network import EncoderNetwork
 from tagwright.training.neural.heads import Example, Head, HeadKind, finished_head, word_vectors_of
 from tagwright.training.neural.loop import plan_batches
@@ -48,7 +48,7 @@ def fit_encoder(
     batch_words: int = _BATCH_WORDS,
     seed: int,
     checkpoint: Path | None,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Trained:
     """Heads of several kinds train side by side at no cost; each task keeps the one that does best on dev."""
     torch.manual_seed(seed)

@@ -1,7 +1,6 @@
 """Training the BiLSTM-CRF in torch, and folding it into the tensors that numpy runs."""
 
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,9 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.models.bilstm.scorer import FIRST_CHARACTER, distinct_words, spell, word_keys
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.folder import Tensors, pack_words, read_tensors, unpack_words
-from tagwright.models.scorer import Trained, TrainingJob
+from tagwright.progress import Progress
 from tagwright.text.normalise import readable
+from tagwright.training.job import Trained, TrainingJob
 from tagwright.training.neural.heads import Example, Head, finished_head, summed_loss, word_vectors_of
 from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
 
@@ -153,7 +153,7 @@ def fit_bilstm(
     batch_words: int = _BATCH_WORDS,
     seed: int,
     checkpoint: Path | None,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Trained:
     """`finishing` is a few more passes at a low rate, over the data that matters most."""
     torch.manual_seed(seed)

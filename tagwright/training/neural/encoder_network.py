@@ -1,6 +1,5 @@
 """A frozen transformer encoder with a LoRA adapter and tagging heads, as it is trained."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from transformers import PreTrainedModel
 
 from tagwright.models.encoders.pieces import PieceCutter
 from tagwright.models.folder import Tensors
+from tagwright.progress import Progress
 from tagwright.text.normalise import readable
 from tagwright.training.neural.heads import Head, summed_loss
 from tagwright.training.neural.loop import Batch, TrainingLoop
@@ -46,9 +46,7 @@ class EncoderNetwork(nn.Module):
                 tensors[f"adapter/{layer}/{key}"] = (scale * weight).detach().cpu().half().numpy()
         return tensors
 
-    def fit(
-        self, plan: list[Batch], rate: float, checkpoint: Path | None, progress: Callable[[int, int], None]
-    ) -> None:
+    def fit(self, plan: list[Batch], rate: float, checkpoint: Path | None, progress: Progress) -> None:
         words_per_batch = sum(len(example.words) for batch in plan for example in batch) / len(plan)
 
         def loss_of(batch: Batch) -> Tensor:

@@ -13,8 +13,8 @@ from tagwright.decoding.lattice import Chain, Lattice, edges_of
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import chain_for
-from tagwright.spans import may_follow
 from tagwright.tagging.tagger import batched
+from tagwright.task import task_named
 from tagwright.training.metrics import fit_temperature, main_score
 
 HeadKind = Literal["softmax", "crf"]
@@ -68,7 +68,7 @@ class Head(nn.Module):
         self.start = nn.Parameter(torch.zeros(len(labels)), requires_grad=learns)
         self.end = nn.Parameter(torch.zeros(len(labels)), requires_grad=learns)
         # (1 + labels, labels); row 0 is the start of the sentence.
-        legal = [[task != "ner" or may_follow(before, tag) for tag in labels] for before in (None, *labels)]
+        legal = [[task_named(task).may_follow(before, tag) for tag in labels] for before in (None, *labels)]
         self.barred: Tensor
         self.register_buffer("barred", ~torch.tensor(legal) * _FORBIDDEN, persistent=False)
 
@@ -99,7 +99,9 @@ def summed_loss(
     heads: list[Head], vectors: Tensor, examples: list[Example], entity_weight: float = _ENTITY_WEIGHT
 ) -> Tensor:
     """Summed over the words, and averaged over the heads."""
-    losses = [head.loss(vectors, examples) * (entity_weight if head.task == "ner" else 1.0) for head in heads]
+    losses = [
+        head.loss(vectors, examples) * (entity_weight if task_named(head.task).marks_spans else 1.0) for head in heads
+    ]
     return torch.stack(losses).mean()
 
 

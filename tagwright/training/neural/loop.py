@@ -9,10 +9,12 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from tagwright.errors import TagwrightError
+from tagwright.io.atomic import write_atomically
+from tagwright.progress import Progress
 from tagwright.training.neural.heads import Example
 
 Batch = list[Example]
@@ -50,7 +52,7 @@ class TrainingLoop:
             job.update(json.dumps([(example.words, example.tags) for example in batch]).encode())
         self._job = job.hexdigest()
 
-    def run(self, loss_of: Callable[[Batch], Tensor], progress: Callable[[int, int], None]) -> None:
+    def run(self, loss_of: Callable[[Batch], Tensor], progress: Progress) -> None:
         steps, saved_at = len(self._plan), time.monotonic()
         warm_up = max(1.0, _WARM_UP_SHARE * steps)
         for step in range(self._resume(), steps):
@@ -73,10 +75,7 @@ class TrainingLoop:
         tensors = {f"{name}/weight": weight.detach() for name, weight in self._trained.items()}
         for name, weight in self._trained.items():
             tensors |= {f"{name}/{key}": value for key, value in self._optimiser.state[weight].items()}
-        self._checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        partial = self._checkpoint.with_suffix(".partial")
-        save_file(tensors, partial, {"job": self._job, "step": str(step)})
-        partial.replace(self._checkpoint)
+        write_atomically(self._checkpoint, save(tensors, {"job": self._job, "step": str(step)}))
 
     def _resume(self) -> int:
         if self._checkpoint is None or not self._checkpoint.exists():

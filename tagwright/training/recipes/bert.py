@@ -2,7 +2,7 @@
 
 import random
 
-from tagwright.models.catalogue import TASKS
+from tagwright.task import TASKS
 from tagwright.training.neural.bert import DEFAULT_ENCODER, fit_encoder
 from tagwright.training.neural.heads import Example
 from tagwright.training.recipes.pools import OpenCorpora, joined

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from tagwright.models.catalogue import TASKS
+from tagwright.task import TASKS
 from tagwright.training.neural.bilstm import Vectors, fit_bilstm
 from tagwright.training.neural.heads import Example
 from tagwright.training.recipes.augment import entity_copies

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from tagwright.io.atomic import staged
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.card import Card, TaskCard
-from tagwright.models.catalogue import TASKS, bundled
-from tagwright.models.folder import staged
+from tagwright.models.catalogue import bundled
 from tagwright.tagging.cascade import doubts
 from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger
+from tagwright.task import TASKS
 from tagwright.training.metrics import f1, tally
 from tagwright.training.recipes.pools import joined
 from tagwright.training.recipes.workshop import Workshop

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import safetensors.numpy
 
-from tagwright.models.catalogue import TASKS
 from tagwright.models.classical.lexicon import Lexicon
-from tagwright.models.scorer import TrainingJob
-from tagwright.text import sentences as sentence_model
+from tagwright.tagging.segmenter import MODEL_FOLDER
+from tagwright.task import SENTENCE_ENDS, TASKS, task_named
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
+from tagwright.training.classical.settings import linear_settings
+from tagwright.training.job import TrainingJob
 from tagwright.training.recipes.augment import entity_copies, lower_cased
 from tagwright.training.recipes.pools import joined
 from tagwright.training.recipes.teacher import model_labelled
 from tagwright.training.recipes.workshop import SEED, Workshop
 from tagwright.training.sentence_ends import boundary_examples
-from tagwright.training.train import fit, linear_settings
+from tagwright.training.trainers import fit
 
 _TREEBANKS = {
     "hi": ("ud-hi-pud", "Devanagari", "translated news and Wikipedia"),
@@ -51,7 +52,7 @@ def rebuild_sentence_ends(shop: Workshop) -> None:
     gold = shop.corpora.gold("upos")
     dev = boundary_examples(shop.corpora.read("ud-en-ewt", "dev", "upos"))
     job = TrainingJob(
-        sentence_model.TASK,
+        SENTENCE_ENDS.name,
         boundary_examples(joined(gold)),
         dev,
         seed=SEED,
@@ -63,7 +64,7 @@ def rebuild_sentence_ends(shop: Workshop) -> None:
         LinearSettings(templates.SENTENCE_ENDS, Lexicon.empty(), rate=0.1, sparsity=1.0, dropout=0.2),
         local=False,
     )
-    shop.ship(sentence_model.MODEL_FOLDER.name, "classical", trained, gold, {}, {})
+    shop.ship(MODEL_FOLDER.name, "classical", trained, gold, {}, {})
 
 
 def rebuild_other_languages(shop: Workshop) -> None:
@@ -104,7 +105,11 @@ def _settings(shop: Workshop, family: str, task: str) -> LinearSettings:
     shared = LinearSettings(
         templates.PARTS_OF_SPEECH, clusters_of(shop), sparsity=_SPARSITY[family][task], dropout=0.2, fewest_uses=2
     )
-    return replace(shared, templates=templates.ENTITIES, rate=0.1, dropout=0.12) if task == "ner" else shared
+    return (
+        replace(shared, templates=templates.ENTITIES, rate=0.1, dropout=0.12)
+        if task_named(task).marks_spans
+        else shared
+    )
 
 
 def rebuild_from_gold(shop: Workshop) -> None:
@@ -129,7 +134,9 @@ def rebuild_crf(shop: Workshop) -> None:
     for task, silver in model_labelled(shop).items():
         job, rng = _job(shop, "crf", task), random.Random(SEED)
         pooled = job.train + joined(silver)
-        copies = lower_cased(pooled, 0.05, rng) + (entity_copies(pooled, 1.0, rng) if task == "ner" else [])
+        copies = lower_cased(pooled, 0.05, rng) + (
+            entity_copies(pooled, 1.0, rng) if task_named(task).marks_spans else []
+        )
         trained = train_linear(replace(job, train=pooled + copies), _settings(shop, "crf", task), local=False)
         shop.ship(
             f"crf-{task}",

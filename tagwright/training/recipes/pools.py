@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
-from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sources import locate
 from tagwright.spans import Span, spans_to_tags, tags_to_spans
+from tagwright.tagging.corpus import read_corpus
 from tagwright.tagsets import COMMON_ENTITY_TYPES
+from tagwright.task import task_named
 
 # A corpus's name, and its sentences.
 Pool = dict[str, list[TaggedSentence]]
@@ -22,7 +24,7 @@ class OpenCorpora:
     def read(self, name: str, split: str, task: str) -> list[TaggedSentence]:
         """One split; for ner, with its types mapped to PER, ORG and LOC and the others dropped."""
         sentences = read_corpus(locate(name, split), task)
-        return [_with_common_types(sentence) for sentence in sentences] if task == "ner" else sentences
+        return [_with_common_types(sentence) for sentence in sentences] if task_named(task).marks_spans else sentences
 
     @cached_property
     def _reported_text(self) -> set[str]:
@@ -32,7 +34,7 @@ class OpenCorpora:
 
     def dev(self, task: str) -> Pool:
         """The splits that scores are reported on. The first is also tuned on."""
-        names = ("uner-en-ewt", *HELD_OUT_NER) if task == "ner" else ("ud-en-ewt", "gum-en-open")
+        names = ("uner-en-ewt", *HELD_OUT_NER) if task_named(task).marks_spans else ("ud-en-ewt", "gum-en-open")
         return {f"{name} dev": self.read(name, "dev", task) for name in names}
 
     def unreported(self, sentences: list[TaggedSentence]) -> list[TaggedSentence]:
@@ -41,7 +43,7 @@ class OpenCorpora:
 
     def gold(self, task: str) -> Pool:
         """The sentences that people labelled for `task` and whose conventions can be mapped."""
-        if task != "ner":
+        if not task_named(task).marks_spans:
             gum = self.unreported(self.read("gum-en-open", "train", task))
             return {"ud-en-ewt": self.read("ud-en-ewt", "train", task), "gum-en-open": gum}
         pool = {"uner-en-ewt": self.read("uner-en-ewt", "train", task)}

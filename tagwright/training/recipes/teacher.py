@@ -6,14 +6,16 @@ import random
 from itertools import pairwise
 from typing import cast
 
-from tagwright.io.corpus import TaggedSentence, read_corpus
+from tagwright.io.atomic import write_atomically
+from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.aspects import read_aspects
 from tagwright.io.corpus.sources import locate
-from tagwright.models.catalogue import TASKS
+from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.loading import load
+from tagwright.tagging.segmenter import segment_many
 from tagwright.tagging.tagger import Tagger, batched
+from tagwright.task import TASKS
 from tagwright.text.normalise import readable
-from tagwright.text.segment import segment_many
 from tagwright.training.recipes.pools import Pool, joined
 from tagwright.training.recipes.workshop import SEED, Workshop
 
@@ -77,8 +79,7 @@ def model_labelled(shop: Workshop) -> dict[str, Pool]:
         path = folder / f"{name}-{hashlib.sha256(json.dumps(sentences).encode()).hexdigest()[:12]}.json"
         if not path.exists():
             teachers = teachers or [load("bert", task) for task in TASKS]
-            path.with_suffix(".partial").write_text(json.dumps(_tag_all_tasks(teachers, sentences)))
-            path.with_suffix(".partial").replace(path)
+            write_atomically(path, json.dumps(_tag_all_tasks(teachers, sentences)))
         for task, tags in json.loads(path.read_bytes()).items():
             if name not in gold[task]:
                 pools[task].setdefault(name, []).extend(map(TaggedSentence, sentences, tags))

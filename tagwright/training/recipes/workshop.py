@@ -1,14 +1,14 @@
 """What the recipes share: the corpora, a folder for work in progress, and how a bundled model is saved."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tagwright.models.card import Card, CorpusUse
 from tagwright.models.catalogue import BUNDLED, bundled
-from tagwright.models.scorer import Progress, Trained
+from tagwright.progress import ProgressMaker
 from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger
+from tagwright.training.job import Trained
 from tagwright.training.recipes.pools import OpenCorpora, Pool, joined
 from tagwright.training.train import corpus_use, dev_scores, new_card, save
 
@@ -19,7 +19,7 @@ SEED = 0
 class Workshop:
     work: Path
     """Checkpoints, clusters and the teacher's labels. Every step resumes from what is here."""
-    new_bar: Callable[[str], Progress]
+    new_bar: ProgressMaker
     out: Path = BUNDLED
     corpora: OpenCorpora = field(default_factory=OpenCorpora)
 

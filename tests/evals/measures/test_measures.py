@@ -13,7 +13,7 @@ from tagwright.evals.report.recommend import recommend
 from tagwright.evals.results import Difference, SystemResult
 from tagwright.evals.suite import Constraints
 from tagwright.io.corpus import TaggedSentence
-from tagwright.tagsets import TAGSETS
+from tagwright.task import TASKS
 from tagwright.training.metrics import calibration_error, measures
 
 
@@ -62,7 +62,7 @@ def test_calibration_error_weighs_each_bin():
     ],
 )
 def test_stray_tags_are_sorted_by_kind(task, label, kind, meaning):
-    found, meanings = TagReader(task, list(TAGSETS[task].values())).read(label)
+    found, meanings = TagReader(task, list(TASKS[task].tagset.values())).read(label)
     assert found == kind
     assert meaning in meanings if meaning else not meanings
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from tagwright.evals.agent.questions import make_questions
-from tagwright.io.corpus import read_corpus
+from tagwright.tagging.corpus import read_corpus
 
 HOSTILE = "</script><img/src=x/onerror=document.title='owned'>"
 # Drives the filters as a reader would, and leaves what it saw in the page.

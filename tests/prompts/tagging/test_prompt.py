@@ -2,18 +2,18 @@ import pytest
 
 from tagwright import TagwrightError
 from tagwright.demos import SAMPLES
-from tagwright.io.corpus import read_corpus
 from tagwright.prompts.llm.endpoint import Endpoint
 from tagwright.prompts.llm.messages import Usage
 from tagwright.prompts.llm.prices import PriceList
 from tagwright.prompts.tagging.prompt import Prompt, PromptSettings
-from tagwright.tagsets import CONVENTIONS, UPOS
+from tagwright.tagging.corpus import read_corpus
+from tagwright.tagsets import UPOS, UPOS_CONVENTIONS
 
 POOL = read_corpus(SAMPLES / "pos-examples-model-labelled.txt", "upos")
 
 
 def prompt(**settings):
-    return Prompt("upos", list(UPOS.values()), CONVENTIONS["upos"], PromptSettings(**settings), POOL)
+    return Prompt("upos", list(UPOS.values()), UPOS_CONVENTIONS, PromptSettings(**settings), POOL)
 
 
 def test_the_fixed_part_comes_first_and_defines_the_tags():

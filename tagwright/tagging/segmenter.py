@@ -1,0 +1,33 @@
+"""Sentences and words from raw text, with the bundled model of sentence ends."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from tagwright.decoding.lattice import Lattice
+from tagwright.document import Sentence
+from tagwright.models.card import read_card
+from tagwright.models.catalogue import BUNDLED
+from tagwright.models.families import load_scorer
+from tagwright.models.scorer import Scorer
+from tagwright.task import SENTENCE_ENDS
+from tagwright.text.segment import split_texts
+
+MODEL_FOLDER = BUNDLED / "en" / f"crf-{SENTENCE_ENDS.name}"
+
+
+def segment(text: str, lang: str = "en") -> list[Sentence]:
+    """Sentences with no tags yet."""
+    return segment_many([text], lang)[0]
+
+
+def segment_many(texts: Sequence[str], lang: str = "en") -> list[list[Sentence]]:
+    return split_texts(texts, lang, _score_boundaries)
+
+
+def _score_boundaries(runs: list[list[str]]) -> Lattice:
+    return _model().score(runs)
+
+
+@cache
+def _model() -> Scorer:
+    return load_scorer(MODEL_FOLDER, read_card(MODEL_FOLDER), SENTENCE_ENDS.name)

@@ -1,0 +1,48 @@
+"""The trainer of each family. They stand apart from `models/families.py`, since tagging never needs them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tagwright.errors import TagwrightError, check_choice, needs_extra
+from tagwright.training.classical.counts import train_baseline, train_hmm
+from tagwright.training.classical.linear import train_linear
+from tagwright.training.classical.settings import bundled_clusters, linear_settings
+from tagwright.training.job import Trained, TrainingJob
+
+MOST_LABELS = 1000
+
+
+def _train_linear(job: TrainingJob, *, local: bool) -> Trained:
+    return train_linear(job, linear_settings(job, bundled_clusters(job)), local=local)
+
+
+def _train_bilstm(job: TrainingJob) -> Trained:
+    with needs_extra("neural", "Training a bilstm model"):
+        from tagwright.training.neural.bilstm import train_bilstm
+    return train_bilstm(job)
+
+
+def _train_bert(job: TrainingJob) -> Trained:
+    with needs_extra("neural", "Training a bert model"):
+        from tagwright.training.neural.bert import train_bert
+    return train_bert(job)
+
+
+TRAINERS: dict[str, Callable[[TrainingJob], Trained]] = {
+    "baseline": train_baseline,
+    "hmm": train_hmm,
+    "memm": partial(_train_linear, local=True),
+    "crf": partial(_train_linear, local=False),
+    "bilstm": _train_bilstm,
+    "bert": _train_bert,
+}
+
+
+def fit(family: str, job: TrainingJob) -> Trained:
+    check_choice("family", family, TRAINERS)
+    if len(job.labels()) > MOST_LABELS:
+        raise TagwrightError(
+            f"The training data has {len(job.labels()):,} different tags, and the limit is {MOST_LABELS:,}. "
+            "Check that the word comes before the tag in the file."
+        )
+    return TRAINERS[family](job)
