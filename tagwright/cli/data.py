@@ -13,21 +13,15 @@ app = typer.Typer(help="List or fetch the open corpora.", no_args_is_help=True, 
 @app.command("list")
 def list_corpora() -> None:
     """List the open corpora, with their licences."""
-    from tagwright.io.corpus.sources import corpora_folder, sources, split_path
+    from tagwright.io.corpus.sources import Converted, corpora_folder, sources, split_path
     from tagwright.io.terminal import table
 
-    rows = (
-        [
-            name,
-            each.task,
-            each.language,
-            each.domain,
-            each.licence,
-            " ".join(split + "*" * split_path(name, split).exists() for split in each.splits),
-        ]
-        for name, each in sources().items()
-    )
-    common.console().print(table("", ["name", "task", "lang", "domain", "licence", "splits"], rows, left=6))
+    rows = []
+    for name, source in sources().items():
+        splits = [f"{split}*" if split_path(name, split).exists() else split for split in source.splits]
+        fetched = "no" if isinstance(source, Converted) else "yes"
+        rows.append([name, source.task, source.language, source.domain, source.licence, " ".join(splits), fetched])
+    common.console().print(table("", ["name", "task", "lang", "domain", "licence", "splits", "pull"], rows, left=7))
     print(f"* is in {corpora_folder()}")
 
 

@@ -3,6 +3,7 @@ import hashlib
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -142,3 +143,21 @@ def test_a_wrong_checksum_saves_nothing(made_up, cli, tmp_path):
     assert not list(tmp_path.iterdir())
     with pytest.raises(TagwrightError, match="data pull toy"):
         locate("toy", "train")
+
+
+def test_a_converted_corpus_says_why_it_is_not_fetched_and_where_to_put_it(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("TAGWRIGHT_CORPORA", str(tmp_path))
+    assert "cannot fetch fire-fin" in cli("data", "pull", "fire-fin", fails=True).stderr
+    with pytest.raises(TagwrightError, match=r"hmhamad/FIRE.*dev\.conll\.gz"):
+        locate("fire-fin", "dev")
+    (tmp_path / "fire-fin").mkdir()
+    (tmp_path / "fire-fin" / "dev.conll.gz").touch()
+    assert locate("fire-fin", "dev") == tmp_path / "fire-fin" / "dev.conll.gz"
+
+
+def test_the_docs_credit_every_corpus():
+    page = (Path(__file__).parents[2] / "docs" / "corpora.md").read_text("utf-8")
+    for name, source in sources().items():
+        (row,) = (line for line in page.splitlines() if line.startswith(f"| {name} |"))
+        assert source.licence in row
+        assert source.credit in row

@@ -16,11 +16,12 @@ from urllib.parse import quote
 
 from tagwright.errors import TagwrightError, check_choice
 from tagwright.io.atomic import write_atomically
-from tagwright.io.corpus.sources import Source, sources, split_path
+from tagwright.io.corpus.sources import Converted, Source, cannot_be_fetched, sources, split_path
 from tagwright.progress import Progress, no_progress
 
 MIRROR_VARIABLE = "TAGWRIGHT_CORPORA_MIRROR"
-_FILES, _ARCHIVES = "https://raw.githubusercontent.com", "https://codeload.github.com"
+_FILES = "https://raw.githubusercontent.com"
+_ARCHIVES = "https://codeload.github.com"
 _TIMEOUT_SECONDS = 60
 _UNITS_OF = {"train": range(7), "dev": range(7, 8), "test": range(8, 10)}
 
@@ -29,6 +30,8 @@ def pull(name: str, progress: Progress = no_progress) -> list[Path]:
     """Each split's file. One that is already there is kept; one that fails its checksum is never written."""
     check_choice("corpus", name, sources())
     source = sources()[name]
+    if isinstance(source, Converted):
+        raise cannot_be_fetched(name, source, source.splits[0])
     mirror = os.environ.get(MIRROR_VARIABLE, "").rstrip("/")
 
     @cache
@@ -46,9 +49,9 @@ def pull(name: str, progress: Progress = no_progress) -> list[Path]:
                     "and was not saved. "
                     "Try again; if it repeats, the source or the mirror has changed."
                 )
-            write_atomically(
-                path, gzip.compress(_share(content, split, source.split_by) if source.split_by else content)
-            )
+            if source.split_by:
+                content = _share(content, split, source.split_by)
+            write_atomically(path, gzip.compress(content))
         progress(done, len(source.splits))
     return [split_path(name, split) for split in source.splits]
 
@@ -67,9 +70,8 @@ def _joined(source: Source, split: str, fetch: Callable[[str], bytes]) -> bytes:
     names = source.splits[split].files
     if source.index:
         sections = re.split(r"(?m)^#+ *(\w+).*$", fetch(source.index).decode("utf-8", "replace"))
-        listed = re.findall(
-            r"\w+", dict(zip(map(str.lower, sections[1::2]), sections[2::2], strict=True)).get(split, "")
-        )
+        under_heading = dict(zip(map(str.lower, sections[1::2]), sections[2::2], strict=True))
+        listed = re.findall(r"\w+", under_heading.get(split, ""))
         names = sorted(each for each in set(listed) if any(fnmatchcase(each, pattern) for pattern in names))
     paths = [source.file_pattern.format(name) for name in names]
     if source.archive is None:
@@ -85,9 +87,13 @@ def _joined(source: Source, split: str, fetch: Callable[[str], bytes]) -> bytes:
 
 
 def _share(content: bytes, split: str, split_by: str) -> bytes:
-    kept, unit = [], -1
+    """The part of an undivided corpus that belongs to a split."""
+    kept = []
+    unit = -1
     for number, sentence in enumerate(content.strip(b"\n").split(b"\n\n")):
-        unit += b"# newdoc" in sentence if split_by == "document" else number % 10 == 0
+        opens_unit = b"# newdoc" in sentence if split_by == "document" else number % 10 == 0
+        if opens_unit:
+            unit += 1
         if unit % 10 in _UNITS_OF[split]:
             kept.append(sentence + b"\n\n")
     return b"".join(kept)

@@ -18,15 +18,30 @@ class Split(BaseModel):
     """Of the joined files."""
 
 
-class Source(BaseModel):
-    task: Literal["pos", "ner", "sentiment"]
+class Corpus(BaseModel):
+    task: Literal["pos", "ner", "sentiment", "text", "names"]
     language: str
+    """An ISO 639 code; "mul" for a list of names from many languages."""
     domain: str
     licence: str
     credit: str
+    extension: str
+
+
+class Converted(Corpus):
+    """A corpus that was converted or filtered from its upstream files, so no download gives it."""
+
+    upstream: str
+    conversion: str
+    splits: list[str]
+    """For a list of names, the names of its tables."""
+
+
+class Source(Corpus):
+    """A corpus that `pull` fetches, byte for byte."""
+
     repository: str
     commit: str
-    extension: str
     splits: dict[str, Split]
     file_pattern: str = "{}"
     index: str | None = None
@@ -38,8 +53,9 @@ class Source(BaseModel):
 
 
 @cache
-def sources() -> dict[str, Source]:
-    return TypeAdapter(dict[str, Source]).validate_json(Path(__file__).with_name("sources.json").read_bytes())
+def sources() -> dict[str, Source | Converted]:
+    listing = Path(__file__).with_name("sources.json").read_bytes()
+    return TypeAdapter(dict[str, Source | Converted]).validate_json(listing)
 
 
 def corpora_folder() -> Path:
@@ -63,9 +79,21 @@ def locate(reference: str | Path, default_split: str) -> Path:
         return Path(reference)
     split = str(reference).partition(":")[2] or default_split
     check_choice(f"split of {name},", split, sources()[name].splits)
-    if not (path := split_path(name, split)).is_file():
-        raise TagwrightError(f"{name} has not been fetched: there is no {path}. Run `tagwright data pull {name}`.")
-    return path
+    path = split_path(name, split)
+    if path.is_file():
+        return path
+    source = sources()[name]
+    if isinstance(source, Converted):
+        raise cannot_be_fetched(name, source, split)
+    raise TagwrightError(f"{name} has not been fetched: there is no {path}. Run `tagwright data pull {name}`.")
+
+
+def cannot_be_fetched(name: str, source: Converted, split: str) -> TagwrightError:
+    return TagwrightError(
+        f"`tagwright data pull` cannot fetch {name}, since it is converted from its source: {source.conversion}. "
+        f"Make it from {source.upstream} and save it as {split_path(name, split)}, "
+        "or set TAGWRIGHT_CORPORA to a folder that holds it."
+    )
 
 
 def known_corpus(reference: str | Path) -> str | None:
