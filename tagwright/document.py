@@ -1,7 +1,8 @@
 """Tagged text. Offsets count code points, end exclusive, so `text[start:end]` is the word or entity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from tagwright.highlight import sentence_html
 from tagwright.task import task_named
@@ -19,6 +20,10 @@ class Sentence:
     """Whether a cascade passed this sentence on to its slower model."""
     unknown_script: str | None = None
     """The script of this sentence, if the model has never seen it. The tags are then guesses."""
+    other_language: str | None = None
+    """The language of this sentence, such as "de", if it is not the model's. The tags are then guesses."""
+    lemmas: list[str] | None = None
+    """Each word's dictionary form, where that was asked for."""
 
 
 @dataclass(slots=True)
@@ -28,7 +33,11 @@ class Entity:
     start: int
     end: int
     confidence: float | None = None
-    """The lowest confidence of its words, where that was asked for."""
+    """The chance that both its extent and its type are right, where that was asked for. A rule gives none."""
+    value: str | None = None
+    """A date, a time or an amount in a standard form, such as "4200000 EUR", where the text settles it."""
+    by_rule: bool = False
+    """Whether a rule found it, and not the model."""
 
 
 @dataclass(slots=True)
@@ -38,6 +47,10 @@ class Document:
     task: str
     sentences: list[Sentence]
     entities: list[Entity] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, in types that JSON can hold."""
+        return asdict(self)
 
     def marked_runs(self, sentence: Sentence) -> Iterator[tuple[str, str | None]]:
         """The sentence's text in runs, each with its tag or entity type, or None for what lies between."""

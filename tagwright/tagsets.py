@@ -143,3 +143,23 @@ ENTITY_CONVENTIONS = [
     "Nationalities, languages, dates, events, products and titles of works are not entities.",
     "Entities do not nest or overlap.",
 ]
+# What people and LLMs call our entity types.
+ENTITY_ALIASES = {
+    alias: label
+    for label, aliases in {
+        "PER": "person persons people",
+        "ORG": "organisation organisations organization organizations company companies",
+        "LOC": "location locations place places gpe",
+        "PRODUCT": "products",
+        "EVENT": "events",
+        "WORK": "works work_of_art",
+        "NORP": "nationality nationalities",
+        "DATE": "dates",
+        "TIME": "times",
+        "MONEY": "amount amounts",
+        "PERCENT": "percentage percentages",
+        "EMAIL": "emails",
+        "URL": "urls",
+    }.items()
+    for alias in aliases.split()
+}

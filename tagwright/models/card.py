@@ -23,6 +23,10 @@ class CorpusUse(BaseModel):
 
 class TaskCard(BaseModel):
     labels: list[str] = Field(min_length=1)
+    on_request: list[str] = []
+    """The entity types among `labels` that are given only when they are asked for."""
+    entity_calibration: tuple[float, float] | None = None
+    """For whole entities' confidences. Without it, an entity is as sure as its least sure word."""
     scores: dict[str, dict[str, float]] = {}
     """Measures from 0 to 1 for each named split; the model's home split is first."""
     words_per_second: int | None = None

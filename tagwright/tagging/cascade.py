@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice
 from tagwright.models.card import Card
+from tagwright.tagging.entities import Labels
 from tagwright.tagging.tagger import Prediction, Tagger
 
 # Where the second opinion differs, the light model is wrong about this often beyond what its confidence says.
@@ -31,12 +32,14 @@ class Cascade(Tagger):
         super().__init__(name, light.task, card, light.scorer, None, None)
         self.light, self.second, self.heavy, self.threshold = light, second, heavy, threshold
 
-    def predict(self, sentences: Iterable[Sequence[str]], confidence: bool = False) -> Prediction:
+    def predict(
+        self, sentences: Iterable[Sequence[str]], confidence: bool = False, *, labels: Labels = None
+    ) -> Prediction:
         sentences = list(sentences)
         first, doubted = doubts(self.light, self.second, sentences)
         confidences, escalated = first.confidences or [], [doubt > self.threshold for doubt in doubted]
         unsure = [at for at, passed_on in enumerate(escalated) if passed_on]
-        better = self.heavy.predict([sentences[at] for at in unsure], confidence)
+        better = self.heavy.predict([sentences[at] for at in unsure], confidence, labels=labels)
         for place, at in enumerate(unsure):
             first.tags[at] = better.tags[place]
             if better.confidences:

@@ -16,7 +16,9 @@ from tagwright.models.card import Card
 from tagwright.models.families import EXPLAINABLE
 from tagwright.models.folder import learnt_sentences
 from tagwright.models.scorer import Scorer
-from tagwright.spans import tags_to_spans
+from tagwright.spans import entity_types
+from tagwright.tagging.entities import Labels, entity_tags, resolve_types, sentence_entities, spaced_sentence
+from tagwright.tagging.further_types import FurtherTypes
 from tagwright.tagging.segmenter import segment_many
 from tagwright.task import task_named
 from tagwright.text.scripts import unknown_script
@@ -62,63 +64,126 @@ class Tagger:
     """Safe to share between threads. `tagwright.load` makes one."""
 
     def __init__(self, name: str, task: str, card: Card, scorer: Scorer, folder: Path | None, beam: int | None) -> None:
-        self.name, self.task, self.card, self.scorer, self.folder = name, task, card, scorer, folder
-        self.lang, self.labels = card.language, scorer.labels
+        self.name = name
+        self.task = task
+        self.card = card
+        self.scorer = scorer
+        self.folder = folder
+        self.lang = card.language
         self.explainable = card.family in EXPLAINABLE
-        self._beam, self._names = beam, np.array(scorer.labels, object)
+        on_request = card.tasks[task].on_request
+        self._further = FurtherTypes(scorer.labels, on_request) if on_request else None
+        self.labels = self._further.usual_labels if self._further else scorer.labels
+        """The tags that it gives when no other types are asked for."""
+        self._usual_types = tuple(entity_types(self.labels)) if task_named(task).marks_spans else ()
+        self.entity_types = [*self._usual_types, *on_request]
+        """Every type of entity that it has learnt."""
+        self._beam = beam
+        self._names = np.array(self.labels, object)
 
     def __repr__(self) -> str:
         return f"Tagger({self.name!r}, task={self.task!r}, lang={self.lang!r})"
 
-    def tag(self, text: str, confidence: bool = False) -> Document:
-        return next(self.tag_many([text], confidence))
+    def tag(self, text: str, confidence: bool = False, *, labels: Labels = None, lemmas: bool = False) -> Document:
+        """`labels` names the types of entity to find, or is "all"."""
+        return next(self.tag_many([text], confidence, labels=labels, lemmas=lemmas))
 
-    def tag_many(self, texts: Iterable[str], confidence: bool = False) -> Iterator[Document]:
+    def tag_many(
+        self, texts: Iterable[str], confidence: bool = False, *, labels: Labels = None, lemmas: bool = False
+    ) -> Iterator[Document]:
         """A document for each text: lazy, in order and batched."""
         if isinstance(texts, str):
             raise TagwrightError(f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one.")
+        labels = None if labels is None else self.chosen_types(labels)
         for batch in batched(texts, _text_length, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
             with collector_paused():
                 split = segment_many(batch, self.lang)
-                self.annotate([sentence for sentences in split for sentence in sentences], confidence)
+                every_sentence = [sentence for sentences in split for sentence in sentences]
+                self.annotate(every_sentence, confidence, labels=labels, lemmas=lemmas)
             for text, sentences in zip(batch, split, strict=True):
-                entities = entities_in(text, sentences) if task_named(self.task).marks_spans else []
-                yield Document(text, self.name, self.task, sentences, entities)
+                yield Document(text, self.name, self.task, sentences, self.entities(text, sentences, labels))
 
-    def tag_words(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-        """Tags for ready-split sentences; IOB2 tags for ner."""
-        return self.predict(sentences).tags
+    def tag_words(self, sentences: Iterable[Sequence[str]], *, labels: Labels = None) -> list[list[str]]:
+        """Tags for ready-split sentences; IOB2 tags for ner. Rules read the words with a space between each two."""
+        if labels is None:
+            return self.predict(sentences).tags
+        types = self.chosen_types(labels)
+        spaced = [spaced_sentence(_word_list(words)) for words in sentences]
+        prediction = self.predict([sentence.words for _, sentence in spaced], labels=types)
+        for (_, sentence), tags in zip(spaced, prediction.tags, strict=True):
+            sentence.tags = tags
+        return [entity_tags(sentence, self.entities(text, [sentence], types)) for text, sentence in spaced]
 
-    def annotate(self, sentences: list[Sentence], confidence: bool = False) -> None:
+    def chosen_types(self, labels: Labels) -> tuple[str, ...]:
+        """The entity types that `labels` asks for, learnt or found by rule."""
+        if labels is None:
+            return self._usual_types
+        if not task_named(self.task).marks_spans:
+            raise TagwrightError(f"labels chooses types of entity, and the task is {self.task}. Use the task ner.")
+        return resolve_types(labels, self.entity_types)
+
+    def entities(self, text: str, sentences: list[Sentence], labels: Labels = None) -> list[Entity]:
+        """Those of the types asked for, in sentences of `text` that `annotate` has filled in."""
+        types = self.chosen_types(labels)
+        if not types:
+            return []
+        rule_types = [name for name in types if name not in self.entity_types]
+        calibration = self.card.tasks[self.task].entity_calibration
+        return [
+            entity
+            for sentence in sentences
+            if sentence.words
+            for entity in sentence_entities(text, sentence, types, rule_types, calibration)
+        ]
+
+    def annotate(
+        self, sentences: list[Sentence], confidence: bool = False, *, labels: Labels = None, lemmas: bool = False
+    ) -> None:
         """Fills in sentences from the segmenter."""
-        prediction = self.predict([sentence.words for sentence in sentences], confidence)
+        prediction = self.predict([sentence.words for sentence in sentences], confidence, labels=labels)
         scripts = self.card.scripts
         for sentence, tags, escalated in zip(sentences, prediction.tags, prediction.escalated, strict=True):
-            sentence.tags, sentence.escalated = tags, escalated
+            sentence.tags = tags
+            sentence.escalated = escalated
             sentence.unknown_script = unknown_script(sentence.words, scripts) if scripts else None
         for sentence, claimed in zip(sentences, prediction.confidences or (), strict=False):
             sentence.confidences = [0.0] * len(claimed) if sentence.unknown_script else claimed
 
-    def predict(self, sentences: Iterable[Sequence[str]], confidence: bool = False) -> Prediction:
-        """As `tag_words`, with each tag's marginal probability if asked."""
+    def predict(
+        self, sentences: Iterable[Sequence[str]], confidence: bool = False, *, labels: Labels = None
+    ) -> Prediction:
+        """The model's tags, for its usual types and any further ones in `labels`, with their probabilities if asked."""
+        types = self.chosen_types(labels)
         tags: list[list[str]] = []
         confidences: list[list[float]] = []
         # Memory goes by words times labels, and probabilities take several times that of a path.
         batch_words = max(1, min(_BATCH_WORDS, _BATCH_CELLS // len(self.labels)) // (4 if confidence else 1))
         for batch in _word_batches(list(sentences), batch_words):
             lattice = self._score(batch)
-            path, cuts = lattice.best_path(self._beam), list(pairwise(lattice.edges.tolist()))
-            names = self._names[path].tolist()
+            names, probabilities = self._decode(lattice, types, confidence)
+            cuts = list(pairwise(lattice.edges.tolist()))
             with collector_paused():
                 tags += [names[first:stop] for first, stop in cuts]
             if confidence:
-                marginals = lattice.posterior()[0][np.arange(len(path)), path].tolist()
-                confidences += [marginals[first:stop] for first, stop in cuts]
+                confidences += [probabilities[first:stop] for first, stop in cuts]
         return Prediction(tags, confidences if confidence else None, [False] * len(tags))
 
+    def _decode(self, lattice: Lattice, types: tuple[str, ...], confidence: bool) -> tuple[list[str], list[float]]:
+        if self._further:
+            names, probabilities = self._further.decode(lattice, types, self._beam)
+            return names.tolist(), probabilities.tolist()
+        path = lattice.best_path(self._beam)
+        marginals = lattice.posterior()[0][np.arange(len(path)), path].tolist() if confidence else []
+        return self._names[path].tolist(), marginals
+
     def lattice(self, words: Sequence[str]) -> Lattice:
-        """The scores that decide one sentence."""
-        return self._score([_word_list(words)])
+        """The scores that decide one sentence, over `labels`."""
+        return self.lattices([_word_list(words)])
+
+    def lattices(self, sentences: list[list[str]]) -> Lattice:
+        """As `lattice`, for several sentences end to end."""
+        lattice = self._score(sentences)
+        return self._further.usual_lattice(lattice) if self._further else lattice
 
     def n_best(self, words: Sequence[str], count: int = 5) -> list[ScoredPath]:
         """The `count` most probable taggings of one sentence, best first."""
@@ -145,16 +210,6 @@ class Tagger:
             for word in islice((word for words in sentences for word in words if not isinstance(word, str)), 1):
                 raise TagwrightError(f"A word must be a string, and one is {brief(word)}. Convert it first.") from None
             raise
-
-
-def entities_in(text: str, sentences: list[Sentence]) -> list[Entity]:
-    entities = []
-    for sentence in sentences:
-        for first, stop, label in tags_to_spans(sentence.tags):
-            start, end = sentence.starts[first], sentence.ends[stop - 1]
-            confidence = min(sentence.confidences[first:stop]) if sentence.confidences else None
-            entities.append(Entity(text[start:end], label, start, end, confidence))
-    return entities
 
 
 def _text_length(text: object) -> int:
