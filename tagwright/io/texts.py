@@ -4,12 +4,12 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.files import fault, kind_of, read_json_lines, read_lines
+from tagwright.io.passage import Passage as Passage
 
 TABLES = ("csv", "tsv")
 RECORDS = ("jsonl", "ndjson")
@@ -17,22 +17,6 @@ READABLE = ("txt", "text", "md", "markdown", *TABLES, *RECORDS)
 _TEXT_COLUMNS = ("text", "review", "review_text", "content", "body", "comment", "message", "sentence")
 _HEADER_LINES = 30
 _BLOCK = 100_000  # characters
-
-
-@dataclass(slots=True)
-class Passage:
-    """A table's cell, a record's field, or a run of whole paragraphs of a text file."""
-
-    text: str
-    file: str = ""
-    row: int | None = None
-    """Among a table's or a JSONL file's rows, from 1; empty rows and the header do not count."""
-    id: str | int | None = None
-    """The row's own `id`, if it has one."""
-    offset: int = 0
-    """Of `text` within a text file."""
-    line: int = 1
-    """On which `text` starts in a text file."""
 
 
 def files_under(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from tagwright.errors import TagwrightError
+from tagwright.io.passage import Passage
 from tagwright.text.normalise import encodable
 from tagwright.tools.support.definition import Result
 
 _ENVELOPE_BYTES = 700  # the protocol's own fields, and the page's heading in both forms
 _LONGEST_TEXT = 2000
+_LONGEST_NAME = 200
 
 
 class Item(BaseModel):
@@ -21,11 +23,27 @@ class Item(BaseModel):
 
 class Placed(Item):
     file: str | None = None
+    sheet: str | None = None
+    page: int | None = None
     row: int | None = None
+    column: str | None = None
     id: str | None = None
 
     def where(self) -> str:
-        return "" if self.file is None else f"{self.file}:{self.row}{'' if self.id is None else f' (id {self.id})'} "
+        if self.file is None:
+            return ""
+        page = None if self.page is None else f"p{self.page}"
+        parts = (self.file, self.sheet, page, self.row, self.column)
+        place = ":".join(str(part) for part in parts if part is not None)
+        return f"{place} " if self.id is None else f"{place} (id {self.id}) "
+
+
+def place_fields(passage: Passage, position: int) -> dict[str, Any]:
+    """The fields of `Placed` for a position in a passage. Inline text has none."""
+    place = passage.place_of(position)
+    for name in place.keys() & {"sheet", "column", "id"}:
+        place[name] = shown(str(place[name]), _LONGEST_NAME)
+    return place
 
 
 class Page(Result):

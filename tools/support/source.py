@@ -2,7 +2,8 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,38 @@ def check_length(text: str) -> None:
             f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
             "Send it in parts, or pass a file as `path`."
         )
+
+
+@dataclass(frozen=True)
+class Source:
+    passages: Callable[[], Iterator[Passage]]
+    size: int
+    """In bytes, roughly."""
+    notes: list[str]
+    """What was passed over. The list grows while the passages are read."""
+    key: Hashable | None
+    """Equal for the same text. None where the text is too short to be worth keeping."""
+
+
+def read_source(workspace: Workspace, call: SourceArguments) -> Source:
+    text = _inline_text(workspace, call)
+    files, size, notes = _files(workspace, call.path) if call.path else ({}, len(text), [])
+
+    def passages() -> Iterator[Passage]:
+        if not files:
+            yield Passage(encodable(text))
+        for name, path in files.items():
+            try:
+                yield from read_passages(path, call.column, name)
+            except TagwrightError as error:
+                raise TagwrightError(str(error).replace(str(path), name)) from None
+
+    stamps = tuple(
+        (name, path, (status := path.stat()).st_mtime_ns, status.st_ctime_ns, status.st_size)
+        for name, path in files.items()
+    )
+    key = (call.column, text, stamps, tuple(notes)) if files or size >= _WORTH_KEEPING else None
+    return Source(passages, size, notes, key)
 
 
 def tagged_source(
