@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from tagwright.cli import common
 from tagwright.errors import TagwrightError
+from tagwright.text.normalise import printable
 
 if TYPE_CHECKING:
     from tagwright.decoding.tables import Decoding
@@ -29,21 +30,25 @@ def viterbi(
 ) -> None:
     """Decode your own tables of probabilities or scores."""
     from tagwright.decoding.trellis import trellis_svg
+    from tagwright.io.atomic import write_atomically
+    from tagwright.io.writers import json_line
     from tagwright.tools.decoding import VITERBI, result_of
 
+    if svg and (svg.is_dir() or not svg.name):
+        raise TagwrightError(f"--svg {svg} is a folder. Name a file, such as trellis.svg.")
+    if svg and svg.exists() and file.exists() and svg.samefile(file):
+        raise TagwrightError(f"--svg {svg} is the input. Write somewhere else.")
     for number, problem in enumerate(_problems(file), 1):
         try:
             decoding = VITERBI.check({key: value for key, value in problem.items() if key not in _REMARKS}).decode()
         except TagwrightError as error:
             raise TagwrightError(f"{file}, problem {number}: {error}") from None
         if as_json:
-            print(json.dumps(result_of(decoding, 0, sys.maxsize).structured(), ensure_ascii=False))
+            print(json_line(result_of(decoding, 0, sys.maxsize).structured()), end="")
         else:
             _print_grid(str(problem.get("name", "")), decoding)
         if svg:
-            svg.with_stem(svg.stem + (f"-{number}" if number > 1 else "")).write_text(
-                trellis_svg(decoding), encoding="utf-8"
-            )
+            write_atomically(svg.with_stem(f"{svg.stem}-{number}") if number > 1 else svg, trellis_svg(decoding))
 
 
 def _problems(file: Path) -> list[dict[str, Any]]:
@@ -56,6 +61,8 @@ def _problems(file: Path) -> list[dict[str, Any]]:
         if error.msg != "Extra data" and kind_of(file) != "jsonl":
             raise fault(file, error.lineno, f"not JSON ({error.msg}). Mend it.") from None
         whole = [record for _, record in read_json_lines(file, lines)]
+    except (ValueError, RecursionError):
+        raise TagwrightError(f"{file} is too deeply nested, or holds too long a number. Mend it.") from None
     problems = whole if isinstance(whole, list) else [whole]
     if not problems or not all(isinstance(problem, dict) for problem in problems):
         raise TagwrightError(
@@ -70,7 +77,9 @@ def _print_grid(name: str, decoding: "Decoding") -> None:
 
     def cell(at: int, state: str, score: float) -> str:
         source = decoding.backpointers[at].get(state)
-        return "*" * (state == decoding.path[at]) + cell_text(decoding, score) + (f" <{source}" if source else "")
+        star = "*" if state == decoding.path[at] else ""
+        backpointer = f" <{source}" if source else ""
+        return star + cell_text(decoding, score) + backpointer
 
     rows = (
         [
@@ -80,5 +89,5 @@ def _print_grid(name: str, decoding: "Decoding") -> None:
         for at, observation in enumerate(decoding.observations)
     )
     common.console().print(table(name, ["", *decoding.states], rows))
-    print(f"Best path (*): {' '.join(decoding.path)}; < marks a backpointer.")
+    print(printable(f"Best path (*): {' '.join(decoding.path)}; < marks a backpointer."))
     print(f"Score {cell_text(decoding, decoding.log_score)}, posterior {decoding.posterior:.6g}\n")

@@ -1,16 +1,24 @@
 """Reading users' text files: UTF-8, with or without a byte-order mark, gzipped or not."""
 
 import gzip
+import io
 import json
+import shutil
 import sys
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from tagwright.errors import TagwrightError, brief
 
 STANDARD_INPUT = Path("-")
+
+
+class UnreadableFile(TagwrightError):
+    """A fault of one file, after which the others of a folder can still be read."""
 
 
 def kind_of(path: Path) -> str:
@@ -18,30 +26,62 @@ def kind_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
-def fault(path: Path | str, line: int, cause: str) -> TagwrightError:
-    return TagwrightError(f"{path}, line {line}: {cause}")
+def fault(path: Path | str, line: int, cause: str) -> UnreadableFile:
+    return UnreadableFile(f"{path}, line {line}: {cause}")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """A file or standard input, unpacked if its name ends in .gz."""
+    try:
+        if path == STANDARD_INPUT:
+            with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+                yield stream
+        else:
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield cast(BinaryIO, file)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UnreadableFile(f"Cannot read {path}: {cause}. Check the path and the file.") from error
 
 
 def read_lines(path: Path, longest: int = -1) -> Iterator[str]:
     """Each line with its own line end, so that offsets are the file's. One over `longest` comes in pieces."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        # Escaped, not refused, so that the line with the first bad byte can be named.
-        with (
-            open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=False)
-            if path == STANDARD_INPUT
-            else opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline="")
-        ) as file:
-            for number, line in enumerate(iter(lambda: file.readline(longest), ""), 1):
-                if not line.isascii():
-                    try:
-                        line.encode()
-                    except UnicodeEncodeError:
-                        raise fault(path, number, "this is not UTF-8 text. Save the file as UTF-8.") from None
-                yield line
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise TagwrightError(f"Cannot read {path}: {cause}. Check the path and the file.") from error
+    return _lines(path, path, longest)
+
+
+@contextmanager
+def rereadable_lines(path: Path) -> Iterator[Callable[[], Iterator[str]]]:
+    """Gives a function that reads the lines from the start. A pipe is first copied to a temporary file."""
+    if path != STANDARD_INPUT and (path.is_file() or not path.exists()):
+        yield lambda: read_lines(path)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "input")
+        with open_bytes(path) as stream, copy.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        yield lambda: _lines(copy, path, -1)
+
+
+def _lines(path: Path, shown_as: Path, longest: int) -> Iterator[str]:
+    # Bad bytes are escaped, not refused, so that the line with the first can be named.
+    with open_bytes(path) as raw, io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape", newline="") as file:
+        for number, line in enumerate(iter(lambda: file.readline(longest), ""), 1):
+            if "\0" in line and _is_full_of_nuls(line, number):
+                cause = "the file is full of NUL bytes, so it is probably UTF-16, or not text. Save it as UTF-8."
+                raise fault(shown_as, number, cause)
+            if not line.isascii():
+                try:
+                    line.encode()
+                except UnicodeEncodeError:
+                    raise fault(shown_as, number, "this is not UTF-8 text. Save the file as UTF-8.") from None
+            yield line
+
+
+def _is_full_of_nuls(line: str, number: int) -> bool:
+    """A stray NUL is let through. In UTF-16 every ASCII character has one, and so has every line end."""
+    nuls = line.count("\0")
+    return (nuls > 1 and nuls > len(line) // 10) or (number == 2 and line.startswith("\0"))
 
 
 def read_json_lines(path: Path, lines: Iterator[str] | list[str]) -> Iterator[tuple[int, dict[str, Any]]]:

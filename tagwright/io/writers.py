@@ -1,168 +1,275 @@
-"""Tagged documents as text, JSONL, CoNLL-U, CSV and HTML. Each writer gives one document's part of a file."""
+"""Tagged documents as text, JSONL, CoNLL-U, CSV and HTML. Each writer gives one passage's part of a file."""
 
 import csv
 import io
 import json
+import re
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
-from html import escape
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import quote
 
-from tagwright.document import Document
-from tagwright.highlight import script_warning
-from tagwright.spans import tags_to_spans
+from tagwright import highlight
+from tagwright.document import Document, Entity, Sentence
+from tagwright.io.passage import Passage
 from tagwright.task import task_named
 from tagwright.text.normalise import printable
 
 _ANSI_COLOURS = (31, 32, 33, 34, 35, 36, 91, 92, 94, 95, 96)
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+# JSON allows these, but a terminal obeys the first range, and many readers take the last two for line ends.
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+_CSV_COLUMNS = (
+    *("doc", "sentence_start", "word", "tag", "start", "end", "confidence", "unknown_script", "other_language"),
+    *("language", "file", "sheet", "page", "row", "column", "lemma", "value"),
+)
 
 
-@dataclass(slots=True)
-class Origin:
-    """Where a document's text came from."""
-
-    doc: str | int
-    """The row's own id; else its number, or its file."""
-    file: str | None = None
-    row: int | None = None
-    offset: int = 0
-    """Of this part within a long text file; it is added to every offset that is written."""
+def json_line(record: Mapping[str, Any]) -> str:
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _JSON.encode(record)) + "\n"
 
 
-def as_text(document: Document, origin: Origin, colour: bool = False) -> str:
-    def paint(label: str) -> str:
-        return (
-            f"\x1b[{_ANSI_COLOURS[zlib.crc32(label.encode()) % len(_ANSI_COLOURS)]}m{label}\x1b[0m" if colour else label
-        )
-
-    lines, source = [], f"{origin.doc}\t" * (origin.row is not None or origin.file is not None)
-    for sentence in document.sentences:
-        if task_named(document.task).marks_spans:
-            line = "".join(
-                f"[{printable(text)}]({paint(label)})" if label else printable(text)
-                for text, label in document.marked_runs(sentence)
-            )
-        else:
-            sureness = (
-                [f"({each:.2f})" for each in sentence.confidences]
-                if sentence.confidences
-                else [""] * len(sentence.tags)
-            )
-            line = " ".join(
-                f"{word}/{paint(tag)}{sure}"
-                for word, tag, sure in zip(sentence.words, sentence.tags, sureness, strict=True)
-            )
-        lines.append(f"{printable(source)}{script_warning(sentence.unknown_script)}{' '.join(line.split())}\n")
-    return "".join(lines)
-
-
-def as_jsonl(document: Document, origin: Origin) -> str:
-    lines, shift = [], origin.offset
-    place = {
-        name: value
-        for name, value in (("doc", origin.doc), ("file", origin.file), ("row", origin.row))
-        if value is not None
-    }
-    entities = iter(document.entities)
-    for sentence in document.sentences:
-        starts, ends = (
-            [each + shift for each in offsets] if shift else offsets for offsets in (sentence.starts, sentence.ends)
-        )
-        record: dict[str, Any] = {
-            **place,
-            "words": sentence.words,
-            "tags": sentence.tags,
-            "starts": starts,
-            "ends": ends,
-        }
-        if task_named(document.task).marks_spans:
-            record["entities"] = [
-                {"text": each.text, "label": each.label, "start": each.start + shift, "end": each.end + shift}
-                for each in (next(entities) for _ in tags_to_spans(sentence.tags))
-            ]
-        if sentence.confidences:
-            record["confidences"] = [round(each, 4) for each in sentence.confidences]
-        if sentence.unknown_script:
-            record["unknown_script"] = sentence.unknown_script
-        if sentence.escalated:
-            record["escalated"] = True
-        record["model"] = document.model
-        # Many readers take these three for line ends.
-        lines.append(
-            _JSON.encode(record).replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-            + "\n"
-        )
-    return "".join(lines)
-
-
-def as_conllu(document: Document, origin: Origin) -> str:
-    name = " ".join(str(origin.doc).split())
-    lines = [f"# newdoc id = {name}"] * (origin.offset == 0 and bool(document.sentences))
-    for sentence in document.sentences:
-        lines.append(f"# sent_id = {name}-{origin.offset + sentence.starts[0]}")
-        lines.append(f"# text = {' '.join(document.text[sentence.starts[0] : sentence.ends[-1]].split())}")
-        lines += [f"# unknown_script = {sentence.unknown_script}"] * bool(sentence.unknown_script)
-        for at, (word, tag, start, end) in enumerate(
-            zip(sentence.words, sentence.tags, sentence.starts, sentence.ends, strict=True)
-        ):
-            notes = [f"Confidence={sentence.confidences[at]:.4f}"] if sentence.confidences else []
-            notes += [f"NER={tag}"] * (task_named(document.task).marks_spans) + ["SpaceAfter=No"] * bool(
-                document.text[end : end + 1].strip()
-            )
-            notes.append(f"TokenRange={origin.offset + start}:{origin.offset + end}")
-            upos, xpos = (tag if document.task == task else "_" for task in ("upos", "xpos"))
-            lines.append(f"{at + 1}\t{word}\t_\t{upos}\t{xpos}\t_\t_\t_\t_\t{'|'.join(notes)}")
-        lines.append("")
-    return "".join(line + "\n" for line in lines)
+def one_line(text: object) -> str:
+    return " ".join(printable(str(text)).split())
 
 
 def inert(cell: object) -> object:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    return (
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n"))
-        else cell
-    )
+    """A cell with no control character, and with an apostrophe in front if a spreadsheet would run it as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    if not cell.isprintable():
+        cell = printable(cell)
+    return f"'{cell}" if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\n")) else cell
 
 
-def as_csv(document: Document, origin: Origin) -> str:
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(
-        (
-            inert(origin.doc),
-            origin.offset + sentence.starts[0],
-            inert(sentence.words[at]),
-            inert(sentence.tags[at]),
-            origin.offset + sentence.starts[at],
-            origin.offset + sentence.ends[at],
-            round(sentence.confidences[at], 4) if sentence.confidences else "",
-            sentence.unknown_script,
-        )
-        for sentence in document.sentences
-        for at in range(len(sentence.words))
-    )
+    csv.writer(text).writerows(rows)
     return text.getvalue()
 
 
-def as_html(document: Document, origin: Origin) -> str:
-    named = origin.offset == 0 and (origin.row is not None or origin.file is not None)
-    heading = f"<h3>{escape(str(origin.doc))}</h3>\n" if named else ""
-    return heading + document._repr_html_()
+def _with_entities(document: Document) -> Iterator[tuple[Sentence, list[Entity]]]:
+    starts = [entity.start for entity in document.entities]
+    for sentence in document.sentences:
+        first = bisect_left(starts, sentence.starts[0])
+        stop = bisect_left(starts, sentence.ends[-1])
+        yield sentence, document.entities[first:stop]
+
+
+def _word_tags(document: Document, sentence: Sentence, entities: list[Entity]) -> tuple[list[str], dict[int, str]]:
+    """Tags that show just the entities that were asked for, and each entity's value by its first word."""
+    if not task_named(document.task).marks_spans:
+        return sentence.tags, {}
+    tags = ["O"] * len(sentence.words)
+    values = {}
+    for entity in entities:
+        first = bisect_right(sentence.ends, entity.start)
+        stop = bisect_left(sentence.starts, entity.end)
+        tags[first:stop] = [f"B-{entity.label}"] + [f"I-{entity.label}"] * (stop - first - 1)
+        if entity.value is not None:
+            values[first] = entity.value
+    return tags, values
+
+
+def _flags(sentence: Sentence) -> dict[str, str]:
+    flags = {"unknown_script": sentence.unknown_script, "other_language": sentence.other_language}
+    return {name: value for name, value in flags.items() if value}
+
+
+def _words(sentence: Sentence) -> list[str]:
+    return sentence.words
+
+
+def as_text(document: Document, passage: Passage, paint: Callable[[str], str] = one_line) -> str:
+    title = one_line(passage.title())
+    prefix = f"{title}\t" if title else ""
+    lines = []
+    for sentence, entities in _with_entities(document):
+        if task_named(document.task).marks_spans:
+            line = _marked_entities(document.text, sentence, entities, paint)
+        else:
+            line = _tagged_words(sentence, paint)
+        lines.append(f"{prefix}{_warning(sentence)}{' '.join(line.split())}\n")
+    return "".join(lines)
+
+
+def as_colour(document: Document, passage: Passage) -> str:
+    def paint(label: str) -> str:
+        colour = _ANSI_COLOURS[zlib.crc32(label.encode()) % len(_ANSI_COLOURS)]
+        return f"\x1b[{colour}m{one_line(label)}\x1b[0m"
+
+    return as_text(document, passage, paint)
+
+
+def _warning(sentence: Sentence) -> str:
+    if sentence.unknown_script:
+        return f"({sentence.unknown_script} script, unknown to the model: these tags are guesses) "
+    if sentence.other_language:
+        return f"(language {sentence.other_language}, unknown to the model: these tags are guesses) "
+    return ""
+
+
+def _marked_entities(text: str, sentence: Sentence, entities: list[Entity], paint: Callable[[str], str]) -> str:
+    parts = []
+    position = sentence.starts[0]
+    for entity in entities:
+        parts.append(f"{printable(text[position : entity.start])}[{printable(entity.text)}]({paint(entity.label)})")
+        if entity.confidence is not None:
+            parts.append(f"({entity.confidence:.2f})")
+        if entity.value is not None:
+            parts.append(f"{{{printable(entity.value)}}}")
+        position = entity.end
+    parts.append(printable(text[position : sentence.ends[-1]]))
+    return "".join(parts)
+
+
+def _tagged_words(sentence: Sentence, paint: Callable[[str], str]) -> str:
+    painted = {tag: paint(tag) for tag in set(sentence.tags)}
+    cells = [f"{word}/{painted[tag]}" for word, tag in zip(_words(sentence), sentence.tags, strict=True)]
+    if sentence.lemmas:
+        cells = [f"{cell}/{lemma}" for cell, lemma in zip(cells, sentence.lemmas, strict=True)]
+    if sentence.confidences:
+        cells = [f"{cell}({confidence:.2f})" for cell, confidence in zip(cells, sentence.confidences, strict=True)]
+    return " ".join(cells)
+
+
+def as_jsonl(document: Document, passage: Passage) -> str:
+    shift = passage.offset
+    origin: dict[str, Any] = {"doc": passage.doc, **passage.place()}
+    if passage.kept:
+        origin["kept"] = passage.kept
+    lines = []
+    for sentence, entities in _with_entities(document):
+        record = origin | {
+            "words": sentence.words,
+            "tags": _word_tags(document, sentence, entities)[0],
+            "starts": [start + shift for start in sentence.starts] if shift else sentence.starts,
+            "ends": [end + shift for end in sentence.ends] if shift else sentence.ends,
+        }
+        if sentence.lemmas:
+            record["lemmas"] = sentence.lemmas
+        if task_named(document.task).marks_spans:
+            record["entities"] = [_entity_record(entity, shift) for entity in entities]
+        if sentence.confidences:
+            record["confidences"] = [round(confidence, 4) for confidence in sentence.confidences]
+        record |= _flags(sentence)
+        if sentence.escalated:
+            record["escalated"] = True
+        record["model"] = document.model
+        lines.append(json_line(record))
+    return "".join(lines)
+
+
+def _entity_record(entity: Entity, shift: int) -> dict[str, Any]:
+    record = {"text": entity.text, "label": entity.label, "start": entity.start + shift, "end": entity.end + shift}
+    if entity.confidence is not None:
+        record["confidence"] = round(entity.confidence, 4)
+    if entity.value is not None:
+        record["value"] = entity.value
+    if entity.by_rule:
+        record["source"] = "rule"
+    return record
+
+
+def as_conllu(document: Document, passage: Passage) -> str:
+    place = passage.place()
+    # Rows may share an id, so a sentence is named by its place. A sent_id may hold no space and no slash.
+    escaped_place = [quote(str(part), safe="", errors="backslashreplace") for part in place.values()]
+    id_prefix = ":".join(escaped_place) or "1"
+    facts = place | {f"kept_{'_'.join(name.replace('=', ' ').split())}": each for name, each in passage.kept.items()}
+    lines = []
+    if document.sentences and not passage.continues:
+        lines.append(f"# newdoc id = {one_line(passage.doc)}")
+    for sentence, entities in _with_entities(document):
+        comments = {
+            "sent_id": f"{id_prefix}-{passage.offset + sentence.starts[0]}",
+            "text": _spelt_out(sentence),
+            **facts,
+            **_flags(sentence),
+        }
+        lines += [one_line(f"# {name} = {value}") for name, value in comments.items()]
+        lines += _conllu_words(document, sentence, entities, passage.offset)
+        lines.append("")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _spelt_out(sentence: Sentence) -> str:
+    """CoNLL-U's `text` must be just the words and the spaces between them."""
+    gaps = ["" if end == start else " " for end, start in zip(sentence.ends, [*sentence.starts[1:], -1], strict=True)]
+    return "".join(word + gap for word, gap in zip(_words(sentence), gaps, strict=True))
+
+
+def _conllu_words(document: Document, sentence: Sentence, entities: list[Entity], shift: int) -> Iterator[str]:
+    task = task_named(document.task)
+    tags, values = _word_tags(document, sentence, entities)
+    next_starts = [*sentence.starts[1:], None]
+    for at, word in enumerate(_words(sentence)):
+        start, end = sentence.starts[at], sentence.ends[at]
+        notes = []
+        if sentence.confidences:
+            notes.append(f"Confidence={sentence.confidences[at]:.4f}")
+        if task.marks_spans:
+            notes.append(f"NER={tags[at]}")
+        if next_starts[at] == end or (next_starts[at] is None and document.text[end : end + 1].strip()):
+            notes.append("SpaceAfter=No")
+        notes.append(f"TokenRange={shift + start}:{shift + end}")
+        if at in values:
+            notes.append(f"Value={values[at]}")
+        cells = [str(at + 1), word, sentence.lemmas[at] if sentence.lemmas else "_", *"______", "|".join(notes)]
+        if not task.marks_spans:
+            cells[task.conllu_column] = tags[at]
+        yield "\t".join(cells)
+
+
+def csv_heading(kept_columns: Iterable[str]) -> str:
+    kept = [f"kept_{name}" if name.casefold() in _CSV_COLUMNS else name for name in kept_columns]
+    return csv_lines([map(inert, [*_CSV_COLUMNS, *kept])])
+
+
+def as_csv(document: Document, passage: Passage) -> str:
+    """`passage.kept` must hold each column of the heading, in its order."""
+    doc = inert(passage.doc)
+    place = [inert(part) for part in (passage.file, passage.sheet, passage.page, passage.row, passage.column)]
+    kept = [inert(_JSON.encode(each) if isinstance(each, list | dict) else each) for each in passage.kept.values()]
+    shift = passage.offset
+    rows = []
+    for sentence, entities in _with_entities(document):
+        tags, values = _word_tags(document, sentence, entities)
+        flags = [sentence.unknown_script, sentence.other_language, _flags(sentence).get("language")]
+        for at, word in enumerate(_words(sentence)):
+            extent = shift + sentence.starts[at], shift + sentence.ends[at]
+            confidence = round(sentence.confidences[at], 4) if sentence.confidences else None
+            lemma = inert(sentence.lemmas[at]) if sentence.lemmas else None
+            tagged = doc, shift + sentence.starts[0], inert(word), inert(tags[at]), *extent, confidence
+            rows.append((*tagged, *flags, *place, lemma, inert(values.get(at)), *kept))
+    return csv_lines(rows)
+
+
+def as_html(document: Document, passage: Passage) -> str:
+    """A heading marks each document, page and cell, but not each paragraph."""
+    if passage.in_prose:
+        title = "" if passage.continues else replace(passage, row=None).title()
+    else:
+        title = "" if passage.offset else passage.title()
+    return printable(highlight.document_html(document, title or None))
 
 
 @dataclass(frozen=True)
 class Format:
-    write: Callable[[Document, Origin], str]
-    heading: str = ""
+    write: Callable[[Document, Passage], str]
+    file_endings: tuple[str, ...]
+    heading: Callable[[Iterable[str]], str] = lambda kept_columns: ""
+    legend: Callable[[Mapping[str, int], str], str] | None = None
+    """Ends the file. It takes the count of each label, and the model's name."""
 
 
 FORMATS = {
-    "text": Format(as_text),
-    "colour": Format(lambda document, origin: as_text(document, origin, colour=True)),
-    "jsonl": Format(as_jsonl),
-    "conllu": Format(as_conllu),
-    "csv": Format(as_csv, "doc,sentence_start,word,tag,start,end,confidence,unknown_script\r\n"),
-    "html": Format(as_html, '<!doctype html>\n<meta charset="utf-8">\n<title>Tagged text</title>\n'),
+    "text": Format(as_text, ("txt",)),
+    "colour": Format(as_colour, ("txt",)),
+    "jsonl": Format(as_jsonl, ("jsonl", "ndjson")),
+    "conllu": Format(as_conllu, ("conllu",)),
+    "csv": Format(as_csv, ("csv",), csv_heading),
+    "html": Format(as_html, ("html", "htm"), lambda kept_columns: highlight.PAGE_START, highlight.page_end),
 }

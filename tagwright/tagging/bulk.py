@@ -2,118 +2,209 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
+from tagwright import highlight
+from tagwright.document import Document
 from tagwright.errors import TagwrightError
-from tagwright.io.files import STANDARD_INPUT, kind_of
-from tagwright.io.texts import Passage, files_under, read_passages
-from tagwright.io.writers import FORMATS, Origin
+from tagwright.io.inputs import Inputs, read
+from tagwright.io.passage import Passage
+from tagwright.io.writers import FORMATS
+from tagwright.models import catalogue
+from tagwright.models.card import CARD_FILE
 from tagwright.tagging.loading import load
 from tagwright.text.normalise import encodable
 
 if TYPE_CHECKING:
+    from collections.abc import Generator
+
     from tagwright.tagging.tagger import Tagger
 
+_Result = TypeVar("_Result")
 _BATCH_CHARACTERS = 100_000
 _ROW_CHARACTERS = 20  # what a row costs even when it is empty
-_NOT_PLAIN_TEXT = ("conllu", "conll", "iob2", "json", "xml", "xlsx", "docx", "pdf", "rtf")
+# Output waits this long for a sentence that the model can read; a longer run is bulk, and is flagged.
+_HELD_CHARACTERS = 1_000_000
 _LOADING = threading.Lock()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
     """All that a worker needs to know."""
 
-    model: str
-    task: str | None
-    lang: str
-    decoder: str
-    beam: int
-    confidence: bool
-    format: str
-    column: str | None
+    model: str = "default"
+    task: str | None = None
+    lang: str = "en"
+    decoder: str = "viterbi"
+    beam: int = 4
+    confidence: bool = False
+    labels: tuple[str, ...] = ()
+    lemmas: bool = False
+    format: str = "jsonl"
+    columns: tuple[str, ...] = ()
+    keep_columns: tuple[str, ...] = ()
+
+    def tagger(self) -> "Tagger":
+        with _LOADING:  # a worker loads its model once, however many threads it has
+            return _load(self.model, self.task, self.lang, self.decoder, self.beam, self.model_card())
+
+    def model_card(self) -> bytes:
+        """A folder's card holds the checksums of its weights, so it changes whenever the model is trained again."""
+        if self.model.startswith("hf:") or catalogue.is_bundled(self.model):
+            return b""
+        return (catalogue.find_folder(self.model)[0] / CARD_FILE).read_bytes()
+
+
+@lru_cache(maxsize=2)
+def _load(model: str, task: str | None, lang: str, decoder: str, beam: int, card: bytes) -> "Tagger":
+    return load(model, task, lang, decoder=decoder, beam=beam)
 
 
 @dataclass
 class Tally:
+    model: str = ""
+    task: str = ""
     characters: int = 0
     words: int = 0
     sentences: int = 0
     readable: int = 0
-    """Sentences with letters, in a script that the model knows."""
+    """Sentences with letters, in the model's own script and language."""
     escalated: int = 0
     empty_rows: int = 0
     unknown_scripts: Counter[str] = field(default_factory=Counter)
+    other_languages: Counter[str] = field(default_factory=Counter)
+    labels: Counter[str] = field(default_factory=Counter)
+    """Counted only for a format with a legend."""
 
     def add(self, other: "Tally") -> None:
         for name, value in vars(other).items():
-            setattr(self, name, getattr(self, name) + value)
+            setattr(self, name, value if isinstance(value, str) else getattr(self, name) + value)
 
-
-def input_files(paths: list[Path]) -> tuple[dict[str, Path], list[Path]]:
-    """Each file by its name in the output, where a lone file needs none, and the files of other kinds in folders."""
-    files: dict[str, Path] = {}
-    passed_over: list[Path] = []
-    for path in paths:
-        if path.is_dir():
-            found, others = files_under(path)
-            files |= {str(each.relative_to(path) if len(paths) == 1 else each): each for each in found}
-            passed_over += others
-        elif path != STANDARD_INPUT and not path.exists():
-            raise TagwrightError(f"There is no file or folder {path}. To tag the text itself, pass it with --text.")
-        elif kind_of(path) in _NOT_PLAIN_TEXT:
-            raise TagwrightError(
-                f"{path} is a .{kind_of(path)} file, not plain text. Save its text as .txt, .csv or .jsonl."
-            )
-        else:
-            files["" if len(paths) == 1 else str(path)] = path
-    return files, passed_over
-
-
-def passages_of(files: dict[str, Path], column: str | None, stdin_kind: str | None = None) -> Iterator[Passage]:
-    for name, path in files.items():
-        yield from read_passages(path, column, name, stdin_kind if path == STANDARD_INPUT else None)
-
-
-@lru_cache(maxsize=2)
-def _tagger(model: str, task: str | None, lang: str, decoder: str, beam: int) -> "Tagger":
-    return load(model, task, lang, decoder=decoder, beam=beam)
-
-
-def render(job: Job, passages: list[Passage]) -> tuple[bytes, Tally]:
-    with _LOADING:  # a worker loads its model once, however many threads it has
-        tagger = _tagger(job.model, job.task, job.lang, job.decoder, job.beam)
-    parts, tally = [], Tally()
-    for passage, document in zip(
-        passages, tagger.tag_many([each.text for each in passages], job.confidence), strict=True
-    ):
-        unnamed = f"{passage.file}:{passage.row}" if passage.file and passage.row else passage.file or passage.row or 1
-        origin = Origin(
-            unnamed if passage.id in (None, "") else passage.id or 0,
-            passage.file or None,
-            passage.row,
-            passage.offset,
-        )
-        parts.append(FORMATS[job.format].write(document, origin))
-        tally.characters += len(passage.text)
-        tally.sentences += len(document.sentences)
-        tally.empty_rows += passage.row is not None and not document.sentences
+    def count(self, passage: Passage, document: Document) -> None:
+        self.characters += len(passage.text)
+        self.sentences += len(document.sentences)
+        self.empty_rows += passage.is_record and not passage.continues and not document.sentences
         for sentence in document.sentences:
-            tally.words += len(sentence.words)
-            tally.escalated += sentence.escalated
+            self.words += len(sentence.words)
+            self.escalated += sentence.escalated
             if sentence.unknown_script:
-                tally.unknown_scripts[sentence.unknown_script] += 1
+                self.unknown_scripts[sentence.unknown_script] += 1
+            elif sentence.other_language:
+                self.other_languages[sentence.other_language] += 1
             else:
-                tally.readable += any(map(str.isalpha, sentence.words))
+                self.readable += any(map(str.isalpha, sentence.words))
+
+    @property
+    def flagged(self) -> int:
+        return self.unknown_scripts.total() + self.other_languages.total()
+
+    @property
+    def all_foreign(self) -> bool:
+        return self.flagged > 0 and not self.readable
+
+    def advice(self) -> str:
+        """Which models would read the sentences that were flagged."""
+        advice = [catalogue.script_advice(self.model, script) for script, _ in self.unknown_scripts.most_common(1)]
+        advice += [f"The text is in {language}." for language, _ in self.other_languages.most_common(1)]
+        return " ".join(advice)
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.flagged:
+            notes.append(f"{self.flagged:,} sentence(s) are flagged. {self.advice()}")
+        if self.empty_rows:
+            notes.append(f"{self.empty_rows:,} row(s) had no text, and so have no output.")
+        if self.escalated or self.model == "cascade":
+            notes.append(f"{self.escalated:,} of {self.sentences:,} sentences were escalated to bert.")
+        return notes
+
+
+def tag_batch(job: Job, passages: list[Passage]) -> tuple[list[tuple[Passage, Document]], Tally]:
+    tagger = job.tagger()
+    texts = [passage.text for passage in passages]
+    documents = tagger.tag_many(texts, job.confidence, labels=job.labels or None, lemmas=job.lemmas)
+    tagged = list(zip(passages, documents, strict=True))
+    tally = Tally(tagger.name, tagger.task)
+    for passage, document in tagged:
+        tally.count(passage, document)
+    return tagged, tally
+
+
+def render_batch(job: Job, passages: list[Passage]) -> tuple[bytes, Tally]:
+    tagged, tally = tag_batch(job, passages)
+    output_format = FORMATS[job.format]
+    parts = []
+    for passage, document in tagged:
+        if job.format == "csv" and job.keep_columns:  # a file may lack some, but every row needs every cell
+            passage = replace(passage, kept=dict.fromkeys(job.keep_columns) | passage.kept)
+        parts.append(output_format.write(document, passage))
+        if output_format.legend:
+            tally.labels += highlight.label_counts(document)
     return encodable("".join(parts)).encode(), tally
+
+
+def write_tagged(
+    job: Job,
+    passages: Iterable[Passage],
+    file: BinaryIO,
+    *,
+    processes: int = 1,
+    on_batch: Callable[[Tally], None] = lambda total: None,
+    refuse_foreign: bool = True,
+) -> Tally:
+    """Writes a whole file of results. Text that is all in another script or language is refused, with none written."""
+    output_format = FORMATS[job.format]
+    total = Tally()
+    held = encodable(output_format.heading(job.keep_columns)).encode()
+    with closing(in_batches(render_batch, job, passages, processes)) as batches:
+        for output, tally in batches:
+            total.add(tally)
+            held += output
+            if not (refuse_foreign and total.all_foreign) or total.characters > _HELD_CHARACTERS:
+                file.write(held)
+                held = b""
+            on_batch(total)
+    if held:
+        raise TagwrightError(total.advice())
+    if output_format.legend:
+        file.write(encodable(output_format.legend(total.labels, total.model)).encode())
+    return total
+
+
+def in_batches(
+    work: Callable[[Job, list[Passage]], _Result], job: Job, passages: Iterable[Passage], processes: int = 1
+) -> "Generator[_Result]":
+    """The result of `work` for each batch of passages, in order."""
+    if processes == 1:
+        yield from (work(job, batch) for batch in _batches(passages))
+        return
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_end_with_parent)
+    waiting: deque[Future[_Result]] = deque()
+    try:
+        for batch in _batches(passages):
+            waiting.append(pool.submit(work, job, batch))
+            if len(waiting) > 4 * processes:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    except BrokenProcessPool:
+        raise TagwrightError(
+            "A worker process died, perhaps for lack of memory. Run again with fewer --jobs."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
@@ -129,25 +220,22 @@ def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     yield batch
 
 
-def rendered(job: Job, passages: Iterable[Passage], processes: int = 1) -> Iterator[tuple[bytes, Tally]]:
-    """The output, a batch at a time, without its heading."""
-    if processes == 1:
-        yield from (render(job, batch) for batch in _batches(passages))
-        return
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
-    waiting: deque[Future[tuple[bytes, Tally]]] = deque()
-    try:
-        for batch in _batches(passages):
-            waiting.append(pool.submit(render, job, batch))
-            if len(waiting) > 4 * processes:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    except BrokenProcessPool:
-        raise TagwrightError(
-            "A worker process died, perhaps for lack of memory. Run again with fewer --jobs."
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, so each watches for that itself."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends the run
+    parent = multiprocessing.parent_process()
+
+    def watch() -> None:
+        if parent is not None:
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def input_files(paths: list[Path]) -> tuple[dict[str, Path], list[Path]]:
+    return read(paths).files, []
+
+
+def passages_of(files: dict[str, Path], column: str | None) -> Iterator[Passage]:
+    return iter(Inputs(files, [column] if column else []))

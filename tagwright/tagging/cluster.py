@@ -1,54 +1,90 @@
-"""Bulk tagging on a Dask cluster whose workers share a file system: an output part for each input file."""
+"""Bulk tagging on a Dask cluster whose workers share a file system: an output part for each input file.
 
+The output folder's job file records the content of the input and the model that each part comes from. It is written
+before any part, and after the parts that it outdates are deleted. So a part that exists is always up to date.
+"""
+
+import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Literal
 
 from distributed import Client, KilledWorker, as_completed
+from pydantic import BaseModel, ValidationError
 
 from tagwright.errors import TagwrightError
-from tagwright.io.atomic import atomic_file
+from tagwright.io.atomic import atomic_file, write_atomically
+from tagwright.io.files import UnreadableFile
+from tagwright.io.inputs import Inputs
+from tagwright.io.texts import read_passages
 from tagwright.io.writers import FORMATS
+from tagwright.models import catalogue
 from tagwright.progress import Progress
-from tagwright.tagging.bulk import Job, Tally, passages_of, rendered
+from tagwright.tagging.bulk import Job, Tally, write_tagged
 
 _JOB_FILE = ".job.json"
 _CONNECT_SECONDS = 15
 
 
-def tag_part(job: Job, name: str, source: Path, target: Path) -> Tally:
-    """The part appears only when it is whole, so a worker that dies leaves nothing that looks finished."""
-    total = Tally()
-    with atomic_file(target) as file:
-        file.write(FORMATS[job.format].heading.encode())
-        for output, tally in rendered(job, passages_of({name: source}, job.column)):
-            file.write(output)
-            total.add(tally)
-    return total
+class _Part(BaseModel):
+    source: str
+    digest: str
 
 
-def tag_on_cluster(address: str, job: Job, files: dict[str, Path], out: Path, progress: Progress) -> tuple[Tally, int]:
-    """The tally of the parts tagged now, and how many were already finished."""
-    _claim(out, job)
-    ending = "txt" if job.format in ("text", "colour") else job.format
-    targets = {name: out.resolve() / f"{_inside(name or path.name)}.{ending}" for name, path in files.items()}
-    due = [
-        name
-        for name, path in files.items()
-        if not targets[name].exists() or targets[name].stat().st_mtime < path.stat().st_mtime
-    ]
-    total = Tally()
+class _JobFile(BaseModel):
+    format_version: Literal[1]
+    settings: dict[str, Any]
+    parts: dict[str, _Part]
+    """By their paths within the output folder."""
+
+
+@dataclass
+class ClusterRun:
+    tally: Tally = field(default_factory=Tally)
+    tagged: int = 0
+    already_finished: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def tag_part(job: Job, card: bytes, name: str, source: Path, target: Path) -> tuple[Tally | None, list[str]]:
+    """The tally, or None for a file that cannot be read, and notes. The part appears only when it is whole."""
+    notes: list[str] = []
+    passages = read_passages(source, job.columns, name, keep_columns=job.keep_columns, notes=notes)
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError):
-        raise TagwrightError(
-            f"Cannot reach a Dask scheduler at {address}. Check --scheduler, such as tcp://127.0.0.1:8786."
-        ) from None
-    with client:
-        parts = [client.submit(tag_part, job, name, files[name].resolve(), targets[name], pure=False) for name in due]
+        with atomic_file(target) as file:
+            tally = write_tagged(job, passages, file, refuse_foreign=False)
+            if job.model_card() != card:
+                raise TagwrightError(f"A worker has another model at {job.model} than this run began with. Run again.")
+    except UnreadableFile as error:
+        return None, [f"Skipped: {error}"]
+    return tally, notes
+
+
+def tag_on_cluster(address: str, job: Job, inputs: Inputs, out: Path, progress: Progress) -> ClusterRun:
+    out = out.resolve()
+    ending = FORMATS[job.format].file_endings[0]
+    names = {f"{_inside(name or path.name)}.{ending}": name for name, path in inputs.files.items()}
+    if len(names) < len(inputs.files):
+        raise TagwrightError("Two of the inputs would have one part's name. Name each input once.")
+    sources = {part: inputs.files[name].resolve() for part, name in names.items()}
+    card = job.model_card()
+    model = _model_stamp(job, card)
+    parts = {part: _Part(source=str(path), digest=_digest(model, names[part], path)) for part, path in sources.items()}
+    record = _read_job_file(out, job)
+    run = ClusterRun()
+    with _connect(address) as client:
+        _bring_up_to_date(out, record, parts, run.notes)
+        due = [part for part in parts if not (out / part).exists()]
+        run.already_finished = len(parts) - len(due)
+        futures = [client.submit(tag_part, job, card, names[at], sources[at], out / at, pure=False) for at in due]
         try:
-            for done, (_, tally) in enumerate(as_completed(parts, with_results=True), 1):
-                total.add(tally)
+            for done, (_, (tally, notes)) in enumerate(as_completed(futures, with_results=True), 1):
+                run.notes += notes
+                if tally is not None:
+                    run.tally.add(tally)
+                    run.tagged += 1
                 progress(done, len(due))
         except KilledWorker:
             raise TagwrightError(
@@ -56,22 +92,71 @@ def tag_on_cluster(address: str, job: Job, files: dict[str, Path], out: Path, pr
             ) from None
     for leftover in out.rglob(".*.partial"):
         leftover.unlink(missing_ok=True)
-    return total, len(files) - len(due)
+    if not run.tagged and not run.already_finished:
+        raise TagwrightError(f"No file could be read. {run.notes[-1]}")
+    return run
 
 
-def _inside(name: str) -> Path:
+def _connect(address: str) -> Any:
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError):
+        raise TagwrightError(
+            f"Cannot reach a Dask scheduler at {address}. Check --scheduler, such as tcp://127.0.0.1:8786."
+        ) from None
+
+
+def _inside(name: str) -> str:
     """A file's name as a path that stays within the output folder."""
-    return Path(*(part.replace("..", "_up_") for part in Path(name).parts if part != Path(name).anchor))
+    path = Path(name)
+    return Path(*("_up_" if part == ".." else part for part in path.parts if part != path.anchor)).as_posix()
 
 
-def _claim(out: Path, job: Job) -> None:
-    """Parts are skipped only if the same settings made them."""
+def _model_stamp(job: Job, card: bytes) -> bytes:
+    """Changes with the model's weights. A bundled model may hand work to others, so all of theirs count."""
+    bundled = [each.checksums for each in catalogue.bundled().values()] if catalogue.is_bundled(job.model) else []
+    return hashlib.sha256(card + json.dumps([version("tagwright"), bundled]).encode()).digest()
+
+
+def _digest(model: bytes, name: str, path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, lambda: hashlib.sha256(model + ascii(name).encode())).hexdigest()
+    except OSError:
+        return ""  # the worker will say what is wrong
+
+
+def _read_job_file(out: Path, job: Job) -> _JobFile:
     path = out / _JOB_FILE
-    if path.exists() and json.loads(path.read_bytes()) == asdict(job):
-        return
-    if out.exists() and any(each != path for each in out.iterdir()):
+    settings = json.loads(json.dumps(asdict(job)))
+    if out.exists() and not out.is_dir():
+        raise TagwrightError(f"--out {out} is a file. With --scheduler, name a folder.")
+    if not out.exists() or all(each == path for each in out.iterdir()):
+        return _JobFile(format_version=1, settings=settings, parts={})
+    try:
+        record = _JobFile.model_validate(json.loads(path.read_bytes())) if path.exists() else None
+    except (ValueError, ValidationError):
+        raise TagwrightError(
+            f"{path} is damaged or from another release, so the parts cannot be checked. Name a new folder with --out."
+        ) from None
+    if record is None or record.settings != settings:
         raise TagwrightError(
             f"{out} holds files that a run with these settings did not write. Name a new folder with --out."
         )
-    out.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(asdict(job)), encoding="utf-8")
+    return record
+
+
+def _bring_up_to_date(out: Path, record: _JobFile, parts: dict[str, _Part], notes: list[str]) -> None:
+    others = {name: part for name, part in record.parts.items() if name not in parts}
+    deleted = [name for name, part in others.items() if not Path(part.source).exists()]
+    changed = [name for name in parts if name not in record.parts or record.parts[name].digest != parts[name].digest]
+    for name in changed + deleted:
+        (out / _inside(name)).unlink(missing_ok=True)
+    for name in deleted:
+        del others[name]
+    if deleted:
+        notes.append(f"Removed {len(deleted)} part(s) whose input is gone, such as {deleted[0]}.")
+    if others:
+        notes.append(f"Left {len(others)} part(s) of inputs that this run did not name, such as {next(iter(others))}.")
+    record.parts = others | parts
+    write_atomically(out / _JOB_FILE, json.dumps(record.model_dump()))

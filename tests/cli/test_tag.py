@@ -45,7 +45,7 @@ def test_the_other_formats_read_back_and_keep_text_inert(cli, rows):
         "No",
     )
     assert "'=" in [row["word"] for row in csv.DictReader(io.StringIO(output("csv")))]
-    assert "<b>" not in output("html")
+    assert "<b>" not in output("html").partition("</main>")[0]
     assert "left/\x1b[" in output("colour")
     assert output("text").startswith("a7\tAnna/PROPN Berg/PROPN")
 

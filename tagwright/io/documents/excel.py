@@ -1,0 +1,53 @@
+"""The cells of a workbook, as text."""
+
+import datetime
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+
+from tagwright.io.documents.limits import check_office_file
+from tagwright.io.files import UnreadableFile
+
+_MOST_ROWS = 1_048_576  # Excel's own limit
+
+# A row's number, and its cells up to the last that is filled.
+Row = tuple[int, list[str]]
+
+
+def sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
+    """Each sheet's name and rows. A formula gives the value that was saved with it."""
+    check_office_file(path)
+    with path.open("rb") as file:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no text
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        with closing(book):
+            for sheet in book.worksheets:
+                yield sheet.title, _rows(path, sheet)
+
+
+def _rows(path: Path, sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs declare too few rows, and the rest would be lost
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > _MOST_ROWS:
+            raise UnreadableFile(f"{path} has more than the limit of {_MOST_ROWS:,} rows in a sheet. Save it again.")
+        cells = list(map(_shown, values))
+        while cells and not cells[-1]:
+            cells.pop()
+        yield number, cells
+
+
+def _shown(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return unescape(value)
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    return str(value)
