@@ -20,8 +20,10 @@ def compare_runs(
     before: Path, after: Path, tolerance: float, min_score: float | None
 ) -> tuple[list[Change], list[str]]:
     """Each system's change, and the reasons to fail. A regression's whole interval lies under `-tolerance`."""
-    (old, old_samples), (new, new_samples) = read_run(before), read_run(after)
-    changes, failures = [], under_floor(new, min_score)
+    old, old_samples = read_run(before)
+    new, new_samples = read_run(after)
+    changes = []
+    failures = incomplete(new) + under_floor(new, min_score)
     for dataset in old.datasets:
         twin = next(
             (each for each in new.datasets if each.fingerprint == dataset.fingerprint and each.task == dataset.task),
@@ -39,27 +41,49 @@ def compare_runs(
             if later is None:
                 failures.append(f"{row.name} is missing from {after}; give a system the same name in both runs.")
                 continue
-            gap = difference_between(_samples(new_samples, later), _samples(old_samples, row))
+            if not row.ranked:
+                failures.append(f"{row.name} has unanswered sentences in {before}, so it is no baseline. Run it again.")
+            gap = None
+            if row.ranked and later.ranked:
+                gap = difference_between(_samples(new_samples, later), _samples(old_samples, row))
             changes.append(Change(row, later, gap))
-            if gap is None or (later.unanswered and min_score is None):
-                failures.append(f"{later.name} has unanswered sentences on {twin.name}; run its eval again.")
-            elif gap.high < -tolerance:
+            if gap and gap.high < -tolerance:
                 failures.append(
                     f"{later.name} regressed on {twin.name} by {points(-gap.high)} to {points(-gap.low)} points."
                 )
     return changes, failures
 
 
+def incomplete(results: Results) -> list[str]:
+    """A message for each system that has unanswered sentences."""
+    messages = []
+    for row in results.systems:
+        if failed := row.statuses.get("failed"):
+            reason = f" ({row.error})" if row.error else ""
+            messages.append(
+                f"{row.name} is not ranked on {row.dataset}: the requests for {failed:,} sentence(s) failed{reason}. "
+                "Run again to retry them."
+            )
+        if unsent := row.statuses.get("over_budget"):
+            messages.append(
+                f"{row.name} is not ranked on {row.dataset}: the cost limit left {unsent:,} sentence(s) unanswered. "
+                "Run again, or raise --max-cost."
+            )
+    return messages
+
+
 def under_floor(results: Results, min_score: float | None) -> list[str]:
     if min_score is None:
         return []
-    return [
-        f"{row.name} scores {points(row.score)} on {row.dataset}, under the floor of {points(min_score)}."
-        if row.score is not None and row.score < min_score
-        else f"{row.name} has no complete score on {row.dataset} to hold against the floor."
-        for row in results.systems
-        if row.score is None or row.score < min_score or row.unanswered
-    ]
+    messages = []
+    for row in results.systems:
+        if row.score is None or not row.ranked:
+            messages.append(f"{row.name} has no complete score on {row.dataset} to hold against the floor.")
+        elif row.score < min_score:
+            messages.append(
+                f"{row.name} scores {points(row.score)} on {row.dataset}, under the floor of {points(min_score)}."
+            )
+    return messages
 
 
 def _samples(samples: list[Sample], row: SystemResult) -> list[Sample]:

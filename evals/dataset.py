@@ -1,5 +1,6 @@
 """The sentences to score, their labels, and what a prompt may know of them."""
 
+import gzip
 import hashlib
 import json
 import random
@@ -12,19 +13,23 @@ from pathlib import Path
 import numpy as np
 
 from tagwright.errors import TagwrightError
+from tagwright.evals.folds import assign_folds
 from tagwright.evals.suite import DataSpec
 from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sentence import ENTITY_TAG
-from tagwright.io.corpus.sources import corpus_name, known_corpus, locate, sources, split_path
+from tagwright.io.corpus.sources import Source, corpus_name, known_corpus, locate, sources, split_path
 from tagwright.io.files import kind_of, read_json_lines, read_lines
 from tagwright.io.texts import RECORDS, files_under, read_passages
 from tagwright.models.folder import sentence_hashes
+from tagwright.prompts.tagging.types import entity_conventions
 from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.segmenter import segment
 from tagwright.tagsets import COMMON_ENTITY_TYPES, ENTITY_TYPES, Tag
 from tagwright.task import task_named
 
 _STANDARD_SHARE = 0.8
+_USUAL_TYPES = {*ENTITY_TYPES, "MISC", "PRODUCT", "EVENT", "WORK", "NORP"}
+_LARGEST_CORPUS_BYTES = 100_000_000
 
 
 @dataclass
@@ -36,6 +41,10 @@ class Dataset:
     indices: list[int]
     """Of the scored sample, in `everything`."""
     train: list[TaggedSentence]
+    corpus: str | None = None
+    """The open corpus that the file is from, if that is known."""
+    folds: list[int] | None = None
+    """The fold of each sentence in `everything`."""
 
     @property
     def task(self) -> str:
@@ -54,6 +63,17 @@ class Dataset:
         """Tags, or for ner entity types. For plain text, those that prompts ask for."""
         return self.labels_of(self.everything) if self.labelled else {tag.name for tag in self.tags}
 
+    @cached_property
+    def scored_labels(self) -> set[str]:
+        """Those of the task, which a small file may not all show. An entity of another type is not scored."""
+        labels = self.gold_labels | self.spec.tags.keys()
+        if not task_named(self.task).marks_spans:
+            return labels
+        # A file with types of its own may label PER and leave ORG unmarked on purpose.
+        if labels <= _USUAL_TYPES:
+            labels |= {rename(name, self.spec) for name in ENTITY_TYPES} - {"O"}
+        return labels
+
     def labels_of(self, sentences: list[TaggedSentence]) -> set[str]:
         tags = {tag for sentence in sentences for tag in sentence.tags}
         return set(task_named(self.task).labels(tags))
@@ -66,24 +86,39 @@ class Dataset:
     @cached_property
     def tags(self) -> list[Tag]:
         """The tag set that is asked for."""
-        standard, seen = task_named(self.task).tagset, self.labels_of(self.everything) | set(self.spec.tags)
-        if not task_named(self.task).marks_spans or not seen:
+        task = task_named(self.task)
+        seen = self.labels_of(self.everything) | set(self.spec.tags)
+        if not task.marks_spans or not seen:
             seen |= self.labels_of(self.train)
-        tags = dict(standard) if self._is_standard and (not task_named(self.task).marks_spans or not seen) else {}
-        tags |= {name: standard.get(name, Tag(name)) for name in sorted(seen)}
-        return list((tags | {name: Tag(name, meaning) for name, meaning in self.spec.tags.items()}).values())
+        whole_set = self._is_standard and (not task.marks_spans or not seen)
+        tags = dict(task.tagset) if whole_set else {}
+        tags |= {name: task.tagset.get(name, Tag(name)) for name in sorted(seen)}
+        tags |= {name: Tag(name, meaning) for name, meaning in self.spec.tags.items()}
+        return list(tags.values())
 
     @property
     def conventions(self) -> list[str]:
-        standard = task_named(self.task).conventions if self._is_standard and self.spec.lang == "en" else []
-        return standard if self.spec.conventions is None else self.spec.conventions
+        if self.spec.conventions is not None:
+            return self.spec.conventions
+        if not self._is_standard or self.spec.lang != "en":
+            return []
+        task = task_named(self.task)
+        return entity_conventions(tag.name for tag in self.tags) if task.marks_spans else task.conventions
 
     @cached_property
-    def examples(self) -> list[TaggedSentence]:
-        """Training sentences that occur nowhere in the scored file, with only the entity types asked for."""
-        train, whole = (sentence_hashes(each.words for each in part) for part in (self.train, self.everything))
-        scored = np.isin(train, whole)
-        pool = [sentence for sentence, shared in zip(self.train, scored, strict=True) if not shared]
+    def positions_by_fold(self) -> dict[int | None, list[int]]:
+        """Of `sentences`. Without folds, all stand under None."""
+        positions: dict[int | None, list[int]] = {}
+        for position, index in enumerate(self.indices):
+            positions.setdefault(self.folds[index] if self.folds else None, []).append(position)
+        return positions
+
+    def training_sentences(self, fold: int | None) -> list[TaggedSentence]:
+        """What may be learnt from or shown as examples when a fold is scored, with only the types asked for."""
+        pool = _without_copies(self.train, self.everything)
+        if self.folds:
+            held_out = [each for each, its in zip(self.everything, self.folds, strict=True) if its == fold]
+            pool += _without_copies(self.everything, held_out)
         if not task_named(self.task).marks_spans:
             return pool
         asked = {tag.name for tag in self.tags}
@@ -91,17 +126,20 @@ class Dataset:
 
     @cached_property
     def known_words(self) -> set[str] | None:
-        return {word for sentence in self.train for word in sentence.words} or None
-
-    @property
-    def corpus(self) -> str | None:
-        return known_corpus(self.spec.path)
+        """None with folds, where they differ from fold to fold."""
+        if self.folds or not self.train:
+            return None
+        return {word for sentence in self.train for word in sentence.words}
 
     def fingerprint(self) -> str:
         """Equal for two runs exactly when they scored the same sentences against the same tags."""
-        return hashlib.sha256(json.dumps([(each.words, each.tags) for each in self.sentences]).encode()).hexdigest()[
-            :16
-        ]
+        scored = json.dumps([(each.words, each.tags) for each in self.sentences])
+        return hashlib.sha256(scored.encode()).hexdigest()[:16]
+
+
+def _without_copies(sentences: list[TaggedSentence], others: list[TaggedSentence]) -> list[TaggedSentence]:
+    copied = np.isin(sentence_hashes(each.words for each in sentences), sentence_hashes(each.words for each in others))
+    return [sentence for sentence, is_copy in zip(sentences, copied, strict=True) if not is_copy]
 
 
 def rename(label: str, spec: DataSpec) -> str:
@@ -116,27 +154,61 @@ def rename_tags(tags: list[str], spec: DataSpec) -> list[str]:
     return ["O" if tag in ("B-O", "I-O") else tag for tag in renamed]
 
 
-def read_labelled(path: Path, spec: DataSpec) -> list[TaggedSentence]:
-    sentences = read_corpus(path, spec.task)
-    for sentence in sentences if spec.map else ():
-        sentence.tags = rename_tags(sentence.tags, spec)
-        if spec.map == "common" and task_named(spec.task).marks_spans:
-            sentence.tags = [tag if tag[2:] in ENTITY_TYPES else "O" for tag in sentence.tags]
-    return sentences
+def mapped_tags(tags: list[str], spec: DataSpec) -> list[str]:
+    """As `rename_tags`, for a file: the map `common` also drops the types that it does not know."""
+    tags = rename_tags(tags, spec)
+    if spec.map == "common" and task_named(spec.task).marks_spans:
+        return [tag if tag[2:] in ENTITY_TYPES else "O" for tag in tags]
+    return tags
 
 
 def load_dataset(spec: DataSpec, limit: int | None, seed: int) -> Dataset:
-    path, named = locate(spec.path, "dev"), corpus_name(spec.path)
-    everything = read_labelled(path, spec) if _looks_labelled(path) else _plain_sentences(path, spec)
+    path = locate(spec.path, "dev")
+    everything = _labelled_sentences(path, spec) if _looks_labelled(path) else _plain_sentences(path, spec)
     # The same seed gives nested samples, so raising the limit pays only for the new sentences.
     order = random.Random(seed).sample(range(len(everything)), len(everything))
-    train = spec.train
-    if train is None and named and "train" in sources()[named].splits and path != split_path(named, "train"):
-        train = named
     known = known_corpus(spec.path)
-    name = spec.name or (f"{known} {path.name.partition('.')[0]}" if known else path.name)
-    examples = read_labelled(locate(train, "train"), spec) if train else []
-    return Dataset(name, spec, everything, sorted(order[: spec.limit or limit]), examples)
+    train = spec.train or _own_train_split(spec, path)
+    dataset = Dataset(
+        name=spec.name or (f"{known} {path.name.partition('.')[0]}" if known else path.name),
+        spec=spec,
+        everything=everything,
+        indices=sorted(order[: spec.limit or limit]),
+        train=_labelled_sentences(locate(train, "train"), spec) if train else [],
+        corpus=known or _corpus_by_content(path),
+    )
+    if spec.folds and not dataset.labelled:
+        raise TagwrightError(f"--folds needs labels, and {path} has none. Run without it, then correct to_correct.tsv.")
+    if spec.folds:
+        dataset.folds = assign_folds(everything, spec.folds, seed)
+    return dataset
+
+
+def _own_train_split(spec: DataSpec, path: Path) -> str | None:
+    named = corpus_name(spec.path)
+    if named is None or spec.folds or "train" not in sources()[named].splits:
+        return None
+    return None if path == split_path(named, "train") else named
+
+
+def _corpus_by_content(path: Path) -> str | None:
+    """The open corpus of which a file is an unchanged split, wherever it lies."""
+    if not path.is_file():
+        return None
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        checksum = hashlib.sha256(file.read(_LARGEST_CORPUS_BYTES)).hexdigest()
+    for name, source in sources().items():
+        if isinstance(source, Source) and any(split.sha256 == checksum for split in source.splits.values()):
+            return name
+    return None
+
+
+def _labelled_sentences(path: Path, spec: DataSpec) -> list[TaggedSentence]:
+    sentences = read_corpus(path, spec.task)
+    if spec.map:
+        for sentence in sentences:
+            sentence.tags = mapped_tags(sentence.tags, spec)
+    return sentences
 
 
 def _looks_labelled(path: Path) -> bool:

@@ -40,12 +40,16 @@ class SystemResult(BaseModel):
     dataset: str
     task: str
     kind: str
+    model: str | None = None
+    """Its tagger's own name: the family that `default` stood for."""
     statuses: dict[str, int]
     """How many sentences ended in each way."""
     words: int
     """In the sentences that were answered."""
     accuracy: float | None = None
     f1: float | None = None
+    partial_score: float | None = None
+    """Where some sentences have no answer, the score on the rest. The system then has no other score."""
     interval: tuple[float, float] | None = None
     precision: float | None = None
     recall: float | None = None
@@ -57,6 +61,10 @@ class SystemResult(BaseModel):
     left_out: dict[str, int] = {}
     """Entities of types that the gold data does not label."""
     versus: dict[str, Difference] = {}
+    error: str | None = None
+    """Why the first of its failed requests failed."""
+    notes: list[str] = []
+    """What a reader must know beside these figures."""
 
     in_tagset: float = 0.0
     other_tagset: float = 0.0
@@ -79,6 +87,10 @@ class SystemResult(BaseModel):
     tool_tokens_per_1000_words: float | None = None
     """Estimated: what an agent would write and read to call this tagger with the text inline."""
     cost_usd: float | None = None
+    failed_requests: int = 0
+    """Those that brought no answer and may have been billed, retries included."""
+    failed_cost_usd: float | None = 0.0
+    """Their part of `cost_usd`. Where the endpoint gave no usage, it is the most that they can have cost."""
     usd_per_million_words: float | None = None
     price_source: str | None = None
     seconds: float | None = None
@@ -101,6 +113,11 @@ class SystemResult(BaseModel):
     def unanswered(self) -> int:
         return self.statuses.get("failed", 0) + self.statuses.get("over_budget", 0)
 
+    @property
+    def ranked(self) -> bool:
+        """A score on some of the sentences cannot stand beside scores on all."""
+        return not self.unanswered
+
     @model_serializer(mode="wrap")
     def _with_one_measure(self, serialise: Any) -> dict[str, Any]:
         fields: dict[str, Any] = serialise(self)
@@ -108,14 +125,31 @@ class SystemResult(BaseModel):
         return fields
 
 
+class PromptAgainstTagger(BaseModel):
+    """The best prompt and the best tagger, whatever the constraints."""
+
+    prompt: str
+    tagger: str
+    prompt_score: float
+    tagger_score: float
+    gap: Difference
+    """The prompt's score less the tagger's."""
+    prompt_usd_per_million_words: float | None
+    tagger_usd_per_million_words: float | None
+    text: str
+
+
 class Recommendation(BaseModel):
     system: str | None
+    """None where the sample cannot decide."""
     text: str
     """The whole of it, in words."""
     decided: bool = False
     more_sentences: int | None = None
     """About how many more would decide, where the sample is too small."""
     excluded: dict[str, str] = {}
+    """Each system that is ruled out, with the reason."""
+    prompt_against_tagger: PromptAgainstTagger | None = None
 
 
 class DatasetResult(BaseModel):
@@ -125,21 +159,28 @@ class DatasetResult(BaseModel):
     sentences: int
     words: int
     fingerprint: str
+    default_model: str | None = None
+    """The family that `default` stood for."""
+    folds: int | None = None
     recommendation: Recommendation
 
 
 class Results(BaseModel):
     format_version: int = FORMAT_VERSION
     tagwright: str
+    """Its version."""
+    date: str | None = None
+    """In ISO 8601 and UTC."""
+    command: str | None = None
     seed: int
     constraints: Constraints
     datasets: list[DatasetResult]
     systems: list[SystemResult]
 
     def on(self, dataset: DatasetResult) -> list[SystemResult]:
-        """The best first."""
+        """The best first, and the unranked last."""
         rows = [system for system in self.systems if system.dataset == dataset.name]
-        return sorted(rows, key=lambda system: -(system.score or 0))
+        return sorted(rows, key=lambda system: (not system.ranked, -(system.score or 0)))
 
 
 class Sample(BaseModel):
@@ -163,6 +204,13 @@ class Sample(BaseModel):
     """As the next two, of the whole request, which may hold several sentences."""
     cost_usd: float | None = None
     seconds: float | None = None
+
+    @property
+    def right(self) -> bool | None:
+        """None if it is not scored. A reply that tags nothing is wrong even where there is nothing to find."""
+        if self.tally is None:
+            return None
+        return len(set(self.tally)) == 1 and (self.status == "answered" or all(self.predicted))
 
 
 def write_run(folder: Path, results: Results, samples: list[Sample]) -> None:

@@ -1,49 +1,45 @@
 """Running a suite: every system on the same sentences, scored by the same code."""
 
-import random
-from dataclasses import dataclass
+import shutil
+import tempfile
+import weakref
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from tagwright import __version__, load
-from tagwright.errors import check_choice
+from tagwright.errors import TagwrightError, check_choice
+from tagwright.evals.corrections import write_for_correction
 from tagwright.evals.dataset import Dataset, load_dataset
+from tagwright.evals.folds import train_for_fold
 from tagwright.evals.measures.scoring import add_pairs, samples_of, score_system
 from tagwright.evals.report.page import write_report
 from tagwright.evals.report.recommend import recommend
-from tagwright.evals.results import DatasetResult, Recommendation, Results, Sample, write_run
-from tagwright.evals.suite import Suite
-from tagwright.evals.systems import System, load_tagger
-from tagwright.io.atomic import write_atomically
-from tagwright.io.corpus import TaggedSentence
+from tagwright.evals.results import DatasetResult, Recommendation, Results, Sample, SystemResult, write_run
+from tagwright.evals.suite import Suite, SystemSpec
+from tagwright.evals.systems import Part, System, check_overlap, labels_given
+from tagwright.models.catalogue import find_bundled
 from tagwright.progress import ProgressMaker, no_progress
-from tagwright.prompts.llm.asker import Asker, Budget
+from tagwright.prompts.llm.budget import Budget
 from tagwright.prompts.llm.cache import ReplyCache
-from tagwright.prompts.llm.messages import Usage, total_cost
-from tagwright.prompts.llm.prices import estimate_input, estimate_tokens
-from tagwright.prompts.tagging import formats
+from tagwright.prompts.llm.client import CachedClient
+from tagwright.prompts.tagging.labeller import FailureStreak, Labeller
 from tagwright.prompts.tagging.prompt import Prompt
 from tagwright.prompts.tuning.tuned import read_tuned
-from tagwright.task import task_named
-
-_SENTENCES_TO_CORRECT = 200
-
-
-@dataclass(slots=True)
-class Estimate:
-    """Of the requests that are not in the cache."""
-
-    system: System
-    requests: int
-    cached: int
-    usage: Usage
-    cost_usd: float | None
+from tagwright.training.trainers import TRAINERS
 
 
 class Evaluation:
     """Making one reads all data and runs the local systems, so that any mistake shows before money is spent."""
 
-    def __init__(self, suite: Suite, cache: Path | None) -> None:
-        self.suite, self.budget = suite, Budget(suite.max_cost)
+    def __init__(self, suite: Suite, cache: Path | None, new_bar: ProgressMaker = lambda title: no_progress) -> None:
+        self.suite = suite
+        self.budget = Budget(suite.max_cost)
+        self._cache = ReplyCache(cache) if cache else None
+        self._new_bar = new_bar
         self.datasets = [load_dataset(spec, suite.limit, suite.seed) for spec in suite.data]
         for dataset, name in zip(self.datasets, _distinct([each.name for each in self.datasets]), strict=True):
             dataset.name = name
@@ -53,103 +49,137 @@ class Evaluation:
         for dataset in self.datasets:
             specs = [spec for spec in suite.systems if not spec.data or dataset.name in spec.data]
             for spec, name in zip(specs, _distinct([spec.label() for spec in specs]), strict=True):
-                system = System(name, spec, dataset, load_tagger(spec, dataset) if spec.model else None)
-                if spec.in_process:
-                    system.tuned = read_tuned(Path(spec.local_name), dataset.task)
-                if spec.llm:
-                    system.prompt = Prompt(
-                        dataset.task, dataset.tags, dataset.conventions, spec, dataset.examples, suite.seed
-                    )
-                    system.prompt.request([dataset.sentences[0].words])
-                    system.asker = Asker(spec, ReplyCache(cache) if cache else None, self.budget, suite.core_hour_usd)
-                system.run_locally()
-                self.systems.append(system)
+                self.systems.append(self._prepared(name, spec, dataset))
 
-    def estimates(self) -> list[Estimate]:
-        return [
-            _estimate(system, system.prompt, system.asker) for system in self.systems if system.prompt and system.asker
-        ]
-
-    def run(self, out: Path, new_bar: ProgressMaker = lambda title: no_progress) -> Results:
+    def run(self, out: Path, command: str | None = None) -> Results:
+        """`command` is how the run was started, for its report."""
         out.mkdir(parents=True, exist_ok=True)
         for system in self.systems:
-            if system.prompt:
-                # A model in this process answers one request at a time, and its time must not include waiting.
-                concurrency = 1 if system.spec.in_process else self.suite.concurrency
-                system.run_requests(concurrency, new_bar(f"{system.dataset.name}: {system.name}"))
+            if system.client:
+                system.run_requests(self.suite.concurrency, self._new_bar(f"{system.dataset.name}: {system.name}"))
         results = Results(
             tagwright=__version__,
+            date=datetime.now(UTC).isoformat(timespec="seconds"),
+            command=command,
             seed=self.suite.seed,
             constraints=self.suite.recommend,
             datasets=[],
             systems=[],
         )
         samples: list[Sample] = []
-        for number, dataset in enumerate(self.datasets):
+        for dataset in self.datasets:
             systems = [system for system in self.systems if system.dataset is dataset]
-            rows = [score_system(system, self.suite.core_hour_usd) for system in systems]
             own_samples = [samples_of(system) for system in systems]
+            rows = [
+                score_system(system, answers, self.suite.core_hour_usd)
+                for system, answers in zip(systems, own_samples, strict=True)
+            ]
             add_pairs(rows, own_samples)
             if dataset.labelled:
-                advice = recommend(rows, len(dataset.sentences), self.suite.recommend)
+                verdict = self._verdict(dataset, rows, own_samples)
             else:
-                advice = self._export(dataset, systems, out / f"to_correct{number or ''}.tsv")
+                verdict = _asking_for_labels(write_for_correction(out, dataset, systems, self.suite.seed))
             results.systems += rows
-            results.datasets.append(
-                DatasetResult(
-                    name=dataset.name,
-                    task=dataset.task,
-                    labelled=dataset.labelled,
-                    sentences=len(dataset.sentences),
-                    words=sum(len(sentence.words) for sentence in dataset.sentences),
-                    fingerprint=dataset.fingerprint(),
-                    recommendation=advice,
-                )
-            )
+            results.datasets.append(_dataset_result(dataset, verdict))
             samples += [sample for each in own_samples for sample in each]
         write_run(out, results, samples)
         write_report(out / "report.html", results, samples)
         return results
 
-    def _export(self, dataset: Dataset, systems: list[System], path: Path) -> Recommendation:
-        """A random sample, pre-tagged. A file that is already there may hold corrections, and is kept."""
-        if not path.exists():
-            tagger = next((each.tagger for each in systems if each.tagger), None)
-            tagger = tagger or load("default", dataset.task, dataset.spec.lang)
-            count = min(_SENTENCES_TO_CORRECT, len(dataset.everything))
-            chosen = [each.words for each in random.Random(self.suite.seed).sample(dataset.everything, count)]
-            tagged = list(map(TaggedSentence, chosen, tagger.tag_words(chosen)))
-            note = f"# labels = model-labelled by {tagger.name}; correct each tag before scoring against it\n"
-            write_atomically(path, note + formats.answer(dataset.task, "lines", tagged) + "\n")
-        return Recommendation(
-            system=None,
-            text=f"This text has no labels, so accuracy is unknown. Correct the model-labelled tags in {path.name} "
-            "and pass that file as --data to get a recommendation.",
-        )
+    def _verdict(self, dataset: Dataset, rows: list[SystemResult], samples: list[list[Sample]]) -> Recommendation:
+        tallies = {
+            row.name: np.array([sample.tally for sample in answers])
+            for row, answers in zip(rows, samples, strict=True)
+            if row.ranked
+        }
+        unscored = len(dataset.everything) - len(dataset.sentences)
+        return recommend(rows, tallies, self.suite.recommend, unscored)
+
+    def _prepared(self, name: str, spec: SystemSpec, dataset: Dataset) -> System:
+        system = System(name, spec, dataset, [Part(positions) for positions in dataset.positions_by_fold.values()])
+        if spec.llm:
+            self._add_labellers(system)
+        if spec.model and (family := _family_to_train(spec.model, dataset)):
+            self._train_taggers(system, family)
+        elif spec.model:
+            tagger = load(spec.model, dataset.task, dataset.spec.lang)
+            check_overlap(name, labels_given(tagger, dataset), dataset)
+            for part in system.parts:
+                part.tagger = tagger
+        system.run_locally()
+        return system
+
+    def _add_labellers(self, system: System) -> None:
+        spec = system.spec
+        dataset = system.dataset
+        if spec.in_process:
+            system.tuned = read_tuned(Path(spec.local_name), dataset.task)
+        system.client = CachedClient(spec, self._cache, self.budget, self.suite.core_hour_usd)
+        streak = FailureStreak()
+        for fold, part in zip(dataset.positions_by_fold, system.parts, strict=True):
+            examples = dataset.training_sentences(fold) if spec.shots else []
+            prompt = Prompt(dataset.task, dataset.tags, dataset.conventions, spec, examples, self.suite.seed)
+            prompt.request([dataset.sentences[0].words])  # a fault in the template shows now
+            part.labeller = Labeller(prompt, system.client, streak)
+
+    def _train_taggers(self, system: System, family: str) -> None:
+        dataset = system.dataset
+        progress = self._new_bar(f"{dataset.name}: training {family} on each fold")
+        for done, (fold, part) in enumerate(zip(dataset.positions_by_fold, system.parts, strict=True), 1):
+            folder = Path(tempfile.mkdtemp(dir=self._scratch)) / family
+            sentences = dataset.training_sentences(fold)
+            part.tagger = train_for_fold(family, dataset.task, dataset.spec.lang, sentences, self.suite.seed, folder)
+            progress(done, len(system.parts))
+        system.trained_on_folds = True
+        system.notes.append(f"{family} was trained anew for each of {dataset.spec.folds} folds, on the others")
+
+    @cached_property
+    def _scratch(self) -> Path:
+        """For the models of folds. It lasts as long as this evaluation."""
+        folder = tempfile.mkdtemp(prefix="tagwright-folds-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
+
+
+def _family_to_train(model: str, dataset: Dataset) -> str | None:
+    """With folds, a family's name means a model trained on them. So does `default`, if it lacks the data's labels."""
+    if dataset.folds is None:
+        return None
+    if model != "default":
+        return model if model in TRAINERS else None
+    with suppress(TagwrightError):  # there may be no bundled model for this language
+        if dataset.gold_labels <= labels_given(load(model, dataset.task, dataset.spec.lang), dataset):
+            return None
+    return "crf"
+
+
+def _dataset_result(dataset: Dataset, verdict: Recommendation) -> DatasetResult:
+    default_model = None
+    with suppress(TagwrightError):
+        default_model = find_bundled("default", dataset.task, dataset.spec.lang)[1].family
+    return DatasetResult(
+        name=dataset.name,
+        task=dataset.task,
+        labelled=dataset.labelled,
+        sentences=len(dataset.sentences),
+        words=sum(len(sentence.words) for sentence in dataset.sentences),
+        fingerprint=dataset.fingerprint(),
+        default_model=_family_to_train("default", dataset) or default_model,
+        folds=dataset.spec.folds,
+        recommendation=verdict,
+    )
+
+
+def _asking_for_labels(path: Path | None) -> Recommendation:
+    text = "This text has no labels, so accuracy is unknown."
+    if path:
+        text += f" Correct the model-labelled tags in {path.name} and pass that file as --data to get a recommendation."
+    return Recommendation(system=None, text=text)
 
 
 def _distinct(names: list[str]) -> list[str]:
-    return [name + (f" ({seen + 1})" if (seen := names[:at].count(name)) else "") for at, name in enumerate(names)]
-
-
-def _estimate(system: System, prompt: Prompt, asker: Asker) -> Estimate:
-    """A reply is taken to be as long as the right answer, with no reasoning and no cached input."""
-    usages, cached, dataset = [], 0, system.dataset
-    filler = task_named(dataset.task).commonest_tag
-    for batch in system.batches():
-        request = prompt.request(system.words_of(batch), asker.model.may_reason)
-        sentences = [dataset.sentences[at] for at in batch]
-        right = [TaggedSentence(each.words, each.tags or [filler] * len(each.words)) for each in sentences]
-        output = estimate_tokens(formats.answer(dataset.task, prompt.format, right))
-        for repeat in range(system.spec.repeats):
-            if asker.cached(request, repeat):
-                cached += 1
-            else:
-                usages.append(Usage(input_tokens=estimate_input(request), output_tokens=output))
-    return Estimate(
-        system,
-        len(usages),
-        cached,
-        sum(usages, Usage()),
-        total_cost(list(map(asker.prices.of_usage, usages))),
-    )
+    distinct: list[str] = []
+    for name in names:
+        numbered = (f"{name} ({number})" for number in range(2, len(names) + 2))
+        distinct.append(next(each for each in (name, *numbered) if each not in distinct))
+    return distinct

@@ -29,6 +29,8 @@ class DataSpec(_Strict):
     lang: str = "en"
     train: str | None = None
     """Where examples come from, and which words count as known."""
+    folds: int | None = Field(None, ge=2, le=100)
+    """Each of so many parts is scored with examples and training from the others."""
     column: str | None = None
     limit: int | None = Field(None, ge=1)
     map: dict[str, str] | Literal["common"] = {}
@@ -64,9 +66,12 @@ class SystemSpec(Endpoint, PromptSettings):
         if self.name or self.predictions or not self.llm:
             return self.name or self.model or Path(self.predictions or "").name
         parts = [self.llm, f"{self.shots}-shot"]
-        parts += ["nearest"] * (self.examples == "nearest" and self.shots > 0)
-        parts += [self.format] if self.format else []
-        parts += [self.template.stem] if self.template and self.template.name != TUNED_TEMPLATE else []
+        if self.examples == "nearest" and self.shots:
+            parts.append("nearest")
+        if self.format:
+            parts.append(self.format)
+        if self.template and self.template.name != TUNED_TEMPLATE:
+            parts.append(self.template.stem)
         return f"{self.model} + {' '.join(parts)}" if self.model else " ".join(parts)
 
 

@@ -1,77 +1,86 @@
 """From any system's outcomes to its row of results."""
 
+import json
 from collections import Counter
 from itertools import combinations
 
+import jsonschema
 import numpy as np
 
 from tagwright.evals.dataset import Dataset
 from tagwright.evals.measures.consistency import KINDS, TagReader, agreement, illegal_steps
-from tagwright.evals.measures.costs import add_costs
+from tagwright.evals.measures.costs import add_costs, exchanges_of
 from tagwright.evals.measures.fairness import add_fairness
 from tagwright.evals.measures.intervals import interval, paired_difference
 from tagwright.evals.results import Difference, Sample, SystemResult, TagScores
-from tagwright.evals.systems import UNANSWERED, Outcome, System
-from tagwright.io.corpus import TaggedSentence
+from tagwright.evals.systems import Outcome, System
 from tagwright.prompts.llm.messages import total_cost, total_usage
-from tagwright.prompts.tagging.formats import SCHEMA_FORMATS
+from tagwright.prompts.tagging.labeller import UNANSWERED, Exchange
+from tagwright.prompts.tagging.parsers import without_reasoning
 from tagwright.spans import tags_to_spans
 from tagwright.task import task_named
 from tagwright.training.metrics import f1, measures, tally
 
 _NONE = "(none)"
 _CONFUSIONS_KEPT = 200
+_STRAYS_KEPT = 20
 
 
 def scored_tags(dataset: Dataset, tags: list[str]) -> list[str]:
-    """Less the entities of types that the data does not label, which are neither right nor wrong."""
+    """Less the entities of types that are no part of the task, which are neither right nor wrong."""
     if not task_named(dataset.task).marks_spans:
         return tags
-    return ["O" if tag[:2] in ("B-", "I-") and tag[2:] not in dataset.gold_labels else tag for tag in tags]
+    return ["O" if tag[:2] in ("B-", "I-") and tag[2:] not in dataset.scored_labels else tag for tag in tags]
 
 
-def score_system(system: System, core_hour_usd: float) -> SystemResult:
+def score_system(system: System, samples: list[Sample], core_hour_usd: float) -> SystemResult:
     dataset = system.dataset
-    answered = [
-        pair for pair in zip(dataset.sentences, system.outcomes, strict=True) if pair[1].status not in UNANSWERED
-    ]
+    answered = [position for position, outcome in enumerate(system.outcomes) if outcome.status not in UNANSWERED]
     row = SystemResult(
         name=system.name,
         dataset=dataset.name,
         task=dataset.task,
         kind=system.kind,
+        model=system.tagger.name if system.tagger else None,
         statuses=Counter(outcome.status for outcome in system.outcomes),
-        words=sum(len(sentence.words) for sentence, _ in answered),
+        words=sum(map(len, system.words_of(answered))),
+        notes=list(system.notes),
     )
+    row.error = next((outcome.error for outcome in system.outcomes if outcome.error), None)
     if answered:
-        _add_consistency(row, system, [outcome for _, outcome in answered])
-    if answered and dataset.labelled:
-        _add_accuracy(row, dataset, [sentence for sentence, _ in answered], [each.parsed.tags for _, each in answered])
+        _add_consistency(row, system, [system.outcomes[position] for position in answered])
+    if dataset.labelled and row.ranked:
+        _add_accuracy(row, dataset, samples)
+    elif dataset.labelled and answered:
+        row.partial_score = f1(*np.sum([sample.tally for sample in samples if sample.tally], axis=0).tolist())
     add_costs(row, system, core_hour_usd)
     add_fairness(row, system)
     return row
 
 
-def _add_accuracy(row: SystemResult, dataset: Dataset, gold: list[TaggedSentence], written: list[list[str]]) -> None:
-    task, predicted = dataset.task, [scored_tags(dataset, tags) for tags in written]
-    for name, value in measures(task, gold, predicted, dataset.known_words).items():
+def _add_accuracy(row: SystemResult, dataset: Dataset, samples: list[Sample]) -> None:
+    task = task_named(dataset.task)
+    gold = dataset.sentences
+    written = [sample.predicted for sample in samples]
+    predicted = [scored_tags(dataset, tags) for tags in written]
+    for name, value in measures(task.name, gold, predicted, dataset.known_words).items():
         setattr(row, name, value)
-    row.interval = interval(
-        np.array([tally(task, each.tags, tags) for each, tags in zip(gold, predicted, strict=True)])
-    )
-    pairs = confusion_counts(task, [sentence.tags for sentence in gold], predicted)
+    row.sentence_accuracy = sum(bool(sample.right) for sample in samples) / len(samples)
+    row.interval = interval(np.array([sample.tally for sample in samples]))
+    pairs = confusion_counts(task.name, [sentence.tags for sentence in gold], predicted)
     row.per_tag = per_tag_scores(pairs)
-    row.confusions = [(right, given, count) for (right, given), count in pairs.most_common() if right != given][
-        :_CONFUSIONS_KEPT
-    ]
-    reader = TagReader(task, dataset.tags)
+    confusions = [(right, given, count) for (right, given), count in pairs.most_common() if right != given]
+    row.confusions = confusions[:_CONFUSIONS_KEPT]
+    reader = TagReader(task.name, dataset.tags)
     mapped = [
-        scored_tags(dataset, reader.mapped(task, tags, each.tags)) for each, tags in zip(gold, written, strict=True)
+        scored_tags(dataset, reader.mapped(task.name, tags, sentence.tags))
+        for sentence, tags in zip(gold, written, strict=True)
     ]
-    row.mapped_score = measures(task, gold, mapped)[task_named(task).measure]
-    if task_named(task).marks_spans:
+    row.mapped_score = measures(task.name, gold, mapped)[task.measure]
+    if task.marks_spans:
         found = (span.label for tags in written for span in tags_to_spans(tags))
-        row.left_out = dict(Counter(label for label in found if label not in dataset.gold_labels).most_common(20))
+        left_out = Counter(label for label in found if label not in dataset.scored_labels)
+        row.left_out = dict(left_out.most_common(_STRAYS_KEPT))
 
 
 def confusion_counts(task: str, gold: list[list[str]], predicted: list[list[str]]) -> Counter[tuple[str, str]]:
@@ -110,16 +119,12 @@ def _add_consistency(row: SystemResult, system: System, outcomes: list[Outcome])
     labels = Counter(label for outcome in outcomes for label in outcome.parsed.labels)
     kinds = {label: reader.read(label)[0] for label in labels}
     for kind in KINDS:
-        setattr(
-            row,
-            kind,
-            sum(count for label, count in labels.items() if kinds[label] == kind) / max(labels.total(), 1),
-        )
+        of_kind = sum(count for label, count in labels.items() if kinds[label] == kind)
+        setattr(row, kind, of_kind / max(labels.total(), 1))
     if not labels:  # finding no entity strays from no tag set; an unreadable reply keeps to none
         row.in_tagset = sum(outcome.parsed.readable for outcome in outcomes) / len(outcomes)
-    row.stray_tags = dict(
-        [(label[:40], count) for label, count in labels.most_common() if kinds[label] != "in_tagset"][:20]
-    )
+    strays = [(label[:40], count) for label, count in labels.most_common() if kinds[label] != "in_tagset"]
+    row.stray_tags = dict(strays[:_STRAYS_KEPT])
     row.aligned = sum(outcome.parsed.aligned for outcome in outcomes) / len(outcomes)
     if task_named(dataset.task).marks_spans:
         row.illegal_bio_steps = sum(illegal_steps(outcome.parsed.tags) for outcome in outcomes)
@@ -127,10 +132,28 @@ def _add_consistency(row: SystemResult, system: System, outcomes: list[Outcome])
         [each.parsed.tags for each in (first, *first.repeats) if each.status not in UNANSWERED] for first in outcomes
     )
     row.repeat_agreement = agreement(pair for taggings in tries for pair in combinations(taggings, 2))
-    prompt, asker = system.prompt, system.asker
-    asks_schema = prompt and prompt.format in SCHEMA_FORMATS and asker and asker.model.enforces_schemas
-    # A server that ignores the schema gives itself away.
-    row.schema_enforced = bool(asks_schema) and row.in_tagset == 1 and "unreadable" not in row.statuses
+    if system.client and system.client.model.enforces_schemas:
+        every_try = [each for first in outcomes for each in (first, *first.repeats) if each.status not in UNANSWERED]
+        row.schema_enforced = _schemas_were_kept(exchanges_of(every_try))
+
+
+def _schemas_were_kept(exchanges: list[Exchange]) -> bool:
+    """Some servers take a schema and ignore it. One reply that strays gives that away."""
+    kept = False
+    for exchange in exchanges:
+        schema = exchange.request.reply_schema
+        reply = exchange.replies[-1]
+        text = without_reasoning(reply.text).strip()
+        if schema is None or reply.miswritten:
+            return False
+        if reply.refused or (reply.cut_off and text.startswith("{")):
+            continue
+        try:
+            jsonschema.Draft202012Validator(schema).validate(json.loads(text))
+        except (ValueError, RecursionError, jsonschema.ValidationError):
+            return False
+        kept = True
+    return kept
 
 
 def samples_of(system: System) -> list[Sample]:
@@ -151,15 +174,11 @@ def samples_of(system: System) -> list[Sample]:
         )
         if outcome.exchange:
             replies = outcome.exchange.replies
-            sample.prompt, sample.reply, sample.usage = (
-                outcome.exchange.request.messages,
-                replies[-1].text,
-                total_usage(replies),
-            )
-            sample.cost_usd, sample.seconds = (
-                total_cost([each.cost_usd for each in replies]),
-                sum(each.seconds for each in replies),
-            )
+            sample.prompt = outcome.exchange.request.messages
+            sample.reply = replies[-1].text
+            sample.usage = total_usage(replies)
+            sample.cost_usd = total_cost([each.cost_usd for each in replies])
+            sample.seconds = sum(each.seconds for each in replies)
         samples.append(sample)
     return samples
 
@@ -176,7 +195,7 @@ def difference_between(ours: list[Sample], theirs: list[Sample]) -> Difference |
 def add_pairs(rows: list[SystemResult], samples: list[list[Sample]]) -> None:
     """For the systems of one data set."""
     for (row, ours), (other, theirs) in combinations(zip(rows, samples, strict=True), 2):
-        if gap := difference_between(ours, theirs):
+        if row.ranked and other.ranked and (gap := difference_between(ours, theirs)):
             row.versus[other.name] = gap
             other.versus[row.name] = Difference(
                 difference=-gap.difference, low=-gap.high, high=-gap.low, sentences=gap.sentences

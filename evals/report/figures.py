@@ -3,14 +3,16 @@
 from typing import Protocol
 
 from tagwright.evals.results import SystemResult
+from tagwright.prompts.llm.prices import dollars as dollars
 
 UNKNOWN = "unknown"
 _STATUSES = {
     "unreadable": "had an unreadable reply, counted as wrong",
     "cut_off": "had a reply cut off at the output limit",
     "refused": "were refused, counted as wrong",
-    "failed": "had a failed request and are not scored; run again to retry them",
-    "over_budget": "were not sent because of the cost limit, and are not scored",
+    "fallback": "had an unusable reply, and are scored with the tagger's tags",
+    "failed": "had a failed request, so it is not ranked",
+    "over_budget": "were not sent because of the cost limit, so it is not ranked",
 }
 
 
@@ -19,13 +21,9 @@ def points(share: float | None) -> str:
 
 
 def amount(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:,.0f}" if value >= 10 or not value else f"{value:.2g}"
-
-
-def dollars(usd: float | None) -> str:
-    if usd is None:
+    if value is None:
         return UNKNOWN
-    return f"${usd:,.2f}" if usd >= 0.1 else "$" + (f"{float(f'{usd:.2g}'):.12f}".rstrip("0").rstrip(".") or "0")
+    return f"{value:,.0f}" if value >= 10 or not value else f"{value:.2g}"
 
 
 class _WithInterval(Protocol):
@@ -38,7 +36,7 @@ def between(row: _WithInterval) -> str:
 
 
 def yes_no(answer: bool | None) -> str:
-    return UNKNOWN if answer is None else "yes" if answer else "no"
+    return {None: UNKNOWN, True: "yes", False: "no"}[answer]
 
 
 def remarks(rows: list[SystemResult]) -> list[str]:
@@ -51,6 +49,11 @@ def remarks(rows: list[SystemResult]) -> list[str]:
 
 def _remarks_on(row: SystemResult) -> list[str]:
     said = [f"{count} sentence(s) {_STATUSES[status]}" for status, count in row.statuses.items() if status in _STATUSES]
+    if row.failed_requests:
+        billed = "" if row.failed_cost_usd is None else f", up to {dollars(row.failed_cost_usd)}"
+        said.append(f"{row.failed_requests} request(s) that brought no answer may have been billed{billed}")
+    if row.illegal_bio_steps:
+        said.append(f"{row.illegal_bio_steps} I- tag(s) continue no entity, and earn nothing")
     if row.left_out:
         kinds = ", ".join(f"{count} {label[:40]}" for label, count in row.left_out.items())
         said.append(f"left out, as the data does not label them: {kinds}")
@@ -58,7 +61,7 @@ def _remarks_on(row: SystemResult) -> list[str]:
         verdict = "so the score is inflated" if row.contaminated else "too few or too short to matter"
         said.append(f"{row.seen_sentences} scored sentence(s) also stand in the training data, {verdict}")
     if row.schema_enforced:
-        said.append("the tag set is enforced by a schema")
+        said.append("every reply kept to the schema that was sent")
     if row.sent_to_llm is not None:
         said.append(f"{points(row.sent_to_llm)}% of sentences went to the LLM")
-    return said
+    return said + row.notes

@@ -1,26 +1,60 @@
-"""Which system to use: the cheapest that is provably near the best, under the user's constraints."""
+"""The verdict in words: the cheapest system that is provably near the best, under the user's constraints."""
 
 import math
 
-from tagwright.evals.report.figures import dollars
-from tagwright.evals.results import Difference, Recommendation, SystemResult
+import numpy as np
+
+from tagwright.decoding.compiled import Array
+from tagwright.evals.measures.decision import MOST_SENTENCES, Evidence, Rule
+from tagwright.evals.report.figures import dollars, points
+from tagwright.evals.results import PromptAgainstTagger, Recommendation, SystemResult
 from tagwright.evals.suite import Constraints
 
-# With fewer, the bootstrap's intervals are too narrow to trust.
-_FEWEST_SENTENCES = 30
-_MOST_WORTH_LABELLING = 100_000
+
+def recommend(
+    rows: list[SystemResult], tallies: dict[str, Array], limits: Constraints, unscored: int = 0
+) -> Recommendation:
+    """`tallies` has (sentences, 3) for each ranked system. `unscored` sentences of the file are outside the sample."""
+    excluded = {row.name: reason for row in rows if (reason := _why_excluded(row, limits))}
+    eligible = sorted((row for row in rows if row.name not in excluded), key=lambda row: -_score(row))
+    verdict = Recommendation(system=None, text="No system can be recommended: each is ruled out.", excluded=excluded)
+    verdict.prompt_against_tagger = _prompt_against_tagger(rows)
+    if not eligible:
+        return verdict
+    evidence = Evidence.from_tallies(
+        np.array([tallies[row.name] for row in eligible]), np.array([row.kind == "prompt" for row in eligible])
+    )
+    rule = Rule(np.array([_price(row) for row in eligible]), limits.margin, limits.min_score)
+    for row, is_behind in zip(eligible, rule.behind(evidence), strict=True):
+        if is_behind:
+            verdict.excluded[row.name] = f"it is more than {_in_points(limits.margin)} behind the best"
+    choices = [row for row, is_choice in zip(eligible, rule.choices(evidence), strict=True) if is_choice]
+    if choices:
+        verdict.system = choices[0].name
+        verdict.decided = True
+        verdict.text = _use(choices[0], eligible, limits.margin)
+    else:
+        verdict.more_sentences = rule.sentences_to_decide(evidence)
+        verdict.text = _cannot_decide(verdict, evidence.sentences, unscored)
+    if unfinished := [row.name for row in rows if not row.ranked]:
+        verdict.text += f" Not compared, for lack of answers: {', '.join(unfinished)}."
+    return verdict
 
 
 def _why_excluded(row: SystemResult, limits: Constraints) -> str | None:
-    cost = row.usd_per_million_words
+    price = row.usd_per_million_words
     if row.contaminated:
         return f"it was trained on {row.seen_sentences} of the scored sentences"
-    if row.unanswered or row.score is None:
-        return f"{row.unanswered} sentences have no answer yet"
+    if row.score is None:
+        return f"{row.unanswered} sentence(s) have no answer yet"
     if limits.min_score is not None and row.score < limits.min_score:
         return f"it scores under the floor of {100 * limits.min_score:g}"
-    if limits.budget is not None and (cost is None or cost > limits.budget):
-        return "its price is unknown" if cost is None else f"it costs over {dollars(limits.budget)} for a million words"
+    if limits.budget is not None and price is None:
+        return "its price is unknown"
+    if limits.budget is not None and _price(row) > limits.budget:
+        return f"it costs over {dollars(limits.budget)} for a million words"
+    if limits.on_premise and row.on_premise is None and row.kind != "predictions":
+        return "its server may be a proxy to a hosted model; if the model runs on your premises, add --llm-on-premise"
     if limits.on_premise and not row.on_premise:
         return "it is not known to run on the premises"
     if limits.explainable and not row.explainable:
@@ -28,54 +62,76 @@ def _why_excluded(row: SystemResult, limits: Constraints) -> str | None:
     return None
 
 
-def _sentences_to_decide(gap: Difference, margin: float) -> int:
-    """An interval narrows with the root of the sample, until it no longer reaches across the margin."""
-    distance = gap.difference + margin
-    reach = gap.difference - gap.low if distance > 0 else gap.high - gap.difference
-    needed = min(gap.sentences * (reach / max(abs(distance), 1e-6)) ** 2, 2 * _MOST_WORTH_LABELLING)
-    return max(10, math.ceil((needed - gap.sentences) / 10) * 10)
-
-
-def recommend(rows: list[SystemResult], sentences: int, limits: Constraints) -> Recommendation:
-    excluded = {row.name: reason for row in rows if (reason := _why_excluded(row, limits))}
-    eligible = [row for row in rows if row.name not in excluded]
-    if not eligible:
-        return Recommendation(system=None, text="No system can be recommended: each is ruled out.", excluded=excluded)
-    eligible.sort(
-        key=lambda row: (
-            math.inf if row.usd_per_million_words is None else row.usd_per_million_words,
-            -(row.score or 0),
-        )
-    )
-    best = max(eligible, key=lambda row: row.score or 0)
-    chosen = next(row for row in eligible if row is best or row.versus[best.name].low >= -limits.margin)
-    rivals = [row for row in eligible[: eligible.index(chosen)] if row.versus[best.name].high >= -limits.margin]
-    margin = f"{100 * limits.margin:g} point{'s' * (limits.margin != 0.01)}"
-
-    price = chosen.usd_per_million_words
-    text = f"Use {chosen.name}: it scores {100 * (chosen.score or 0):.1f} at "
-    text += "an unknown price" if price is None else f"{dollars(price)} for a million words"
+def _use(chosen: SystemResult, eligible: list[SystemResult], margin: float) -> str:
+    best = eligible[0]
+    opening = f"Use {chosen.name}: it scores {points(chosen.score)} at {_at_price(chosen)}"
+    if len(eligible) == 1:
+        return f"{opening}, and is the only system in the running."
     if chosen is not best:
-        gap = chosen.versus[best.name]
-        text += (
-            f", and is the cheapest system within {margin} of the best, {best.name} "
-            f"(paired difference {100 * gap.low:+z.1f} to {100 * gap.high:+z.1f})."
+        return (
+            f"{opening}. It is the cheapest system within {_in_points(margin)} of the best, {best.name}, "
+            f"which scores {points(best.score)}."
         )
-    elif len(eligible) == 1:
-        text += ", and is the only system in the running."
-    else:
-        text += f", and no cheaper system is shown to be within {margin} of it."
+    if any(_price(row) < _price(chosen) for row in eligible):
+        return f"{opening}. Every cheaper system is more than {_in_points(margin)} behind."
+    return f"{opening}. No system scores more, and none is known to cost less."
 
-    more = None
-    if rivals:
-        rival = max(rivals, key=lambda row: row.score or 0)
-        more = max(_sentences_to_decide(rival.versus[best.name], limits.margin), _FEWEST_SENTENCES - sentences)
-        amount = f"About {more:,}" if more <= _MOST_WORTH_LABELLING else f"Only over {_MOST_WORTH_LABELLING:,}"
-        text += (
-            f" The sample is too small to tell whether the cheaper {rival.name} would do. "
-            f"{amount} more sentences would decide."
+
+def _cannot_decide(verdict: Recommendation, sentences: int, unscored: int) -> str:
+    text = f"A sample of {sentences:,} sentence(s) is too small to decide."
+    if verdict.excluded:
+        text += f" Ruled out so far: {', '.join(verdict.excluded)}."
+    if verdict.more_sentences is None:
+        return (
+            f"{text} Even {MOST_SENTENCES:,} more may not decide, since a gap is so near the margin. Change --margin."
         )
-    elif sentences < _FEWEST_SENTENCES:
-        more = _FEWEST_SENTENCES - sentences
-        text += f" A sample of {sentences} sentences is too small to tell for sure: score at least {more} more."
-    return Recommendation(system=chosen.name, text=text, decided=more is None, more_sentences=more, excluded=excluded)
+    text += f" About {verdict.more_sentences:,} more sentences would probably decide."
+    if unscored:
+        text += f" The data has {unscored:,} more: raise --limit."
+    return text
+
+
+def _prompt_against_tagger(rows: list[SystemResult]) -> PromptAgainstTagger | None:
+    fair = sorted((row for row in rows if row.ranked and not row.contaminated), key=lambda row: -_score(row))
+    prompt = next((row for row in fair if row.kind == "prompt"), None)
+    tagger = next((row for row in fair if row.kind == "tagger"), None)
+    if prompt is None or tagger is None:
+        return None
+    gap = prompt.versus[tagger.name]
+    if gap.difference >= 0:
+        lead = f"{points(gap.difference)} points ahead (95% interval {points(gap.low)} to {points(gap.high)})"
+    else:
+        lead = f"{points(-gap.difference)} points behind (95% interval {points(-gap.high)} to {points(-gap.low)})"
+    text = (
+        f"The best prompt, {prompt.name}, scores {points(prompt.score)} at {_at_price(prompt)}. "
+        f"The best tagger, {tagger.name}, scores {points(tagger.score)} at {_at_price(tagger)}. "
+        f"On this sample the prompt is {lead}."
+    )
+    return PromptAgainstTagger(
+        prompt=prompt.name,
+        tagger=tagger.name,
+        prompt_score=_score(prompt),
+        tagger_score=_score(tagger),
+        gap=gap,
+        prompt_usd_per_million_words=prompt.usd_per_million_words,
+        tagger_usd_per_million_words=tagger.usd_per_million_words,
+        text=text,
+    )
+
+
+def _score(row: SystemResult) -> float:
+    return row.score or 0.0
+
+
+def _price(row: SystemResult) -> float:
+    """An unknown price counts as the dearest."""
+    return math.inf if row.usd_per_million_words is None else row.usd_per_million_words
+
+
+def _at_price(row: SystemResult) -> str:
+    price = row.usd_per_million_words
+    return "an unknown price" if price is None else f"{dollars(price)} for a million words"
+
+
+def _in_points(margin: float) -> str:
+    return "1 point" if margin == 0.01 else f"{100 * margin:g} points"

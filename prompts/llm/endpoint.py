@@ -1,6 +1,7 @@
 """Which chat model to ask, where, and with whose key."""
 
 import os
+import re
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -11,6 +12,14 @@ from tagwright.network import is_loopback
 
 OPENAI_URL = "https://api.openai.com/v1"
 _OPENAI_KEY = "OPENAI_API_KEY"
+# Models that only their makers run, and Ollama's names for those that it passes on to its cloud.
+_HOSTED_MODEL = re.compile(
+    r"(?:^|[/.])(?:gpt-\d|chatgpt|o\d(?:-|$)|claude|gemini|grok|deepseek-(?:chat|reasoner)$"
+    r"|(?:mistral|magistral)-(?:large|medium)-latest$)|[:-]cloud$",
+    re.IGNORECASE,
+)
+# Only a server that holds the weights names a model by its file, or by a tag with its size: qwen3:4b.
+_LOCAL_WEIGHTS = re.compile(r"\.gguf$|^[^/]+:e?[\d.x]+[bm]\b", re.IGNORECASE)
 
 
 class Rates(BaseModel):
@@ -34,7 +43,7 @@ class Endpoint(BaseModel):
     timeout: float = Field(300, gt=0)
     rates: Rates | None = None
     on_premise: bool = False
-    """Says that an endpoint off this machine is the user's own."""
+    """The user's word that the model runs on their own machines."""
 
     @property
     def in_process(self) -> bool:
@@ -70,6 +79,20 @@ class Endpoint(BaseModel):
     def on_loopback(self) -> bool:
         return is_loopback(urlsplit(self.url).hostname or "")
 
+    @property
+    def names_hosted_model(self) -> bool:
+        in_cloud = self.llm.lower().endswith("cloud")
+        return bool(_HOSTED_MODEL.search(self.llm)) and (in_cloud or not _LOCAL_WEIGHTS.search(self.llm))
+
+    @property
+    def keeps_text_on_premise(self) -> bool | None:
+        """None is unknown: a server on this machine may be a proxy to a hosted model."""
+        if self.on_premise or self.in_process:
+            return True
+        if self.names_hosted_model or not self.on_loopback:
+            return False
+        return True if _LOCAL_WEIGHTS.search(self.llm) else None
+
     def key(self) -> str | None:
         trusted = self.url in (OPENAI_URL, _own_url().rstrip("/"))
         if self.api_key_env == _OPENAI_KEY and not trusted:
@@ -80,11 +103,9 @@ class Endpoint(BaseModel):
         variable = self.api_key_env or (_OPENAI_KEY if trusted else None)
         key = os.environ.get(variable or "", "").strip()
         if not key and self.api_key_env:
-            shown = (
-                self.api_key_env
-                if self.api_key_env.isupper() and self.api_key_env.isidentifier()
-                else "that --api-key-env names"
-            )
+            # Anything else may be the key itself.
+            is_a_name = self.api_key_env.isupper() and self.api_key_env.isidentifier()
+            shown = self.api_key_env if is_a_name else "that --api-key-env names"
             raise TagwrightError(f"The variable {shown} is not set. Export the key in it; pass its name, not the key.")
         if not key and self.at_openai:
             raise TagwrightError(

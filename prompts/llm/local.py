@@ -48,10 +48,12 @@ def load_chat_model(name: str) -> tuple[Any, Any]:
 
 
 class LocalChatModel:
-    on_premise, enforces_schemas, may_reason = True, False, False
+    enforces_schemas = False
+    may_reason = False
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self._name, self._temperature = endpoint.local_name, endpoint.temperature
+        self._name = endpoint.local_name
+        self._temperature = endpoint.temperature
         self.identity: dict[str, Any] = endpoint.model_dump(include={"llm", "temperature"})
         if Path(self._name).is_dir():  # a folder may be trained again under the same name
             self.identity["changed"] = max((each.stat().st_mtime_ns for each in Path(self._name).iterdir()), default=0)
@@ -65,7 +67,8 @@ class LocalChatModel:
             )
         with _LOCK, torch.inference_mode():
             model, tokenizer = load_chat_model(self._name)
-            started, cpu_started = time.perf_counter(), time.process_time()
+            started = time.perf_counter()
+            cpu_started = time.process_time()
             prompt = prompt_ids(tokenizer, request.messages)
             room = getattr(model.config, "max_position_embeddings", 2**20) - len(prompt)
             if room < 1:

@@ -1,35 +1,31 @@
 """What a request costs. An unknown price is None, never 0."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
-import regex
-
 from tagwright.prompts.llm.endpoint import Endpoint
 from tagwright.prompts.llm.messages import Reply, Request, Usage
+from tagwright.prompts.llm.tokens import estimate_input
 
 CORE_HOUR_USD = 0.05
-_PIECE = regex.compile(r" ?\p{Ll}{1,8}| ?\p{Lu}\p{Ll}{1,5}| ?\p{Lu}{1,2}| ?\d{1,3}| ?[^\w\s]{1,3}|\s+|.")
-_TOKENS_PER_MESSAGE = 5
 
 
-def estimate_tokens(text: str) -> int:
-    """Near what byte-pair tokenizers give for English, with no tokenizer to download."""
-    return len(_PIECE.findall(text))
-
-
-def estimate_input(request: Request) -> int:
-    attached = json.dumps([request.reply_schema, request.tools]) if request.reply_schema or request.tools else ""
-    said = sum(estimate_tokens(each.get("content") or "") + _TOKENS_PER_MESSAGE for each in request.messages)
-    return said + estimate_tokens(attached)
+def dollars(usd: float | None) -> str:
+    """In cents, or for a small sum to two significant digits."""
+    if usd is None:
+        return "unknown"
+    if usd >= 0.1:
+        return f"${usd:,.2f}"
+    rounded = float(f"{usd:.2g}")
+    return f"${rounded:.12f}".rstrip("0").rstrip(".")
 
 
 class PriceList:
-    """The user's own rates, else genai-prices' for the endpoint's provider, else for the model's maker."""
+    """The user's own rates, else genai-prices' for the endpoint's provider, else for a closed model's maker."""
 
     def __init__(self, endpoint: Endpoint, core_hour_usd: float = CORE_HOUR_USD) -> None:
-        self._endpoint, self._core_hour_usd = endpoint, core_hour_usd
+        self._endpoint = endpoint
+        self._core_hour_usd = core_hour_usd
         self._provider: dict[str, Any] | None = None
         self.source: str | None = None
         if endpoint.rates:
@@ -37,19 +33,25 @@ class PriceList:
         elif endpoint.in_process:
             self.source = f"CPU time at ${core_hour_usd:g} a core-hour"
         else:
-            import genai_prices
+            self._find_list_price()
 
-            own = {"provider_id": "openai"} if endpoint.at_openai else {"provider_api_url": endpoint.url}
-            providers: list[dict[str, Any]] = [own, {}]
-            for provider in providers:
-                with suppress(LookupError):
-                    found = genai_prices.calc_price(genai_prices.Usage(input_tokens=1), endpoint.llm, **provider)
-                    if found.total_price:
-                        self._provider, self.source = (
-                            provider,
-                            f"{found.provider.name}'s list price for {found.model.id}",
-                        )
-                        break
+    def _find_list_price(self) -> None:
+        import genai_prices
+
+        endpoint = self._endpoint
+        providers: list[dict[str, Any]] = [
+            {"provider_id": "openai"} if endpoint.at_openai else {"provider_api_url": endpoint.url}
+        ]
+        # Anyone can serve open weights, at any price, so their maker's list says nothing.
+        if endpoint.names_hosted_model:
+            providers.append({})
+        for provider in providers:
+            with suppress(LookupError):
+                found = genai_prices.calc_price(genai_prices.Usage(input_tokens=1), endpoint.llm, **provider)
+                if found.total_price:
+                    self._provider = provider
+                    self.source = f"{found.provider.name}'s list price for {found.model.id}"
+                    return
 
     def of_usage(self, usage: Usage | None) -> float | None:
         """For one request, since rates are tiered by a request's size."""
@@ -57,9 +59,8 @@ class PriceList:
             return None
         cached = min(usage.cached_tokens, usage.input_tokens)
         if rates := self._endpoint.rates:
-            reading = (usage.input_tokens - cached) * rates.input + cached * (
-                rates.input if rates.cached is None else rates.cached
-            )
+            cached_rate = rates.input if rates.cached is None else rates.cached
+            reading = (usage.input_tokens - cached) * rates.input + cached * cached_rate
             return (reading + usage.output_tokens * rates.output) / 1e6
         if self._provider is None:
             return None
@@ -74,6 +75,8 @@ class PriceList:
         return float(genai_prices.calc_price(tokens, self._endpoint.llm, **self._provider).total_price)
 
     def of_reply(self, reply: Reply) -> float | None:
+        if reply.charged_usd is not None:
+            return reply.charged_usd
         if reply.cpu_seconds is not None and not self._endpoint.rates:
             return reply.cpu_seconds / 3600 * self._core_hour_usd
         return self.of_usage(reply.usage)

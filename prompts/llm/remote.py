@@ -1,34 +1,58 @@
 """A chat model behind an OpenAI-compatible endpoint, by Chat Completions or Responses."""
 
+import json
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import httpx2
 import openai
 
 from tagwright.errors import TagwrightError
 from tagwright.prompts.llm import wire
 from tagwright.prompts.llm.endpoint import Endpoint
-from tagwright.prompts.llm.messages import Reply, Request, RequestFailed
+from tagwright.prompts.llm.faults import Complaint, shown
+from tagwright.prompts.llm.messages import RateLimited, Reply, Request, RequestFailed, ServerFault, Usage
+from tagwright.prompts.llm.tokens import estimate_input, estimate_tokens
+from tagwright.text.normalise import encodable
+
+_MOST_ADAPTATIONS = 6
+_LONGEST_CONNECT_SECONDS = 10.0
+_LARGEST_REPLY_BYTES = 20_000_000
+# With these a server turns a request away unread. After any other 5xx the model may have run.
+_OVERLOADED = (503, 529)
+
+
+@dataclass(frozen=True, slots=True)
+class _Dialect:
+    """Our defaults, as far as this endpoint has taken them."""
+
+    temperature: float | None
+    limit_name: str
+    largest_limit: int | None = None
 
 
 class RemoteChatModel:
     enforces_schemas = True
 
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint, self._url = endpoint, endpoint.url
-        self._at_openai = endpoint.at_openai
-        self._api = endpoint.api or ("responses" if self._at_openai else "chat")
-        self.on_premise = endpoint.on_premise or endpoint.on_loopback
-        self.may_reason = endpoint.reasoning_effort != "none" and bool(self._at_openai or endpoint.reasoning_effort)
+        self._endpoint = endpoint
+        self._url = endpoint.url
+        self._api = endpoint.api or ("responses" if endpoint.at_openai else "chat")
+        self.may_reason = endpoint.reasoning_effort != "none" and bool(endpoint.at_openai or endpoint.reasoning_effort)
         settings = endpoint.model_dump(include={"llm", "temperature", "reasoning_effort"})
         self.identity = {"url": self._url, "api": self._api, **settings}
         # OpenAI's newer models refuse a temperature and `max_tokens`; Ollama needs both.
-        self._temperature = 0.0 if endpoint.temperature is None and not self._at_openai else endpoint.temperature
-        self._limit_name = "max_completion_tokens" if self._at_openai else "max_tokens"
-        self._has_answered, self._lock = False, threading.Lock()
+        if endpoint.at_openai:
+            self._dialect = _Dialect(endpoint.temperature, "max_completion_tokens")
+        else:
+            self._dialect = _Dialect(endpoint.temperature or 0.0, "max_tokens")
+        self._has_answered = False
+        self._lock = threading.Lock()
 
     @cached_property
     def _client(self) -> openai.OpenAI:
@@ -36,9 +60,13 @@ class RemoteChatModel:
         # A redirect, or a proxy in front of loopback, would take the text somewhere that the user did not name.
         http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.on_loopback)
         client = openai.OpenAI(
-            api_key=endpoint.key() or "none", base_url=self._url, timeout=endpoint.timeout, http_client=http
+            api_key=endpoint.key() or "none",
+            base_url=self._url,
+            timeout=httpx2.Timeout(endpoint.timeout, connect=min(endpoint.timeout / 2, _LONGEST_CONNECT_SECONDS)),
+            max_retries=0,
+            http_client=http,
         )
-        if not self._at_openai:
+        if not endpoint.at_openai:
             client.organization = client.project = None
         elif endpoint.base_url is None:
             # A forgotten --base-url must not send the text to OpenAI.
@@ -47,71 +75,116 @@ class RemoteChatModel:
         return client
 
     def ask(self, request: Request) -> Reply:
-        sent = self._temperature, self._limit_name
+        room = request.max_output_tokens
+        for adaptations in range(_MOST_ADAPTATIONS + 1):
+            dialect = self._dialect
+            limit = min(room, dialect.largest_limit or room)
+            started = time.perf_counter()
+            try:
+                reply = self._send(request.model_copy(update={"max_output_tokens": limit}), dialect)
+            except openai.APIStatusError as error:
+                complaint = Complaint.from_body(error.body)
+                if error.status_code in (400, 422) and adaptations < _MOST_ADAPTATIONS:
+                    if smaller := complaint.room_in_context(limit, estimate_input(request)):
+                        room = smaller
+                        continue
+                    if self._adapt(complaint, limit) != dialect:
+                        continue
+                reply = self._reply_in_error(request, error, complaint)
+            break
+        if reply.cut_off and room < request.max_output_tokens:
+            raise RequestFailed(f"the server's context leaves only {room:,} tokens for the reply", reply=reply)
+        self._has_answered = True
+        reply.seconds = time.perf_counter() - started
+        return reply
+
+    def _adapt(self, complaint: Complaint, limit: int) -> _Dialect:
+        """Gives up a default of ours that the endpoint refuses."""
+        with self._lock:
+            if largest := complaint.largest_limit(limit):
+                self._dialect = replace(self._dialect, largest_limit=largest)
+            elif "max_completion_tokens" in complaint.message and not complaint.is_about_context:
+                self._dialect = replace(self._dialect, limit_name="max_completion_tokens")
+            if "temperature" in f"{complaint.param} {complaint.message}" and self._endpoint.temperature is None:
+                self._dialect = replace(self._dialect, temperature=None)
+            return self._dialect
+
+    def _send(self, request: Request, dialect: _Dialect) -> Reply:
         try:
             with self._lock:
                 client = self._client
-            started = time.perf_counter()
-            reply = self._send(client, request)
-        except openai.APIStatusError as error:
-            if error.status_code == 400 and self._adapt(error.message, sent):
-                return self.ask(request)
-            raise self._status_error(error) from None
-        except openai.APIConnectionError as error:
-            if "Connect" in type(error.__cause__).__name__ and not self._has_answered:
-                raise TagwrightError(
-                    f"Cannot reach {self._url}. Check --base-url, and that the server is running."
-                ) from None
-            late = isinstance(error, openai.APITimeoutError)
-            raise RequestFailed(
-                f"no answer within {self._endpoint.timeout:g} s" if late else "the connection was lost"
-            ) from None
-        except RequestFailed as error:
-            raise RequestFailed(self._without_key(str(error))) from None
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise RequestFailed("the reply is not in the API's form") from None
-        self._has_answered, reply.seconds = True, time.perf_counter() - started
-        return reply
-
-    def _send(self, client: openai.OpenAI, request: Request) -> Reply:
-        body: dict[str, Any] = {"model": self._endpoint.llm}
-        if self._temperature is not None:
-            body["temperature"] = self._temperature
-        if self._at_openai or self._api == "responses":
-            body["store"] = False
-        effort = self._endpoint.reasoning_effort
-        # Raw replies, since the package does not validate them and compatible servers differ.
-        if self._api == "responses":
-            raw = client.responses.with_raw_response.create(
-                **body, **wire.responses_body(request, effort)
-            ).http_response
-        else:
-            raw = client.chat.completions.with_raw_response.create(
-                **body, **wire.chat_body(request, effort, self._limit_name)
-            ).http_response
-        if raw.text.lstrip().startswith("<") and not self._has_answered:
+            content = self._post_in_time(client, self._body(request, dialect))
+        except (TimeoutError, openai.APIConnectionError, httpx2.HTTPError) as error:
+            raise self._connection_error(error) from None
+        if content.lstrip().startswith(b"<") and not self._has_answered:
             raise TagwrightError(
                 f"{self._url} answered with a web page, not the API. Check --base-url; it usually ends in /v1."
             )
-        return wire.responses_reply(raw.json()) if self._api == "responses" else wire.chat_reply(raw.json())
+        # Raw replies, since the package does not validate them and compatible servers differ.
+        read = wire.responses_reply if self._api == "responses" else wire.chat_reply
+        try:
+            return read(json.loads(content))
+        except wire.ErrorInReply as error:
+            if error.complaint.is_filter:
+                return _rejected(request, error.complaint)
+            said = self._shown(error.complaint)
+            raise ServerFault(f"the endpoint sent an error in place of an answer: {said}", reply=error.billed) from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise RequestFailed("the reply is not in the API's form", may_be_billed=True) from None
 
-    def _adapt(self, complaint: str, sent: tuple[float | None, str]) -> bool:
-        """Gives up a default of ours that the endpoint refuses, and says whether to try again."""
-        if "temperature" in complaint and self._endpoint.temperature is None:
-            self._temperature = None
-        if "max_completion_tokens" in complaint:
-            self._limit_name = "max_completion_tokens"
-        return (self._temperature, self._limit_name) != sent
+    def _body(self, request: Request, dialect: _Dialect) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": self._endpoint.llm}
+        if dialect.temperature is not None:
+            body["temperature"] = dialect.temperature
+        if self._endpoint.at_openai or self._api == "responses":
+            body["store"] = False
+        if self._api == "responses":
+            return body | wire.responses_body(request, self._endpoint.reasoning_effort)
+        return body | wire.chat_body(request, self._endpoint.reasoning_effort, dialect.limit_name)
 
-    def _without_key(self, text: str) -> str:
-        key = self._endpoint.key()
-        return " ".join((text.replace(key, "[key]") if key else text).split())[:200]
+    def _post_in_time(self, client: openai.OpenAI, body: dict[str, Any]) -> bytes:
+        """The package's time-out starts again with each byte, so a thread does the waiting that may be given up."""
+        resource: Any = client.responses if self._api == "responses" else client.chat.completions
+        deadline = time.monotonic() + self._endpoint.timeout
+        result: Future[bytes] = Future()
 
-    def _status_error(self, error: openai.APIStatusError) -> Exception:
-        status, llm = error.status_code, self._endpoint.llm
-        said = self._without_key(
-            str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
-        )
+        def post() -> None:
+            try:
+                content = bytearray()
+                with resource.with_streaming_response.create(**body) as response:
+                    for chunk in response.iter_bytes():
+                        content += chunk
+                        if time.monotonic() > deadline:
+                            raise TimeoutError
+                        if len(content) > _LARGEST_REPLY_BYTES:
+                            raise RequestFailed("the reply does not end", may_be_billed=True)
+                result.set_result(bytes(content))
+            except Exception as error:  # raised again in the thread that waits
+                result.set_exception(error)
+
+        threading.Thread(target=post, daemon=True).start()
+        return result.result(self._endpoint.timeout)
+
+    def _connection_error(self, error: Exception) -> Exception:
+        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+            if self._has_answered:
+                return ServerFault("the endpoint cannot be reached")
+            return TagwrightError(f"Cannot reach {self._url}. Check --base-url, and that the server is running.")
+        if isinstance(error, TimeoutError | openai.APITimeoutError | httpx2.TimeoutException):
+            # It is not tried again at once: it would most likely be as slow, and be billed twice.
+            return RequestFailed(f"no whole answer within {self._endpoint.timeout:g} s", may_be_billed=True)
+        return ServerFault("the connection was lost", may_be_billed=True)
+
+    def _reply_in_error(self, request: Request, error: openai.APIStatusError, complaint: Complaint) -> Reply:
+        """Some errors are the verdict on one prompt, or on the model's own answer. All others are raised."""
+        if error.status_code in (400, 403, 422) and (complaint.is_filter or complaint.is_miswritten_reply):
+            return _rejected(request, complaint)
+        raise self._status_error(error, complaint) from None
+
+    def _status_error(self, error: openai.APIStatusError, complaint: Complaint) -> Exception:
+        status = error.status_code
+        llm = self._endpoint.llm
+        said = self._shown(complaint)
         if status in (401, 403):
             return TagwrightError(
                 f"{self._url} refused the key (HTTP {status}). Check it, and name its variable with --api-key-env."
@@ -121,10 +194,34 @@ class RemoteChatModel:
                 f"{self._url} does not serve {llm} (HTTP {status}). "
                 "Check --llm and --base-url, which usually ends in /v1."
             )
-        if error.code == "insufficient_quota" or status == 402:
+        if complaint.code == "insufficient_quota" or status == 402:
             return TagwrightError(
                 f"The account at {self._url} has no credit left. Add some and run again; finished replies are kept."
             )
-        if status == 400 and error.param and error.param not in ("messages", "input") and not self._has_answered:
+        about_this_request = complaint.is_about_context or complaint.param.startswith(("messages", "input", "prompt"))
+        if status == 400 and complaint.param and not about_this_request and not self._has_answered:
             return TagwrightError(f"{self._url} refused a setting for {llm}: {said} Change that setting.")
-        return RequestFailed(f"HTTP {status}: {said}")
+        if status not in (408, 409, 429) and status < 500:
+            return RequestFailed(f"HTTP {status}: {said}")
+        kind = RateLimited if status == 429 else ServerFault
+        fault = kind(f"HTTP {status}: {said}", may_be_billed=status not in (409, 429, *_OVERLOADED))
+        fault.wait_seconds = _wait_asked_for(error.response.headers)
+        return fault
+
+    def _shown(self, complaint: Complaint) -> str:
+        return shown(complaint.message, self._endpoint.key())
+
+
+def _rejected(request: Request, complaint: Complaint) -> Reply:
+    """Such an error may be billed and gives no usage, so its tokens are estimated."""
+    text = encodable(complaint.failed_generation)
+    usage = Usage(input_tokens=estimate_input(request), output_tokens=estimate_tokens(text))
+    miswritten = complaint.is_miswritten_reply
+    return Reply(text=text, miswritten=miswritten, refused=not miswritten, usage=usage)
+
+
+def _wait_asked_for(headers: httpx2.Headers) -> float | None:
+    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[name]) * seconds)
+    return None

@@ -3,12 +3,13 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any
 
 from tagwright.prompts.tagging.alignment import align, fold
-from tagwright.prompts.tagging.formats import NO_ENTITIES, SCHEMA_FORMATS, Format, json_keys, word_keys
+from tagwright.prompts.tagging.answers import NO_ENTITIES, json_keys, word_keys
 from tagwright.spans import Span, spans_to_tags
 from tagwright.task import task_named
 from tagwright.text.normalise import encodable
@@ -19,6 +20,8 @@ _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,4}[.):])\s+")
 _MARKED = re.compile(r"\[((?:[^\[\]\n]|(?<= )[\[\]](?= )){1,400}?)\]\(([^()\n]{1,40})\)")
 _LABELLED = re.compile(r"\W{0,3}(\w[\w-]{0,39})\W{0,3}:\s*(\S.*)")
 _JSON_STARTS_TRIED = 30
+# From a reply's lines and the folded words of its sentences to pairs of a word and a tag.
+_PairFinder = Callable[[list[str], set[str]], list[tuple[str, str]]]
 
 
 @dataclass(slots=True)
@@ -37,24 +40,48 @@ class Parsed:
         return bool(self.labels) or any(self.tags)
 
 
-def parse(task: str, form: Format, reply: str, sentences: list[list[str]]) -> list[Parsed]:
-    text = _without_reasoning(reply)
-    if form in SCHEMA_FORMATS:
-        return _from_json(task, text, sentences)
+def read_slash(task: str, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+    return _from_either_pairs(task, reply, sentences, (_slash_pairs, _line_pairs))
+
+
+def read_lines(task: str, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+    return _from_either_pairs(task, reply, sentences, (_line_pairs, _slash_pairs))
+
+
+def read_inline(task: str, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+    return _from_brackets(task, _answer_lines(reply), sentences)
+
+
+def read_strings(task: str, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+    return _from_strings(_answer_lines(reply), sentences)
+
+
+def read_json(task: str, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+    keys = json_keys(task, len(sentences))
+    value = _find_json(without_reasoning(reply), keys)
+    return [_from_json_value(task, value.get(key), words) for key, words in zip(keys, sentences, strict=True)]
+
+
+def _answer_lines(reply: str) -> list[str]:
+    """Those inside code fences, if there are any."""
+    text = without_reasoning(reply)
     fenced = _FENCE.split(text)[1::2]
-    lines = [line.strip() for line in "\n".join(fenced or [text.replace("```", "\n")]).splitlines() if line.strip()]
-    if form == "strings":
-        return _from_strings(lines, sentences)
-    if form == "inline":
-        return _from_brackets(lines, sentences)
-    # A model that mixes up these two forms has still answered.
+    answer = "\n".join(fenced) if fenced else text.replace("```", "\n")
+    return [line.strip() for line in answer.splitlines() if line.strip()]
+
+
+def _from_either_pairs(
+    task: str, reply: str, sentences: list[list[str]], finders: tuple[_PairFinder, ...]
+) -> list[Parsed]:
+    """A model that mixes up slashes and lines has still answered. The first finder wins a tie."""
+    lines = _answer_lines(reply)
     words = {fold(word) for sentence in sentences for word in sentence}
-    readings = [_slash_pairs(lines, words), _line_pairs(lines, words)][:: 1 if form == "slash" else -1]
-    pairs = max(readings, key=lambda pairs: sum(fold(word) in words for word, _ in pairs))
+    candidates = [find(lines, words) for find in finders]
+    pairs = max(candidates, key=lambda pairs: sum(fold(word) in words for word, _ in pairs))
     return _from_pairs(task, pairs, sentences)
 
 
-def _without_reasoning(reply: str) -> str:
+def without_reasoning(reply: str) -> str:
     answer = re.split(r"</(?:think|thinking|reasoning)>", reply)[-1]
     return re.split(r"<(?:think|thinking|reasoning)>", answer)[0]
 
@@ -105,7 +132,7 @@ def _from_pairs(task: str, pairs: list[tuple[str, str]], sentences: list[list[st
     return parsed
 
 
-def _from_brackets(lines: list[str], sentences: list[list[str]]) -> list[Parsed]:
+def _from_brackets(task: str, lines: list[str], sentences: list[list[str]]) -> list[Parsed]:
     words = {fold(word) for sentence in sentences for word in sentence}
     pairs: list[tuple[str, str]] = []
     for line in lines:
@@ -118,7 +145,7 @@ def _from_brackets(lines: list[str], sentences: list[list[str]]) -> list[Parsed]
                 found += [(word, f"{'I' if place else 'B'}-{parts[at + 2].strip()}") for place, word in inside]
         if len(parts) > 1 or 2 * sum(fold(word) in words for word, _ in found) > len(found):
             pairs += found
-    parsed = _from_pairs("ner", pairs, sentences)
+    parsed = _from_pairs(task, pairs, sentences)
     for each in parsed:
         # The reply marked whole spans, so a dropped first word must not make the rest of one illegal.
         for at, tag in enumerate(each.tags):
@@ -185,19 +212,13 @@ def _from_mentions(mentions: list[tuple[str, str]], sentences: list[list[str]]) 
             if covered.isdisjoint(range(*run)):
                 take(run, label)
     tags = spans_to_tags(spans, len(words))
-    edges = pairwise(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
+    sentence_bounds = pairwise(accumulate((len(sentence) + 1 for sentence in sentences), initial=0))
     parsed = [
         Parsed(tags[first : stop - 1], [span.label for span in spans if first <= span.start < stop], not lost)
-        for first, stop in edges
+        for first, stop in sentence_bounds
     ]
     parsed[-1].labels += lost
     return parsed
-
-
-def _from_json(task: str, text: str, sentences: list[list[str]]) -> list[Parsed]:
-    keys = json_keys(task, len(sentences))
-    value = _find_json(text, keys)
-    return [_from_json_value(task, value.get(key), words) for key, words in zip(keys, sentences, strict=True)]
 
 
 def _find_json(text: str, keys: list[str]) -> dict[str, Any]:

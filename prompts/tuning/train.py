@@ -15,7 +15,6 @@ from tagwright.models.card import Card, CorpusUse, TaskCard
 from tagwright.models.encoders.hub import revision_of
 from tagwright.models.folder import ADAPTER_WEIGHTS, TUNED_TEMPLATE, check_destination, checksum, write_sentences
 from tagwright.prompts.llm.local import load_base_model, prompt_ids
-from tagwright.prompts.tagging import formats
 from tagwright.prompts.tagging.prompt import TEMPLATES, Prompt, PromptSettings
 from tagwright.tagsets import Tag
 from tagwright.task import task_named
@@ -46,7 +45,7 @@ def tune(
     def losses(batch: Batch) -> Tensor:
         pairs = []
         for example in batch:
-            answer = formats.answer(job.task, prompt.format, [TaggedSentence(example.words, example.tags[job.task])])
+            answer = prompt.format.answer(job.task, [TaggedSentence(example.words, example.tags[job.task])])
             asked = prompt_ids(tokenizer, prompt.request([example.words]).messages)
             pairs.append((asked, [*tokenizer.encode(answer, add_special_tokens=False), tokenizer.eos_token_id]))
         return answer_losses(model, pairs)

@@ -34,13 +34,12 @@ def tour(
 
     from tagwright.cli.evaluate import run_and_print
     from tagwright.demos.tour import call_the_tools, suite_settings
-    from tagwright.evals.runner import Evaluation
     from tagwright.evals.suite import checked_suite
 
     print("1. Starting the MCP server and calling its tools through an MCP client.", flush=True)
     asyncio.run(call_the_tools(lambda text: print(text, flush=True)))
     print("\n2. Comparing HMM, CRF and BERT with prompts, on a small model-labelled sample.", flush=True)
-    run_and_print(Evaluation(checked_suite(suite_settings(llm), "The demo"), out / "replies"), out)
+    run_and_print(checked_suite(suite_settings(llm), "The demo"), out, out / "replies")
 
 
 def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple[str, "Document"]]:
@@ -82,8 +81,8 @@ def sentiment(
     from tagwright.demos import sentiment as steps
     from tagwright.io.terminal import table
     from tagwright.io.writers import inert
-    from tagwright.prompts.llm.asker import Asker
     from tagwright.prompts.llm.cache import ReplyCache
+    from tagwright.prompts.llm.client import CachedClient
 
     print(
         f"Plan:\n  1. Tag the words and find the nouns ({model}).\n  2. "
@@ -96,8 +95,8 @@ def sentiment(
         for each in steps.opinions_in(document)
     ]
     with common.progress_bars() as new_bar:
-        asker = (
-            Asker(
+        client = (
+            CachedClient(
                 common.endpoint(llm=llm, base_url=base_url, api_key_env=api_key_env),
                 ReplyCache(out / "replies"),
             )
@@ -106,7 +105,7 @@ def sentiment(
         )
         steps.judge_all(
             opinions,
-            steps.llm_judge(asker, new_bar("judging")) if asker else steps.local_judge(new_bar("judging")),
+            steps.llm_judge(client, new_bar("judging")) if client else steps.local_judge(new_bar("judging")),
         )
     rows, kinds = (
         steps.totals(opinions),

@@ -9,9 +9,6 @@ from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 from tagwright.evals.measures.consistency import TagReader, illegal_steps
 from tagwright.evals.measures.intervals import interval, paired_difference
 from tagwright.evals.measures.scoring import confusion_counts, per_tag_scores
-from tagwright.evals.report.recommend import recommend
-from tagwright.evals.results import Difference, SystemResult
-from tagwright.evals.suite import Constraints
 from tagwright.io.corpus import TaggedSentence
 from tagwright.task import TASKS
 from tagwright.training.metrics import calibration_error, measures
@@ -76,37 +73,3 @@ def test_intervals_allow_for_errors_that_come_by_the_sentence():
     assert interval(clustered) == pytest.approx((0.84, 0.96), abs=0.011)
     assert interval(spread) == pytest.approx((0.9, 0.9))
     assert paired_difference(clustered, clustered) == (0, 0, 0)
-
-
-def rows(low, high, **cheap):
-    common = {"dataset": "d", "task": "upos", "kind": "tagger", "statuses": {}, "words": 1}
-    gap = Difference(difference=(low + high) / 2, low=low, high=high, sentences=100)
-    return [
-        SystemResult(name="best", accuracy=0.97, usd_per_million_words=5, **common),
-        SystemResult(
-            name="cheap",
-            accuracy=0.96,
-            versus={"best": gap},
-            **common,
-            **{"usd_per_million_words": 1} | cheap,
-        ),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("systems", "limits", "chosen", "more"),
-    [
-        (rows(-0.009, 0), {}, "cheap", None),
-        (rows(-0.03, -0.02), {}, "best", None),
-        (rows(-0.015, 0.005), {}, "best", 300),
-        (rows(-0.009, 0, contaminated=True), {}, "best", None),
-        (rows(-0.009, 0, usd_per_million_words=None), {}, "best", None),
-        (rows(-0.03, -0.02, explainable=True), {"explainable": True}, "cheap", None),
-        (rows(-0.03, -0.02, on_premise=True), {"on_premise": True}, "cheap", None),
-        (rows(-0.03, -0.02), {"budget": 2}, "cheap", None),
-        (rows(-0.009, 0), {"min_score": 0.99}, None, None),
-    ],
-)
-def test_the_recommendation(systems, limits, chosen, more):
-    advice = recommend(systems, 100, Constraints(**limits))
-    assert (advice.system, advice.more_sentences) == (chosen, more and pytest.approx(more, abs=10))

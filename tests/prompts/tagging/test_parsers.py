@@ -5,15 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagwright.io.corpus import TaggedSentence
-from tagwright.prompts.tagging import formats
-from tagwright.prompts.tagging.parsers import parse
+from tagwright.prompts.tagging.formats import FORMATS, formats_for
 from tagwright.spans import Span, spans_to_tags
 
 WORDS = ["I", "do", "n't", "like", "and/or", "like", "/", "."]
 TAGS = ["PRON", "AUX", "PART", "VERB", "CCONJ", "ADP", "SYM", "PUNCT"]
 RIGHT = "I/PRON do/AUX n't/PART like/VERB and/or/CCONJ like/ADP //SYM ./PUNCT"
 NAMES = ["Jordan", "left", "Jordan", "for", "New", "York", "."]
-FORMS = [("upos", form) for form in formats.POS_FORMATS] + [("ner", form) for form in formats.NER_FORMATS]
+FORMS = [(task, form) for task in ("upos", "ner") for form in formats_for(task)]
+
+
+def parse(task, form, reply, sentences):
+    return FORMATS[form].parse(task, reply, sentences)
 
 
 @pytest.mark.parametrize(
@@ -88,11 +91,11 @@ def test_a_right_answer_reads_back_exactly_and_fits_the_limit(task, form, data):
             else [data.draw(st.sampled_from(["NN", ".", "PRP$"])) for _ in words]
         )
         sentences.append(TaggedSentence(words, tags))
-    answer, asked = formats.answer(task, form, sentences), [each.words for each in sentences]
+    answer, asked = FORMATS[form].answer(task, sentences), [each.words for each in sentences]
     assert [(each.tags, each.aligned) for each in parse(task, form, answer, asked)] == [
         (each.tags, True) for each in sentences
     ]
-    assert len(answer.encode()) <= formats.longest_answer(task, form, ["ORG", "PRP$"], asked)
+    assert len(answer.encode()) <= FORMATS[form].longest_answer(task, ["ORG", "PRP$"], asked)
 
 
 @pytest.mark.parametrize(("task", "form"), FORMS)
