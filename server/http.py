@@ -29,6 +29,8 @@ class HttpSettings(BaseModel):
     allowed_hosts: list[str]
     roots: list[str]
     models: list[str]
+    default_models: list[str]
+    tools: list[str]
     result_bytes: int
 
     def security(self) -> TransportSecuritySettings:
@@ -70,8 +72,14 @@ def worker_app() -> ASGIApp:
     """Each worker is a process of its own, and finds its settings in the environment."""
     settings = HttpSettings.model_validate_json(os.environ[_SETTINGS_VARIABLE])
     prepare_process(log_calls=True)
-    server = TagwrightServer(Workspace(settings.roots, settings.models, settings.result_bytes))
-    app = server.streamable_http_app(
+    workspace = Workspace(
+        settings.roots,
+        settings.models,
+        settings.result_bytes,
+        default_models=settings.default_models,
+        tools=settings.tools,
+    )
+    app = TagwrightServer(workspace).streamable_http_app(
         stateless_http=True,
         max_request_body_size=MOST_REQUEST_BYTES,
         transport_security=settings.security(),

@@ -14,7 +14,6 @@ from mcp.types import Completion
 from tagwright.errors import TagwrightError
 from tagwright.models import catalogue
 from tagwright.models.card import Card
-from tagwright.models.families import BUNDLED_FAMILIES
 from tagwright.task import TASKS, task_named
 from tagwright.tools import Workspace
 
@@ -55,13 +54,13 @@ def add_reference(server: MCPServer[None], workspace: Workspace) -> None:
         server.resource(f"tagwright://{kind}/{{name}}", name=kind, description=about, mime_type=mime_type)(
             _lookup(readers[kind])
         )
-    _add_prompts(server)
+    _add_prompts(server, workspace)
 
     async def complete(reference: Any, argument: Any, context: Any) -> Completion:
         choices = {
             "name": list(readers["tagsets" if "tagsets" in getattr(reference, "uri", "") else "models"]),
             "task": list(TASKS),
-            "model": ["default", *BUNDLED_FAMILIES, *workspace.offered],
+            "model": workspace.model_names(),
             "path": _paths(workspace, argument.value) if argument.name == "path" else [],
         }
         return Completion(values=[each for each in choices.get(argument.name, ()) if each.startswith(argument.value)])
@@ -87,28 +86,39 @@ def _paths(workspace: Workspace, typed: str) -> list[str]:
     return [folder + slash + name for name in names if name.isprintable() and not name.startswith(".")]
 
 
-def _add_prompts(server: MCPServer[None]) -> None:
-    @server.prompt(description="What reviewers praise and complain about, noun by noun.")
-    def review_opinions(path: str) -> str:
-        return (
-            f"Call describe_nouns with path {json.dumps(path)}. "
-            "Judge each description as positive, negative or neutral, "
-            "add them up by noun, and give a table of the nouns most talked about. Do not read the file itself."
-        )
+def review_opinions(path: str) -> str:
+    """What reviewers praise and complain about, noun by noun."""
+    return (
+        f"Call describe_nouns with path {json.dumps(path)} and lemmas true. "
+        "Judge each description as positive, negative or neutral, "
+        "add them up by noun, and give a table of the nouns most talked about. Do not read the file itself."
+    )
 
-    @server.prompt(description="Who and what some documents are about.")
-    def who_and_what(path: str) -> str:
-        return (
-            f"Call find_entities with path {json.dumps(path)}, counts true and limit 60. "
-            "Merge variants of one name, then "
-            "list the main people, organisations and places with their counts. "
-            "For context, give find_phrases a quoted name."
-        )
 
-    @server.prompt(description="Why a word got its tag, in plain words.")
-    def why_this_tag(text: str, word: str, task: str = "upos", model: str = "crf") -> str:
-        arguments = json.dumps({"text": text, "word": word, "task": task, "model": model}, ensure_ascii=False)
-        return (
-            f"Call explain_tag with {arguments}. Say in plain words what the tag is, how sure the model "
-            "is, and which reasons decided it."
-        )
+def who_and_what(path: str) -> str:
+    """Who and what some documents are about."""
+    return (
+        f"Call find_entities with path {json.dumps(path)}, counts true and limit 30. "
+        "List the main people, organisations and places, with their counts and documents. "
+        "To learn who is named with one of them, call it again with near."
+    )
+
+
+def why_this_tag(text: str, word: str, task: str = "upos", model: str = "crf") -> str:
+    """Why a word got its tag, in plain words."""
+    arguments = json.dumps({"text": text, "word": word, "task": task, "model": model}, ensure_ascii=False)
+    return (
+        f"Call explain_tag with {arguments}. Say in plain words what the tag is, how sure the model "
+        "is, and which reasons decided it."
+    )
+
+
+def _add_prompts(server: MCPServer[None], workspace: Workspace) -> None:
+    prompts: list[tuple[str, Callable[..., str]]] = [
+        ("describe_nouns", review_opinions),
+        ("find_entities", who_and_what),
+        ("explain_tag", why_this_tag),
+    ]
+    for tool, prompt in prompts:
+        if workspace.serves(tool):
+            server.prompt()(prompt)

@@ -1,143 +1,201 @@
 """The find_entities tool."""
 
-from collections import Counter
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from tagwright.errors import TagwrightError, check_choice
+from tagwright.errors import TagwrightError, brief
 from tagwright.progress import Progress
-from tagwright.spans import entity_types, tags_to_spans
 from tagwright.tagsets import UPOS
-from tagwright.text.rules import RULE_LABELS, find_by_rules
 from tagwright.tools.support.definition import Tool
-from tagwright.tools.support.pages import Page, Placed, one_line, paginate, shown
-from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.offered import offered_types, types_by_model
+from tagwright.tools.support.pages import Page, one_line, paginate, place_fields, shown
+from tagwright.tools.support.places import Spot, spot_of
+from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
+    from tagwright.search.index import IndexedEntity
+    from tagwright.tagging.tagger import Tagger
     from tagwright.tools.support.tagged import TaggedText
+
+_VARIANTS_SHOWN = 8
+_LONGEST_NAME = 200
+_LONGEST_EVIDENCE = 300
+_SKIPPED = "were not searched"
 
 
 class EntityArguments(SourceArguments):
-    labels: list[str] = Field([], description="PER, ORG or LOC")
-    counts: bool = False
-    rules: bool = Field(False, description="Add DATE, TIME, MONEY, PERCENT, EMAIL, URL")
+    labels: list[str] = Field([], description="Only these types")
+    counts: bool = Field(False, description="One item for each entity, with its documents")
+    near: str | None = Field(None, description="A name: count who or what shares its sentences")
+    sort: Literal["count", "documents"] = "count"
+    rules: bool = Field(False, description="Add dates, amounts and addresses")
     confidence: bool = False
     limit: int | None = Field(None, ge=1)
 
 
-class FoundEntity(Placed):
+class FoundEntity(Spot):
     text: str
     label: str
-    start: int | None = None
-    end: int | None = None
+    value: str | None = None
     count: int | None = None
+    documents: int | None = None
+    variants: list[str] | None = None
+    other_variants: int | None = None
+    """How many rarer spellings are not listed."""
+    places: list[Spot] | None = None
+    evidence: str | None = None
     confidence: float | None = None
     source: Literal["rule"] | None = None
 
     def line(self) -> str:
-        extent = f"{self.start}-{self.end}" if self.count is None else f"x{self.count}"
-        sureness = "" if self.confidence is None else f" ({self.confidence:g})"
-        return f"{self.where()}{one_line(self.text)}/{self.label} {extent}{sureness}{' (rule)' * bool(self.source)}"
+        parts = [f"{self.where()}{one_line(self.text)}/{self.label}"]
+        parts.append(f"{self.start}-{self.end}" if self.count is None else f"x{self.count} documents={self.documents}")
+        if self.value and self.value != self.text:
+            parts.append(f"= {self.value}")
+        if self.confidence is not None:
+            parts.append(f"({self.confidence:g})")
+        if self.source:
+            parts.append("(rule)")
+        others = [variant for variant in self.variants or () if variant != self.text]
+        if self.other_variants:
+            others.append(f"{self.other_variants} others")
+        if others:
+            parts.append(f"(also {'; '.join(others)})")
+        if self.places:
+            parts.append(f"at {', '.join(place.line() for place in self.places)}")
+        if self.evidence:
+            parts.append(f'"{self.evidence}"')
+        return " ".join(parts)
 
 
 class EntityResult(Page):
+    near: str | None = None
+    """The entity that the name was taken to mean."""
     entities: list[FoundEntity]
 
     def text(self) -> str:
-        return self.listing(self.entities)
-
-
-class Mention(NamedTuple):
-    sentence: int
-    start: int
-    """In its passage."""
-    end: int
-    label: str
-    confidence: float | None = None
-    by_rule: bool = False
-
-    def text_in(self, tagged: "TaggedText") -> str:
-        return tagged.passages[tagged.owners[self.sentence]].text[self.start : self.end]
-
-
-def mentions_in(tagged: "TaggedText", rules: bool, progress: Progress) -> list[Mention]:
-    """In order, none overlapping. A rule's match wins over names wholly inside it, and otherwise gives way."""
-    mentions = []
-    for at in tagged.readable(progress):
-        base, found = tagged.edges[at], []
-        for first, stop, label in tags_to_spans(tagged.tag_names(at)):
-            confidence = min(tagged.confidences[base + first : base + stop], default=None)
-            found.append(Mention(at, tagged.starts[base + first], tagged.ends[base + stop - 1], label, confidence))
-        text = tagged.passages[tagged.owners[at]].text
-        for start, end, label in (
-            find_by_rules(text, tagged.starts[base], tagged.ends[tagged.edges[at + 1] - 1]) if rules else ()
-        ):
-            touched = [each for each in found if each.start < end and start < each.end]
-            if all(start <= each.start and each.end <= end for each in touched):
-                found = [each for each in found if each not in touched] + [Mention(at, start, end, label, by_rule=True)]
-        mentions += sorted(found)
-    return mentions
+        return self.listing(self.entities, f"near={self.near}" if self.near else "")
 
 
 def find_entities(workspace: Workspace, call: EntityArguments, progress: Progress) -> EntityResult:
-    tagged = tagged_source(workspace, call, "ner", progress, call.confidence)
-    own = entity_types(tagged.tagger.labels)
-    labels = tuple(label if label in own else label.upper() for label in call.labels)
+    from tagwright.tools.support.tagged import tagged_source
+
+    source = read_source(workspace, call)
+    tagger = workspace.tagger(call.model, "ner", call.lang, progress)
+    types = _chosen_types(workspace, tagger, call)
+    counting = call.counts or call.near is not None or call.sort != "count"
+    confidence = call.confidence and not counting
+    tagged = tagged_source(workspace, source, tagger, progress, confidence=confidence, types=types)
+    return (_counted if counting else _listed)(workspace, call, tagged, types, progress)
+
+
+def _chosen_types(workspace: Workspace, tagger: "Tagger", call: EntityArguments) -> tuple[str, ...]:
+    try:
+        types = tagger.chosen_types(call.labels or None)
+    except TagwrightError as error:
+        raise _better_advice(workspace, tagger, call.labels) or error from None
+    if call.rules:
+        types += tuple(label for label in tagger.chosen_types("all") if label not in tagger.entity_types)
+    return types
+
+
+def _better_advice(workspace: Workspace, tagger: "Tagger", labels: list[str]) -> TagwrightError | None:
+    """For a label that another tool or another model here does have."""
+    own = {label.upper() for label in tagger.chosen_types("all")}
     for label in labels:
-        if label in UPOS and label not in own:
-            raise TagwrightError(f"{label} is a part of speech, not a type of name. Call tag_pos with keep for it.")
-        check_choice("label", label, [*own, *RULE_LABELS])
-    rules = call.rules or not {*labels} <= {*own}
+        if label.upper() in own:
+            continue
+        for model, types in types_by_model(workspace).items():
+            if label.upper() in map(str.upper, types):
+                return TagwrightError(f"The model {tagger.name} has no type {label}. Set model to {model}, which has.")
+        if label.upper() in UPOS:
+            advice = workspace.advice("tag_pos", "Call tag_pos with keep for it.")
+            return TagwrightError(f"{label.upper()} is a part of speech, not a type of name.{advice}")
+    return None
 
-    def search() -> list[tuple[Mention, int | None]]:
-        mentions = [each for each in mentions_in(tagged, rules, progress) if not labels or each.label in labels]
-        if not call.counts:
-            return [(mention, None) for mention in mentions]
-        names = [(one_line(each.text_in(tagged)), each.label) for each in mentions]
-        firsts = dict(zip(reversed(names), reversed(mentions), strict=True))
-        return [(firsts[name], count) for name, count in Counter(names).most_common()]
 
-    found = tagged.derived(("entities", labels, rules, call.counts), search)
+def _listed(
+    workspace: Workspace, call: EntityArguments, tagged: "TaggedText", types: tuple[str, ...], progress: Progress
+) -> EntityResult:
+    from tagwright.search.places import mentions_in
+
+    mentions = tagged.derived("mentions", types, lambda: list(mentions_in(tagged.documents(progress, types))))
 
     def item_at(number: int) -> FoundEntity:
-        mention, count = found[number]
-        text, source = shown(mention.text_in(tagged)), "rule" if mention.by_rule else None
-        if count:
-            return FoundEntity.model_validate(
-                {"text": one_line(text), "label": mention.label, "count": count, "source": source}
-            )
-        offset = tagged.passages[tagged.owners[mention.sentence]].offset
-        return FoundEntity.model_validate(
-            {
-                "text": text,
-                "label": mention.label,
-                "start": offset + mention.start,
-                "end": offset + mention.end,
-                "source": source,
-            }
-            | {"confidence": None if mention.confidence is None else round(mention.confidence, 3)}
-            | tagged.place(mention.sentence, mention.start)
+        passage, entity = mentions[number]
+        return FoundEntity(
+            **place_fields(passage, entity.start),
+            text=shown(entity.text),
+            label=entity.label,
+            start=passage.offset + entity.start,
+            end=passage.offset + entity.end,
+            value=entity.value and shown(entity.value),
+            confidence=None if entity.confidence is None else round(entity.confidence, 3),
+            source="rule" if entity.by_rule else None,
         )
 
-    items, page = paginate(
-        len(found),
-        item_at,
-        call.offset,
-        workspace.result_bytes,
-        tagged.notes("were not searched"),
-        call.limit,
-    )
+    notes = tagged.notes(_SKIPPED)
+    items, page = paginate(len(mentions), item_at, call.offset, workspace.result_bytes, notes, call.limit)
     return EntityResult(**page, model=tagged.tagger.name, entities=items)
+
+
+def _counted(
+    workspace: Workspace, call: EntityArguments, tagged: "TaggedText", types: tuple[str, ...], progress: Progress
+) -> EntityResult:
+    from tagwright.search.index import index_entities
+
+    # With the usual types as well, so that `near` finds its name and a mistyped mention can be settled.
+    indexed = tuple(sorted({*types, *tagged.tagger.chosen_types(None)}))
+    index = tagged.derived("index", indexed, lambda: index_entities(tagged.documents(progress, indexed)))
+    by_documents = call.sort == "documents"
+    notes = tagged.notes(_SKIPPED)
+    meaning = None
+    if call.near is None:
+        entities = index.ranked(types, by_documents)
+    else:
+        entities = index.near(call.near, types, by_documents)
+        meanings = [f"{shown(each.text, _LONGEST_NAME)}/{each.label} x{each.count}" for each in index.named(call.near)]
+        meaning = meanings[0] if meanings else None
+        if len(meanings) > 1:
+            notes.append(f"{brief(call.near)} also fits: {'; '.join(meanings[1:4])}.")
+        if not meanings:
+            advice = workspace.advice("find_phrases", "To find the words themselves, quote them in find_phrases.")
+            notes.append(f"No {', '.join(indexed)} called {brief(call.near)} was found.{advice}")
+    if call.confidence:
+        notes.append("Only single mentions have a confidence. Leave out counts and near to see it.")
+    items, page = paginate(
+        len(entities), lambda number: _item(entities[number]), call.offset, workspace.result_bytes, notes, call.limit
+    )
+    return EntityResult(**page, model=tagged.tagger.name, near=meaning, entities=items)
+
+
+def _item(entity: "IndexedEntity") -> FoundEntity:
+    spots = {spot.line(): spot for spot in map(spot_of, entity.places)}  # two may share a row
+    evidence = entity.evidence.excerpt(entity.places[0], _LONGEST_EVIDENCE) if entity.evidence else None
+    return FoundEntity(
+        text=shown(entity.text, _LONGEST_NAME),
+        label=entity.label,
+        value=entity.value and shown(entity.value, _LONGEST_NAME),
+        count=entity.count,
+        documents=entity.documents,
+        variants=[shown(variant, _LONGEST_NAME) for variant in entity.variants[:_VARIANTS_SHOWN]],
+        other_variants=len(entity.variants[_VARIANTS_SHOWN:]) or None,
+        places=list(spots.values()),
+        evidence=evidence and shown(evidence),
+        source="rule" if entity.by_rule else None,
+    )
 
 
 FIND_ENTITIES = Tool(
     "find_entities",
     "Find named entities",
-    "Find the people (PER), organisations (ORG) and places (LOC) named in text or path. For a large file set counts.",
+    "Find the people, organisations, places and other things named in text or path. "
+    "For a large file or a folder set counts and limit.",
     EntityArguments,
     EntityResult,
     find_entities,
-    main=("text", "path", "labels", "counts", "offset"),
+    main=("text", "path", "labels", "counts", "near", "offset"),
+    details=offered_types,
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tagwright.errors import TagwrightError, brief, check_choice
-from tagwright.tools.registry import TOOLS, tool_named
+from tagwright.tools.registry import served_tools
 from tagwright.tools.support.definition import Schema
 from tagwright.tools.support.workspace import Workspace
 
@@ -23,7 +23,8 @@ def strict_schema(schema: Schema) -> Schema:
             }
         if name not in schema.get("required", ()):
             argument["type"] = [argument["type"], "null"]
-            argument |= {"enum": [*argument["enum"], None]} if "enum" in argument else {}
+            if "enum" in argument:
+                argument["enum"] = [*argument["enum"], None]
         properties[name] = argument
     return {
         "type": "object",
@@ -47,10 +48,16 @@ def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:
 
 
 class Toolbox:
-    """`roots` are the folders that `path` may read, and `models` those offered beside the bundled ones."""
+    """`roots` are the folders that `path` may read, and `models` those offered beside the bundled ones.
 
-    def __init__(self, roots: Iterable[str | Path] = (), models: Iterable[str | Path] = ()) -> None:
-        self.workspace = Workspace(roots, models)
+    `tools` names the tools to offer, if not all.
+    """
+
+    def __init__(
+        self, roots: Iterable[str | Path] = (), models: Iterable[str | Path] = (), *, tools: Iterable[str] = ()
+    ) -> None:
+        self.workspace = Workspace(roots, models, tools=tools)
+        self._tools = served_tools(self.workspace)
 
     def definitions(self, api: str = "chat", *, main_only: bool = False) -> list[dict[str, Any]]:
         """The `tools` argument of Chat Completions, or with `api="responses"` of Responses.
@@ -61,17 +68,18 @@ class Toolbox:
         functions = [
             {
                 "name": tool.name,
-                "description": tool.description,
+                "description": tool.description_for(self.workspace),
                 "parameters": strict_schema(tool.main_schema() if main_only else tool.input_schema),
                 "strict": True,
             }
-            for tool in TOOLS.values()
+            for tool in self._tools.values()
         ]
         return [{"type": "function", **({"function": each} if api == "chat" else each)} for each in functions]
 
     def call(self, name: str, arguments: str | dict[str, Any]) -> str:
         """Runs a model's call and gives the text to send back. A mistake gives a message that the model can act on."""
         try:
-            return tool_named(name)(self.workspace, parse_arguments(arguments)).text()
+            check_choice("tool", name, self._tools)
+            return self._tools[name](self.workspace, parse_arguments(arguments)).text()
         except TagwrightError as error:
             return f"Error: {error}"

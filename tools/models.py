@@ -1,5 +1,7 @@
 """The list_models tool."""
 
+from contextlib import suppress
+
 from tagwright.errors import TagwrightError
 from tagwright.models import catalogue
 from tagwright.models.card import Card
@@ -9,9 +11,9 @@ from tagwright.spans import entity_types
 from tagwright.task import task_named
 from tagwright.tools.support.definition import Arguments, Result, Tool
 from tagwright.tools.support.pages import Item
-from tagwright.tools.support.workspace import Workspace, has_neural_extra
+from tagwright.tools.support.workspace import Workspace, is_usable
 
-_LABELS_SHOWN = 30
+_LABELS_SHOWN = 100
 
 
 class NoArguments(Arguments):
@@ -29,9 +31,12 @@ class UsableModel(Item):
     words_per_second: int | None = None
     explains: bool | None = None
     labels: list[str] | None = None
+    other_labels: int | None = None
 
     def line(self) -> str:
         facts = self.model_dump(exclude_none=True, exclude={"name"})
+        if self.labels:
+            facts["labels"] = ",".join(self.labels)
         return " ".join([self.name, *(key if value is True else f"{key}={value}" for key, value in facts.items())])
 
 
@@ -43,38 +48,50 @@ class ModelsResult(Result):
         return "\n".join([*(model.line() for model in self.models), *self.notes])
 
 
-def _entries(name: str, card: Card, bundled: bool) -> list[UsableModel]:
+def _entries(workspace: Workspace, name: str, card: Card) -> list[UsableModel]:
     entries = []
     for task, about in card.tasks.items():
         entry = UsableModel(name=name, task=task, lang=card.language, words_per_second=about.words_per_second)
-        entry.default = (bundled and catalogue.find_bundled("default", task, card.language)[1] is card) or None
+        entry.default = _is_default(workspace, card, task) or None
         entry.explains = card.family in EXPLAINABLE or None
         if about.headline:
             entry.split, measure, score = about.headline
             setattr(entry, measure, score)
-        if task_named(task).marks_spans and not bundled and len(entity_types(about.labels)) <= _LABELS_SHOWN:
-            entry.labels = entity_types(about.labels)
+        if task_named(task).marks_spans:
+            types = entity_types(about.labels)
+            entry.labels = types[:_LABELS_SHOWN]
+            entry.other_labels = len(types[_LABELS_SHOWN:]) or None
         entries.append(entry)
     return entries
 
 
+def _is_default(workspace: Workspace, card: Card, task: str) -> bool:
+    with suppress(TagwrightError):
+        return workspace.card_for("default", task, card.language) == card
+    return False
+
+
 def list_models(workspace: Workspace, call: NoArguments, progress: Progress) -> ModelsResult:
     cards: list[tuple[str, Card | None]] = [(card.family, card) for card in catalogue.bundled().values()]
-    models, notes, lacking = [], ["Speeds are for one core."], []
+    notes = ["Speeds are for one core."]
     for name in workspace.offered:
         try:
             cards.append((name, workspace.card_of(name)))
         except TagwrightError as error:
             notes.append(f"{name} is not usable. {error}")
+    models, lacking, downloading = [], [], []
     for name, card in cards:
-        if (card.family if card else "hf") in NEEDS_ENCODER and not has_neural_extra():
+        family = card.family if card else "hf"
+        if not is_usable(family):
             lacking.append(name)
-        else:
-            models += _entries(name, card, name not in workspace.offered) if card else [UsableModel(name=name)]
+            continue
+        models += _entries(workspace, name, card) if card else [UsableModel(name=name)]
+        if family in NEEDS_ENCODER:
+            downloading.append(name)
     if lacking:
         notes.append(f"Not usable until the `neural` extra is installed: {', '.join(lacking)}.")
-    else:
-        notes.append("bert, cascade and hf: models download their encoder on first use.")
+    if downloading:
+        notes.append(f"These download their encoder on first use: {', '.join(downloading)}.")
     return ModelsResult(models=models, notes=notes)
 
 

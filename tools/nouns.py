@@ -1,25 +1,21 @@
 """The describe_nouns tool."""
 
-from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
 from tagwright.progress import Progress
-from tagwright.search.describe import describe_nouns as describe_sentence
 from tagwright.tools.support.definition import Tool
-from tagwright.tools.support.pages import Item, Page, one_line, paginate, shown
-from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.pages import Item, Page, paginate, shown
+from tagwright.tools.support.places import Spot, spot_of
+from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
-if TYPE_CHECKING:
-    from tagwright.tools.support.tagged import TaggedText
-
-_DESCRIPTIONS_SHOWN, _LONGEST = 8, 200
+_DESCRIPTIONS_SHOWN = 8
+_LONGEST_DESCRIPTION = 300
 
 
 class NounArguments(SourceArguments):
+    lemmas: bool = Field(False, description="Count plurals with singulars")
     limit: int = Field(25, ge=1)
 
 
@@ -27,13 +23,17 @@ class Noun(Item):
     text: str
     count: int
     descriptions: dict[str, int]
+    places: list[Spot] | None = None
+    """One for each description, in the same order."""
     other_descriptions: int | None = None
     """How many mentions of rarer descriptions are not listed."""
 
     def line(self) -> str:
-        said = [f"{text} x{count}" for text, count in self.descriptions.items()]
-        said += [f"{self.other_descriptions} others"] * bool(self.other_descriptions)
-        return f"{self.text} x{self.count}: {', '.join(said) or '(not described)'}"
+        pairs = zip(self.descriptions.items(), self.places or (), strict=True)
+        said = [f"{text} x{count} [{place.line()}]" for (text, count), place in pairs]
+        if self.other_descriptions:
+            said.append(f"{self.other_descriptions} others")
+        return f"{self.text} x{self.count}: {'; '.join(said) or '(not described)'}"
 
 
 class NounResult(Page):
@@ -44,46 +44,41 @@ class NounResult(Page):
 
 
 def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress) -> NounResult:
+    from tagwright import search
+    from tagwright.tools.support.tagged import tagged_source
+
+    source = read_source(workspace, call)
     tagger = workspace.tagger(call.model, "upos", call.lang, progress)
     if (tagger.task, tagger.lang) != ("upos", "en"):
         raise TagwrightError(
             f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for "
-            f"{tagger.lang}. Use find_phrases."
+            f"{tagger.lang}.{workspace.advice('find_phrases', 'Use find_phrases.')}"
         )
-    tagged = tagged_source(workspace, call, "upos", progress)
-    found = tagged.derived("nouns", lambda: _count(tagged, progress))
+    tagged = tagged_source(workspace, source, tagger, progress, lemmas=call.lemmas)
+    nouns = tagged.derived("nouns", (), lambda: search.describe_nouns(tagged.documents(progress), lemmas=call.lemmas))
 
     def item_at(number: int) -> Noun:
-        text, count, said = found[number]
-        listed = said.most_common(_DESCRIPTIONS_SHOWN)
-        descriptions = {shown(description, _LONGEST): times for description, times in listed}
+        noun = nouns[number]
+        listed = {_whole_or_none(each.text): each for each in noun.descriptions[:_DESCRIPTIONS_SHOWN]}
+        unlisted = sum(each.count for each in noun.descriptions) - sum(each.count for each in listed.values())
         return Noun(
-            text=shown(text),
-            count=count,
-            descriptions=descriptions,
-            other_descriptions=said.total() - sum(times for _, times in listed) or None,
+            text=shown(noun.text, _LONGEST_DESCRIPTION),
+            count=noun.count,
+            descriptions={text: each.count for text, each in listed.items()},
+            places=[spot_of(each.place) for each in listed.values()] or None,
+            other_descriptions=unlisted or None,
         )
 
-    items, page = paginate(
-        len(found),
-        item_at,
-        call.offset,
-        workspace.result_bytes,
-        tagged.notes("were not searched"),
-        call.limit,
-    )
+    notes = tagged.notes("were not searched")
+    items, page = paginate(len(nouns), item_at, call.offset, workspace.result_bytes, notes, call.limit)
     return NounResult(**page, model=tagger.name, nouns=items)
 
 
-def _count(tagged: "TaggedText", progress: Progress) -> list[tuple[str, int, Counter[str]]]:
-    counts: Counter[str] = Counter()
-    said: dict[str, Counter[str]] = defaultdict(Counter)
-    for at in tagged.readable(progress):
-        for noun in describe_sentence(tagged.words(at), tagged.tag_names(at)):
-            text = one_line(tagged.slice(at, tagged.edges[at] + noun.first, tagged.edges[at] + noun.stop)).lower()
-            counts[text] += 1
-            said[text].update(noun.descriptions)
-    return [(text, count, said[text]) for text, count in counts.most_common()]
+def _whole_or_none(description: str) -> str:
+    """A part of a clause may lack its "not"."""
+    if len(description) <= _LONGEST_DESCRIPTION:
+        return shown(description)
+    return f"(a clause of {len(description)} characters)"
 
 
 DESCRIBE_NOUNS = Tool(

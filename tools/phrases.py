@@ -1,22 +1,21 @@
 """The find_phrases tool."""
 
-from collections import Counter
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
 from tagwright.progress import Progress
 from tagwright.tools.support.definition import Tool
-from tagwright.tools.support.pages import Item, Page, Placed, one_line, paginate, shown
-from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.offered import usual_types
+from tagwright.tools.support.pages import Item, Page, Placed, paginate, place_fields, shown
+from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tagwright.search.patterns import Pattern
-    from tagwright.tools.support.tagged import TaggedText
+    from tagwright.search import phrases as library
+    from tagwright.tagging.tagger import Tagger
 
-_CONTEXT_WORDS, _LONGEST_CONTEXT = 5, 400
+_LONGEST_CONTEXT = 400
 # An example costs five times its count, so by default only the commonest phrases have one.
 _ILLUSTRATED = 5
 
@@ -24,6 +23,7 @@ _ILLUSTRATED = 5
 class PhraseArguments(SourceArguments):
     pattern: str
     tagset: Literal["upos", "xpos"] = "upos"
+    lemmas: bool = Field(False, description="Count a word's forms as one")
     limit: int = Field(25, ge=1)
     examples: int | None = Field(None, ge=0, le=10)
 
@@ -53,93 +53,78 @@ class PhraseResult(Page):
         return self.listing(self.phrases, f"matches={self.matches}")
 
 
-@dataclass(slots=True)
-class _Group:
-    """The matches that differ only in case."""
-
-    spelling: str
-    count: int = 0
-    places: list[tuple[int, int, int]] = field(default_factory=list)  # sentence, first word and the one after the last
-
-
-def example_at(tagged: "TaggedText", at: int, first: int, stop: int) -> Example:
-    left, right = (
-        max(tagged.edges[at], first - _CONTEXT_WORDS),
-        min(tagged.edges[at + 1], stop + _CONTEXT_WORDS),
-    )
-    context = (
-        "…" * (left > tagged.edges[at]) + one_line(tagged.slice(at, left, right)) + "…" * (right < tagged.edges[at + 1])
-    )
-    return Example(**tagged.place(at, tagged.starts[first]), context=shown(context, _LONGEST_CONTEXT))
-
-
 def find_phrases(workspace: Workspace, call: PhraseArguments, progress: Progress) -> PhraseResult:
     from tagwright.search.patterns import compile_pattern
+    from tagwright.search.phrases import count_matches, with_entities
+    from tagwright.tools.support.tagged import tagged_source
 
+    pos, ner = _taggers(workspace, call, progress)
     # A bad pattern is refused before any text is tagged.
-    pattern = compile_pattern(call.pattern, workspace.tagger(call.model, call.tagset, call.lang, progress).labels)
-    tagged = tagged_source(workspace, call, call.tagset, progress)
+    pattern = compile_pattern(call.pattern, pos.labels, ner.chosen_types("all") if ner else ())
+    types = tuple(pattern.by_type)
+    tagged = []
+    if pattern.by_tag or call.lemmas or not types:
+        tagged.append(tagged_source(workspace, read_source(workspace, call), pos, progress, lemmas=call.lemmas))
+    if ner and types:
+        tagged.append(tagged_source(workspace, read_source(workspace, call), ner, progress, types=types))
     examples = 1 if call.examples is None else call.examples
-    groups = tagged.derived(("phrases", call.pattern, examples), lambda: _search(tagged, pattern, examples, progress))
+
+    def search() -> "list[library.Phrase]":
+        documents = tagged[-1].documents(progress, types)
+        if len(tagged) > 1:
+            pairs = zip(tagged[0].documents(progress), documents, strict=True)
+            documents = ((passage, with_entities(words, names)) for (passage, words), (_, names) in pairs)
+        return count_matches(documents, pattern, lemmas=call.lemmas, examples=examples)
+
+    phrases = tagged[0].derived("phrases", (call.pattern, examples, ner), search)
 
     def item_at(number: int) -> Phrase:
-        group = groups[number]
-        places = [] if call.examples is None and number >= _ILLUSTRATED else group.places
-        return Phrase(
-            text=shown(group.spelling),
-            count=group.count,
-            examples=[example_at(tagged, *each) for each in places] or None,
-        )
+        phrase = phrases[number]
+        illustrated = call.examples is not None or number < _ILLUSTRATED
+        shown_examples = list(map(_example, phrase.examples)) if illustrated else []
+        return Phrase(text=shown(phrase.text), count=phrase.count, examples=shown_examples or None)
 
-    items, page = paginate(
-        len(groups),
-        item_at,
-        call.offset,
-        workspace.result_bytes,
-        tagged.notes("were not searched"),
-        call.limit,
-    )
-    return PhraseResult(**page, model=tagged.tagger.name, matches=sum(group.count for group in groups), phrases=items)
+    notes = tagged[0].notes("were not searched")
+    items, page = paginate(len(phrases), item_at, call.offset, workspace.result_bytes, notes, call.limit)
+    model = "+".join(dict.fromkeys(each.tagger.name for each in tagged))
+    return PhraseResult(**page, model=model, matches=sum(phrase.count for phrase in phrases), phrases=items)
 
 
-def _search(tagged: "TaggedText", pattern: "Pattern", examples: int, progress: Progress) -> list[_Group]:
-    import numpy as np
+def _taggers(workspace: Workspace, call: PhraseArguments, progress: Progress) -> "tuple[Tagger, Tagger | None]":
+    """For tags and, if the pattern names anything else, for entities. `default` does what `model` cannot."""
+    from tagwright.search.patterns import names_in
 
-    from tagwright.search.patterns import fold
+    does_names = workspace.does(call.model, "ner", call.lang, progress)
+    names_only = does_names and not workspace.does(call.model, call.tagset, call.lang, progress)
+    if names_only:
+        lang = workspace.tagger(call.model, "ner", call.lang, progress).lang
+        pos = workspace.tagger("default", call.tagset, lang, progress)
+    else:
+        pos = workspace.tagger(call.model, call.tagset, call.lang, progress)
+    model = call.model if does_names else "default"
+    if names_in(call.pattern) <= set(pos.labels) or not workspace.does(model, "ner", pos.lang, progress):
+        return pos, None
+    return pos, workspace.tagger(model, "ner", pos.lang, progress)
 
-    edges, word_bits = np.array(tagged.edges), None
-    if pattern.by_word:
-        word_bits = np.zeros(len(tagged.tags), np.int64)
-        for at in tagged.readable(progress):
-            word_bits[edges[at] : edges[at + 1]] = [pattern.by_word.get(fold(word), 0) for word in tagged.words(at)]
-    matches = pattern.find(np.array(tagged.tags), edges, word_bits)
-    sentences = np.searchsorted(edges, matches[:, 0], side="right") - 1
-    groups: dict[str, _Group] = {}
-    spellings: Counter[str] = Counter()
-    for number, (at, first, stop) in enumerate(map(np.ndarray.tolist, np.column_stack([sentences, matches]))):
-        if number % 20_000 == 19_999:
-            progress(0, None)
-        if at in tagged.unknown_scripts:
-            continue
-        text = one_line(tagged.slice(at, first, stop))
-        group = groups.get(text.casefold()) or groups.setdefault(text.casefold(), _Group(text))
-        group.count += 1
-        spellings[text] += 1
-        # The commonest spelling stands for the group; among equals, the one in lower case.
-        if (spellings[text], text) > (spellings[group.spelling], group.spelling):
-            group.spelling = text
-        if len(group.places) < examples:
-            group.places.append((at, first, stop))
-    return sorted(groups.values(), key=lambda group: -group.count)
+
+def _example(example: "library.Example") -> Example:
+    place = place_fields(example.place.passage, example.place.start)
+    return Example(**place, context=shown(example.context, _LONGEST_CONTEXT))
+
+
+def _entity_patterns(workspace: Workspace) -> str:
+    label = "PER" if "PER" in (types := usual_types(workspace)) else next(iter(types), "DATE")
+    return f'An entity type matches a whole entity: {label} "said" or MONEY'
 
 
 FIND_PHRASES = Tool(
     "find_phrases",
     "Count words and phrases",
     "Count the words or phrases in path or text that match a pattern, most frequent first. A pattern is tags "
-    '(NOUN PROPN VERB ADJ ADV), "quoted words" and _ for any word, with * + ? | ( ). Examples: ADJ or ADJ* NOUN+',
+    '(NOUN PROPN VERB ADJ ADV), "quoted words" and _ for any word, with * + ? | ( ). Examples: ADJ or ADJ* NOUN+.',
     PhraseArguments,
     PhraseResult,
     find_phrases,
     main=("pattern", "path", "text", "limit", "offset"),
+    details=_entity_patterns,
 )

@@ -1,5 +1,6 @@
 """The tag_pos tool."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -9,19 +10,22 @@ from tagwright.progress import Progress
 from tagwright.tagsets import ENTITY_TYPES
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Page, Placed, paginate, shown
-from tagwright.tools.support.source import SourceArguments, tagged_source
+from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from tagwright.tools.support.tagged import TaggedText
 
 # A word costs at most this in both forms of a result, beside its own characters.
-_WORD_BYTES, _DETAIL_BYTES, _CHARACTER_BYTES = 20, 46, 8
+_WORD_BYTES = 20
+_DETAIL_BYTES = 46
+_CHARACTER_BYTES = 8
 
 
 class PosArguments(SourceArguments):
     tagset: Literal["upos", "xpos"] = "upos"
     keep: list[str] = Field([], description="Only these tags, such as NOUN")
+    lemmas: bool = False
     offsets: bool = False
     confidence: bool = False
 
@@ -29,23 +33,29 @@ class PosArguments(SourceArguments):
 class TaggedWords(Placed):
     words: list[str]
     tags: list[str]
+    lemmas: list[str] | None = None
     starts: list[int] | None = None
     ends: list[int] | None = None
     confidences: list[float] | None = None
     continued: bool | None = None
     """Set on the later parts of a sentence that is too long for a page."""
     unknown_script: str | None = None
+    other_language: str | None = None
 
     def line(self) -> str:
         cells = [f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True)]
+        if self.lemmas:
+            cells = [f"{cell}/{lemma}" for cell, lemma in zip(cells, self.lemmas, strict=True)]
         if self.starts and self.ends:
             cells = [f"{cell}@{start}-{end}" for cell, start, end in zip(cells, self.starts, self.ends, strict=True)]
         if self.confidences:
             cells = [f"{cell}({confidence:g})" for cell, confidence in zip(cells, self.confidences, strict=True)]
-        marks = "(continued) " * bool(self.continued) + f"({self.unknown_script} script: guesses) " * bool(
-            self.unknown_script
-        )
-        return self.where() + marks + " ".join(cells)
+        marks = ["(continued)"] if self.continued else []
+        if self.unknown_script:
+            marks.append(f"({self.unknown_script} script: guesses)")
+        if self.other_language:
+            marks.append(f"(language {self.other_language}: guesses)")
+        return self.where() + " ".join(marks + cells)
 
 
 class PosResult(Page):
@@ -57,18 +67,24 @@ class PosResult(Page):
 
 
 def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> PosResult:
-    tagged = tagged_source(workspace, call, call.tagset, progress, call.confidence)
-    labels = tagged.tagger.labels
+    from tagwright.tools.support.tagged import tagged_source
+
+    source = read_source(workspace, call)
+    tagger = workspace.tagger(call.model, call.tagset, call.lang, progress)
+    labels = tagger.labels
     keep = [tag if tag in labels else tag.upper() for tag in call.keep]
     for tag in keep:
         if tag in ENTITY_TYPES and tag not in labels:
-            raise TagwrightError(f"{tag} is a type of name, not a part of speech. Call find_entities for it.")
-        check_choice(f"{tagged.tagger.task} tag", tag, labels)
+            advice = workspace.advice("find_entities", "Call find_entities for it.")
+            raise TagwrightError(f"{tag} is a type of name, not a part of speech.{advice}")
+        check_choice(f"{tagger.task} tag", tag, labels)
+    tagged = tagged_source(workspace, source, tagger, progress, confidence=call.confidence, lemmas=call.lemmas)
     kept = frozenset(map(labels.index, keep or labels))
-    word_bytes = _WORD_BYTES + _DETAIL_BYTES * (call.offsets or call.confidence)
-    parts = tagged.derived(
-        ("pos", kept, word_bytes), lambda: _parts(tagged, kept, word_bytes, workspace.result_bytes * 3 // 4)
-    )
+    word_bytes = _WORD_BYTES + _DETAIL_BYTES if call.offsets or call.confidence else _WORD_BYTES
+    budget = workspace.result_bytes * 3 // 4
+    if call.lemmas:
+        budget //= 2  # a lemma is about as long as its word
+    parts = tagged.derived("parts", (kept, word_bytes), lambda: _parts(tagged, kept, word_bytes, budget))
 
     def item_at(number: int) -> TaggedWords:
         at, first, stop = parts[number]
@@ -78,11 +94,13 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
             **tagged.place(at),
             words=[shown(passage.text[tagged.starts[word] : tagged.ends[word]]) for word in words],
             tags=[labels[tagged.tags[word]] for word in words],
+            lemmas=[shown(tagged.lemmas[word]) for word in words] if call.lemmas else None,
             starts=[passage.offset + tagged.starts[word] for word in words] if call.offsets else None,
             ends=[passage.offset + tagged.ends[word] for word in words] if call.offsets else None,
             confidences=[round(tagged.confidences[word], 3) for word in words] if call.confidence else None,
             continued=first > tagged.edges[at] or None,
             unknown_script=tagged.unknown_scripts.get(at),
+            other_language=tagged.other_languages.get(at),
         )
 
     items, page = paginate(
@@ -100,13 +118,14 @@ def _parts(tagged: "TaggedText", kept: frozenset[int], word_bytes: int, budget: 
         if word_bytes * (stop - first) + _CHARACTER_BYTES * (tagged.ends[stop - 1] - tagged.starts[first]) > budget:
             size = 0
             for word, text in enumerate(tagged.words(at), first):
-                size += (cost := word_bytes + 2 * len(repr(shown(text)).encode()))
+                cost = word_bytes + 2 * len(repr(shown(text)).encode())
+                size += cost
                 if size > budget and word > cuts[-1]:
                     cuts.append(word)
                     size = cost
-        parts += [
-            (at, a, b) for a, b in zip(cuts, [*cuts[1:], stop], strict=True) if not kept.isdisjoint(tagged.tags[a:b])
-        ]
+        for start, end in pairwise([*cuts, stop]):
+            if not kept.isdisjoint(tagged.tags[start:end]):
+                parts.append((at, start, end))
     return parts
 
 

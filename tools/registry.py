@@ -11,6 +11,7 @@ from tagwright.tools.nouns import DESCRIBE_NOUNS
 from tagwright.tools.phrases import FIND_PHRASES
 from tagwright.tools.pos import TAG_POS
 from tagwright.tools.support.definition import Tool
+from tagwright.tools.support.workspace import Workspace
 
 # Small models favour what comes first, so tag_pos, whose name fits any request, follows the more exact tools.
 _ALL: list[Tool[Any]] = [
@@ -28,3 +29,9 @@ TOOLS = {tool.name: tool for tool in _ALL}
 def tool_named(name: str) -> Tool[Any]:
     check_choice("tool", name, TOOLS)
     return TOOLS[name]
+
+
+def served_tools(workspace: Workspace) -> dict[str, Tool[Any]]:
+    for name in workspace.tools:
+        check_choice("tool", name, TOOLS)
+    return {name: tool for name, tool in TOOLS.items() if workspace.serves(name)}

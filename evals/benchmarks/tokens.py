@@ -23,20 +23,20 @@ def gpt2_tokens(text: str) -> int:
     return len(_tokenizer().encode(text).ids)
 
 
-def _compact(value: object) -> str:
+def compact_json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def schema_tokens(main_only: bool = False) -> int:
+def schema_tokens(main_only: bool = False, workspace: Workspace | None = None) -> int:
     listed = [
         {
             "name": tool.name,
-            "description": tool.description,
+            "description": tool.description_for(workspace or Workspace()),
             "inputSchema": tool.main_schema() if main_only else tool.input_schema,
         }
         for tool in TOOLS.values()
     ]
-    return gpt2_tokens(_compact(listed))
+    return gpt2_tokens(compact_json(listed))
 
 
 def tokens_per_word(tagset: str) -> tuple[float, float]:
@@ -44,7 +44,7 @@ def tokens_per_word(tagset: str) -> tuple[float, float]:
     text = "\n\n".join(each.text or "" for each in read_corpus(locate("ud-en-ewt", "dev"), "upos"))
     result = TOOLS["tag_pos"](Workspace(result_bytes=10**8), {"text": text, "tagset": tagset})
     words = sum(len(each["words"]) for each in result.structured()["sentences"])
-    return gpt2_tokens(result.text()) / words, gpt2_tokens(_compact(result.structured())) / words
+    return gpt2_tokens(result.text()) / words, gpt2_tokens(compact_json(result.structured())) / words
 
 
 def main() -> None:
@@ -59,7 +59,7 @@ def main() -> None:
         Path(folder, "reviews.txt").write_text(text, encoding="utf-8")
         arguments = {"path": "reviews.txt", "pattern": "ADJ"}
         result = TOOLS["find_phrases"](Workspace([folder]), arguments)
-    call = gpt2_tokens(_compact(arguments)) + gpt2_tokens(result.text())
+    call = gpt2_tokens(compact_json(arguments)) + gpt2_tokens(result.text())
     pasted = gpt2_tokens(text)
     print(
         f"The commonest adjectives of {len(text.split()):,} words: "

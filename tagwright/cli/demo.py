@@ -13,6 +13,7 @@ from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
     from tagwright.document import Document
+    from tagwright.io.passage import Passage
 
 app = typer.Typer(
     help="See the product at work. With no command: the server, then taggers against prompts.",
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 Top = Annotated[int, Option(min=1, help="Rows to show.")]
 _BAR = 20
+_CONTEXT_CHARACTERS = 100
 
 
 @app.callback(invoke_without_command=True)
@@ -42,7 +44,7 @@ def tour(
     run_and_print(checked_suite(suite_settings(llm), "The demo"), out, out / "replies")
 
 
-def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple[str, "Document"]]:
+def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple["Passage", "Document"]]:
     from tagwright import load
     from tagwright.models.catalogue import script_advice
     from tagwright.tagging.bulk import input_files, passages_of
@@ -54,7 +56,7 @@ def _documents(path: Path, column: str | None, model: str, task: str) -> Iterato
     scripts: list[str | None] = []
     for passage, document in zip(passages, tagger.tag_many(each.text for each in again), strict=True):
         scripts += [sentence.unknown_script for sentence in document.sentences]
-        yield f"{passage.file}:{passage.row}", document
+        yield passage, document
     if foreign := list(filter(None, scripts)):
         if len(foreign) == len(scripts):
             raise TagwrightError(script_advice(tagger.name, foreign[0]))
@@ -153,22 +155,22 @@ def entities(
 ) -> None:
     """Find who and what some documents are about."""
     from tagwright.demos import SAMPLES
-    from tagwright.demos.topics import topics_of
     from tagwright.io.terminal import table
+    from tagwright.search import index_entities
 
     print(f"Plan:\n  1. Find the people, organisations and places ({model}).\n  2. Merge the variants of each name.")
     print("  3. Count mentions and documents, and keep a context.", flush=True)
-    topics = topics_of(_documents(path or SAMPLES / "articles", column, model, "ner"))
+    found = index_entities(_documents(path or SAMPLES / "articles", column, model, "ner")).entities
     rows = (
         [
-            each.name,
-            each.label,
-            ", ".join(sorted(each.spellings.keys() - {each.name})[:4]),
-            each.context,
-            str(each.labels.total()),
-            str(len(each.documents)),
+            entity.text,
+            entity.label,
+            ", ".join([variant for variant in entity.variants if variant != entity.text][:4]),
+            entity.places[0].context(_CONTEXT_CHARACTERS),
+            str(entity.count),
+            str(entity.documents),
         ]
-        for each in topics[:top]
+        for entity in found[:top]
     )
-    title = f"The first {min(top, len(topics))} of {len(topics):,} entities"
+    title = f"The first {min(top, len(found))} of {len(found):,} entities"
     common.console().print(table(title, ["name", "type", "also", "context", "mentions", "documents"], rows, left=4))

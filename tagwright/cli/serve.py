@@ -14,15 +14,20 @@ def serve(
     port: Annotated[int | None, Option(min=0, max=65535, help="8000 by default.")] = None,
     root: common.Roots = None,
     model: common.Offered = None,
+    default_model: Annotated[
+        list[str] | None, Option(help="What `default` means for the tasks that this model does. Repeatable.")
+    ] = None,
+    tool: Annotated[list[str] | None, Option(help="Serve only this tool. Repeatable.")] = None,
     workers: Annotated[int | None, Option(min=1, help="Processes that serve HTTP.")] = None,
     allow_host: Annotated[list[str] | None, Option(help="A name that clients reach the server by. Repeatable.")] = None,
     result_bytes: Annotated[int, Option(min=8000, help="The most that one result may take.")] = 32_000,
 ) -> None:
     """Run the MCP server."""
     from tagwright.server.app import serve_stdio
-    from tagwright.tools import Workspace
+    from tagwright.tools import Workspace, served_tools
 
-    workspace = Workspace(root or (), model or (), result_bytes)
+    workspace = Workspace(root or (), model or (), result_bytes, default_models=default_model or (), tools=tool or ())
+    tools = list(served_tools(workspace))
     if not http:
         for name in common.given(host=host, port=port, workers=workers, allow_host=allow_host):
             raise TagwrightError(
@@ -40,6 +45,8 @@ def serve(
             allowed_hosts=allow_host or [],
             roots=list(map(str, workspace.roots)),
             models=model or [],
+            default_models=workspace.default_models,
+            tools=tools,
             result_bytes=result_bytes,
         )
     )

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from tagwright.document import Document
+from tagwright.document import Document, Sentence
 from tagwright.errors import TagwrightError, needs_extra
 from tagwright.progress import Progress, no_progress
 from tagwright.prompts.llm.asker import Asker
 from tagwright.prompts.llm.messages import Request, RequestFailed
-from tagwright.search.describe import describe_nouns
+from tagwright.search.clauses import Clause
+from tagwright.search.descriptions import NounMention, nouns_in
+from tagwright.search.places import is_searchable, one_line
 
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 POLARITIES = ("positive", "negative", "neutral")
@@ -36,19 +38,29 @@ class Opinion:
 
 
 def opinions_in(document: Document) -> Iterator[Opinion]:
-    for sentence in document.sentences:
-        nouns = [] if sentence.unknown_script else describe_nouns(sentence.words, sentence.tags)
+    for sentence in filter(is_searchable, document.sentences):
+        nouns = nouns_in(document.text, sentence)
+        said: dict[Clause, set[tuple[str, ...]]] = defaultdict(set)
+        for noun in nouns:
+            if noun.descriptions:
+                said[noun.clause].add(tuple(noun.descriptions))
         for noun in nouns:
             start, end = sentence.starts[noun.first], sentence.ends[noun.stop - 1]
-            name, (first, stop) = " ".join(document.text[start:end].lower().split()), noun.clause
-            # Without the "but" or the comma that opens it, which would colour the verdict.
-            while first < noun.first and sentence.tags[first] in ("CCONJ", "PUNCT", "SCONJ"):
-                first += 1
-            clause = document.text[sentence.starts[first] : sentence.ends[stop - 1]]
-            # A clause says more than its adjectives do, unless it says different things of different nouns.
-            said = {tuple(each.descriptions) for each in nouns if each.clause == noun.clause and each.descriptions}
-            own = f"the {name} is {' and '.join(noun.descriptions)}"
-            yield Opinion(name, start, end, noun.descriptions, own if noun.descriptions and len(said) > 1 else clause)
+            name = one_line(document.text[start:end]).lower()
+            # A clause says more than a description does, unless it says different things of different nouns.
+            if noun.descriptions and not noun.quoted and len(said[noun.clause]) > 1:
+                evidence = f"the {name} is {' and '.join(noun.descriptions)}"
+            else:
+                evidence = _clause_text(document.text, sentence, noun)
+            yield Opinion(name, start, end, noun.descriptions, evidence)
+
+
+def _clause_text(text: str, sentence: Sentence, noun: NounMention) -> str:
+    """Without the "but" or the comma that opens it, which would colour the verdict."""
+    first = noun.clause.first
+    while first < noun.first and sentence.tags[first] in ("CCONJ", "PUNCT", "SCONJ"):
+        first += 1
+    return text[sentence.starts[first] : sentence.ends[noun.clause.stop - 1]]
 
 
 def judge_all(opinions: list[Opinion], judge: Judge) -> None:

@@ -1,9 +1,7 @@
 import asyncio
 import csv
 
-from tagwright.demos.topics import topics_of
 from tagwright.demos.tour import call_the_tools
-from tagwright.document import Document, Entity
 
 
 def verdicts(folder):
@@ -18,31 +16,21 @@ def test_each_noun_gets_its_own_sentiment(cli, tmp_path):
     assert verdicts(tmp_path) == {"battery": "positive", "screen": "negative", "case": "negative"}
 
 
-def test_a_real_llm_can_be_the_judge(cli, real_llm, tmp_path):
-    (tmp_path / "a.txt").write_text("The battery is amazing.")
-    cli("demo", "sentiment", tmp_path / "a.txt", *real_llm, "--out", tmp_path)
-    (reply,) = (tmp_path / "replies").iterdir()
-    assert verdicts(tmp_path)["battery"] in reply.read_text().lower()
+def test_each_noun_gets_the_verdict_that_the_llm_gave_its_own_clause(cli, http_mock, completion, tmp_path):
+    # Against the words' meaning, so that only the reply can be the source of a verdict.
+    replies = {"battery": "Negative.", "screen": "It is positive", "case": "I cannot say"}
 
+    def answer(path, body):
+        (reply,) = (reply for noun, reply in replies.items() if noun in body["messages"][-1]["content"])
+        return completion(reply)
 
-def test_variants_merge_only_where_one_name_fits():
-    def document(*names):
-        return Document("", "m", "ner", [], [Entity(text, label, 0, 0) for text, label in names])
-
-    found = topics_of(
-        [
-            ("a", document(("Anna Berg", "PER"), ("Ms. Berg", "PER"), ("European Union", "ORG"))),
-            ("b", document(("Ivo Berg", "PER"), ("E.U.", "ORG"), ("Paris Jones", "PER"))),
-            ("c", document(("Berg", "PER"), ("Paris", "LOC"))),
-        ]
-    )
-    assert {each.name: each.labels.total() for each in found} == {
-        "Anna Berg": 2,
-        "European Union": 2,
-        "Ivo Berg": 1,
-        "Paris Jones": 1,
-        "Berg": 1,
-        "Paris": 1,
+    (tmp_path / "a.txt").write_text("The battery is amazing but the screen is dull. The case is black.")
+    cli("demo", "sentiment", tmp_path / "a.txt", "--llm", "m", "--base-url", http_mock(answer).url, "--out", tmp_path)
+    rows = csv.DictReader((tmp_path / "nouns.csv").read_text("utf-8").splitlines())
+    assert {row["noun"]: (row["positive"], row["negative"], row["unjudged"]) for row in rows} == {
+        "battery": ("0", "1", "0"),
+        "screen": ("1", "0", "0"),
+        "case": ("0", "0", "1"),
     }
 
 

@@ -151,3 +151,15 @@ def test_bad_lines_neither_end_the_server_nor_reach_the_stream(serve_command):
     assert last["result"]["structuredContent"]["sentences"][0]["words"] == ["Hi"]
     assert all(json.loads(line)["jsonrpc"] for line in rest.splitlines())
     assert (server.returncode, "private" in log) == (0, False)
+
+
+def test_only_the_chosen_tools_and_their_prompts_are_served(session, cli):
+    async def conversation(client):
+        tools, prompts = (await client.list_tools()).tools, (await client.list_prompts()).prompts
+        return tools, prompts, await client.call_tool("tag_pos", {"text": "Hi"})
+
+    tools, prompts, refused = session(conversation, "--tool", "find_phrases", "--tool", "describe_nouns")
+    assert [tool.name for tool in tools] == ["find_phrases", "describe_nouns"]
+    assert [prompt.name for prompt in prompts] == ["review_opinions"]
+    assert refused.is_error
+    assert "Unknown tool 'ner'" in cli("serve", "--http", "--tool", "ner", fails=True).stderr

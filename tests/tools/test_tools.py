@@ -74,7 +74,7 @@ def test_pages_cover_a_file_once_and_tag_it_once(workspace, monkeypatch):
     monkeypatch.setattr(
         tagger,
         "annotate",
-        lambda sentences, confidence: calls.append(len(sentences)) or annotate(sentences, confidence),
+        lambda sentences, *given, **named: calls.append(len(sentences)) or annotate(sentences, *given, **named),
     )
     found = [
         each for page in pages(workspace, "tag_pos", path="reviews.csv", model="hmm") for each in page["sentences"]
@@ -126,14 +126,22 @@ def test_a_folder_names_each_source_and_what_it_left(call, root):
 
 
 def test_counts_and_rules(call):
-    assert call("find_entities", path="reviews.csv", counts=True, labels=["PER"])["entities"] == [
-        {"text": "Anna Berg", "label": "PER", "count": 900}
+    places = [{"file": "reviews.csv", "row": row + 1, "id": f"r{row}"} for row in range(3)]
+    assert call("find_entities", path="reviews.csv", counts=True, labels=["person"], model="crf")["entities"] == [
+        {
+            "text": "Anna Berg",
+            "label": "PER",
+            "count": 900,
+            "documents": 900,
+            "variants": ["Anna Berg"],
+            "places": places,
+        }
     ]
-    found = call("find_entities", text="Anna Berg paid $5 on 3 May 2024.", rules=True)["entities"]
-    assert [(each["label"], each.get("source")) for each in found] == [
-        ("PER", None),
-        ("MONEY", "rule"),
-        ("DATE", "rule"),
+    found = call("find_entities", text="Anna Berg paid €5 on 3 May 2024.", rules=True)["entities"]
+    assert [(each["label"], each.get("source"), each.get("value")) for each in found] == [
+        ("PER", None, None),
+        ("MONEY", "rule", "5 EUR"),
+        ("DATE", "rule", "2024-05-03"),
     ]
 
 
@@ -149,8 +157,13 @@ def test_phrases_are_counted_whatever_their_case(call):
 
 
 def test_describe_nouns_counts_over_a_path(call):
-    nouns = {each["text"]: each for each in call("describe_nouns", path="reviews.csv")["nouns"]}
-    assert nouns["hotel"] == {"text": "hotel", "count": 900, "descriptions": {"liked": 900, "old": 900}}
+    nouns = {each["text"]: each for each in call("describe_nouns", path="reviews.csv", model="crf")["nouns"]}
+    assert nouns["hotel"] == {
+        "text": "hotel",
+        "count": 900,
+        "descriptions": {"liked": 900, "old": 900},
+        "places": [{"file": "reviews.csv", "row": 1, "id": "r0"}] * 2,
+    }
 
 
 @pytest.mark.parametrize("model", ["hmm", "crf"])

@@ -43,6 +43,11 @@ class Tool(Generic[_Arguments]):
     function: Callable[[Workspace, _Arguments, Progress], Result]
     main: tuple[str, ...] = ()
     """The arguments that most calls need, the required ones among them, in the order to offer them."""
+    details: Callable[[Workspace], str] | None = None
+    """The part of its description that depends on which models are offered."""
+
+    def description_for(self, workspace: Workspace) -> str:
+        return f"{self.description} {self.details(workspace)}" if self.details else self.description
 
     @cached_property
     def input_schema(self) -> Schema:

@@ -5,20 +5,15 @@ import zlib
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.files import kind_of
 from tagwright.io.texts import READABLE, Passage, files_under, read_passages
-from tagwright.progress import Progress
 from tagwright.text.normalise import encodable
 from tagwright.tools.support.definition import Arguments
 from tagwright.tools.support.workspace import Workspace
-
-if TYPE_CHECKING:
-    from tagwright.tools.support.tagged import TaggedText
 
 MOST_CHARACTERS = 2_000_000
 MOST_FILE_BYTES = 100_000_000
@@ -75,39 +70,6 @@ def read_source(workspace: Workspace, call: SourceArguments) -> Source:
     )
     key = (call.column, text, stamps, tuple(notes)) if files or size >= _WORTH_KEEPING else None
     return Source(passages, size, notes, key)
-
-
-def tagged_source(
-    workspace: Workspace, call: SourceArguments, task: str, progress: Progress, confidence: bool = False
-) -> "TaggedText":
-    text = _inline_text(workspace, call)
-    files, size, notes = _files(workspace, call.path) if call.path else ({}, len(text), [])
-    tagger = workspace.tagger(call.model, task, call.lang, progress)
-    from tagwright.tools.support.tagged import TaggedText
-
-    def passages() -> Iterator[Passage]:
-        if not files:
-            yield Passage(encodable(text))
-        for name, path in files.items():
-            try:
-                yield from read_passages(path, call.column, name)
-            except TagwrightError as error:
-                raise TagwrightError(str(error).replace(str(path), name)) from None
-
-    if not files and size < _WORTH_KEEPING:
-        return TaggedText(tagger, passages(), size, confidence, notes).finished(progress)
-    stamps = tuple(
-        (name, path, (status := path.stat()).st_mtime_ns, status.st_ctime_ns, status.st_size)
-        for name, path in files.items()
-    )
-    key = (tagger, confidence, call.column, text, stamps, tuple(notes))
-    try:
-        return workspace.recent.get(key, lambda: TaggedText(tagger, passages(), size, confidence, notes)).finished(
-            progress
-        )
-    except TagwrightError:
-        workspace.recent.forget(key)
-        raise
 
 
 def _inline_text(workspace: Workspace, call: SourceArguments) -> str:

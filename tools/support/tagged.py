@@ -1,78 +1,131 @@
 """Tagged text held compactly, so that pages and searches of a large file need no second pass."""
 
-import re
+import sys
 import threading
 from array import array
-from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, TypeVar
 
-from tagwright.document import Sentence
+from tagwright.document import Document, Sentence
 from tagwright.errors import TagwrightError
-from tagwright.io.texts import Passage
-from tagwright.models.catalogue import script_advice
+from tagwright.io.passage import Passage
+from tagwright.models import catalogue
 from tagwright.models.families import FAMILIES
 from tagwright.progress import Progress
 from tagwright.tagging.segmenter import segment_many
 from tagwright.tagging.tagger import Tagger, batched
-from tagwright.tools.support.pages import shown
+from tagwright.tools.support.pages import place_fields
+from tagwright.tools.support.source import Source
+from tagwright.tools.support.workspace import Workspace
 
 _Derived = TypeVar("_Derived")
 # The work between two reports of progress, well under a second.
 _STEP_CHARACTERS = 50_000
-_BYTES_PER_WORD, _BYTES_PER_PASSAGE = 14, 200
+_STEP_SENTENCES = 2000
+_BYTES_PER_WORD = 14
+_BYTES_PER_PASSAGE = 300
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a call needs beyond the usual tags. Calls that need the same share one tagging."""
+
+    confidence: bool = False
+    lemmas: bool = False
+    types: tuple[str, ...] = ()
+
+
+def tagged_source(
+    workspace: Workspace,
+    source: Source,
+    tagger: Tagger,
+    progress: Progress,
+    *,
+    confidence: bool = False,
+    lemmas: bool = False,
+    types: tuple[str, ...] = (),
+) -> "TaggedText":
+    """`types` are the entity types that will be read from it."""
+    # Rules run when entities are read, and the usual types are always tagged.
+    further = set(types) & set(tagger.entity_types) - set(tagger.chosen_types(None))
+    extras = Extras(confidence, lemmas, tuple(sorted(further)))
+    if source.key is None:
+        return TaggedText(tagger, source, extras).finished(progress)
+    key = (tagger, extras, source.key)
+    try:
+        return workspace.recent.get(key, lambda: TaggedText(tagger, source, extras)).finished(progress)
+    except TagwrightError:
+        workspace.recent.forget(key)
+        raise
 
 
 class TaggedText:
     """Words are offsets into their passage and tags are numbers. Tagging that is cancelled goes on where it stopped."""
 
-    def __init__(
-        self, tagger: Tagger, passages: Iterator[Passage], size: int, confidence: bool, notes: list[str]
-    ) -> None:
-        self.tagger, self._expected, self._notes = tagger, size, notes
+    def __init__(self, tagger: Tagger, source: Source, extras: Extras) -> None:
+        self.tagger = tagger
+        self._source = source
+        self._extras = extras
         self.passages: list[Passage] = []
-        self.edges, self.owners = array("q", [0]), array("i")  # each sentence's first word, and its passage
-        self.starts, self.ends, self.tags, self.confidences = array("i"), array("i"), array("H"), array("f")
+        self.edges = array("q", [0])  # (sentences + 1,): the first word of each
+        self.owners = array("i")  # (sentences,): the passage of each
+        self.starts = array("i")  # (words,), as are the next four
+        self.ends = array("i")
+        self.tags = array("H")
+        self.confidences = array("f")
+        self.lemmas: list[str] = []
         self.unknown_scripts: dict[int, str] = {}
-        self.escalated = self._characters = 0
-        self._steps, self._lock = self._tag(passages, confidence), threading.Lock()
+        self.other_languages: dict[int, str] = {}
+        self._escalated = 0
+        self._labels = tagger.labels + [f"{edge}-{label}" for label in extras.types for edge in "BI"]
+        self._steps = self._tag()
+        self._lock = threading.Lock()
         self._failure: Exception | None = None
-        self._derived: tuple[Hashable, Any] | None = None
-        self._line_ends: tuple[int, list[int]] = -1, []
+        self._derived: dict[str, tuple[Hashable, Any]] = {}
 
     def __len__(self) -> int:
         return len(self.owners)
 
     @property
     def size(self) -> int:
-        return self._expected + _BYTES_PER_WORD * len(self.tags) + _BYTES_PER_PASSAGE * len(self.passages)
+        words = _BYTES_PER_WORD * (len(self.tags) + len(self.lemmas))
+        return self._source.size + words + _BYTES_PER_PASSAGE * len(self.passages)
 
-    def _tag(self, passages: Iterator[Passage], confidence: bool) -> Iterator[int]:
+    def _tag(self) -> Iterator[int]:
         """Yields the number of characters done after each step."""
-        number = {label: index for index, label in enumerate(self.tagger.labels)}.__getitem__
-        step = FAMILIES[self.tagger.card.family].step_words
-        for batch in batched(passages, lambda passage: len(passage.text), _STEP_CHARACTERS):
-            split = segment_many([passage.text for passage in batch], self.tagger.lang)
+        tagger, extras = self.tagger, self._extras
+        numbers = {label: number for number, label in enumerate(self._labels)}
+        step_words = FAMILIES[tagger.card.family].step_words
+        characters_done = 0
+        for batch in batched(self._source.passages(), lambda passage: len(passage.text), _STEP_CHARACTERS):
+            split = segment_many([passage.text for passage in batch], tagger.lang)
             owned = [(owner, each) for owner, sentences in enumerate(split, len(self.passages)) for each in sentences]
             self.passages += batch
-            characters, done = sum(len(passage.text) for passage in batch), 0
-            for part in batched(owned, lambda pair: len(pair[1].words), step):
-                self.tagger.annotate([sentence for _, sentence in part], confidence)
+            characters = sum(len(passage.text) for passage in batch)
+            sentences_done = 0
+            for part in batched(owned, lambda pair: len(pair[1].words), step_words):
+                sentences = [sentence for _, sentence in part]
+                tagger.annotate(sentences, extras.confidence, labels=extras.types or None, lemmas=extras.lemmas)
                 for owner, sentence in part:
-                    self._store(owner, sentence, number)
-                done += len(part)
-                yield self._characters + characters * done // len(owned)
-            self._characters += characters
+                    self._store(owner, sentence, numbers)
+                sentences_done += len(part)
+                yield characters_done + characters * sentences_done // len(owned)
+            characters_done += characters
 
-    def _store(self, owner: int, sentence: Sentence, number: Callable[[str], int]) -> None:
+    def _store(self, owner: int, sentence: Sentence, numbers: dict[str, int]) -> None:
         if sentence.unknown_script:
             self.unknown_scripts[len(self)] = sentence.unknown_script
-        self.escalated += sentence.escalated
+        elif sentence.other_language:
+            self.other_languages[len(self)] = sentence.other_language
+        self._escalated += sentence.escalated
         self.owners.append(owner)
         self.starts.extend(sentence.starts)
         self.ends.extend(sentence.ends)
-        self.tags.extend(map(number, sentence.tags))
+        self.tags.extend(map(numbers.__getitem__, sentence.tags))
         self.confidences.extend(sentence.confidences or ())
+        self.lemmas.extend(map(sys.intern, sentence.lemmas or ()))
         self.edges.append(len(self.tags))
 
     def finished(self, progress: Progress) -> "TaggedText":
@@ -86,67 +139,77 @@ class TaggedText:
                     raise self._failure
             if done is None:
                 break
-            progress(1 + done, 1 + max(self._expected, done))
-        if self.unknown_scripts and not any(self._is_readable(at) for at in range(len(self))):
-            raise TagwrightError(script_advice(self.tagger.name, next(iter(self.unknown_scripts.values()))))
+            progress(1 + done, 1 + max(self._source.size, done))
+        foreign = self._foreign()
+        if foreign and not any(self._is_readable(at) for at in range(len(self))):
+            raise TagwrightError(foreign[0][1])
         return self
 
-    def _is_readable(self, at: int) -> bool:
-        return at not in self.unknown_scripts and any(map(str.isalpha, self.slice(at, *self.edges[at : at + 2])))
+    def _foreign(self) -> list[tuple[dict[int, str], str]]:
+        """The sentences that the model cannot read, for each cause, with advice on the first of them."""
+        causes = ((self.unknown_scripts, catalogue.script_advice), (self.other_languages, _language_advice))
+        return [(found, advise(self.tagger.name, next(iter(found.values())))) for found, advise in causes if found]
 
-    def derived(self, key: Hashable, make: Callable[[], _Derived]) -> _Derived:
-        """The last search is kept, for its later pages."""
-        last = self._derived
+    def _is_readable(self, at: int) -> bool:
+        is_foreign = at in self.unknown_scripts or at in self.other_languages
+        return not is_foreign and any(map(str.isalpha, "".join(self.words(at))))
+
+    def derived(self, kind: str, key: Hashable, make: Callable[[], _Derived]) -> _Derived:
+        """The last search of each kind is kept, for its later pages."""
+        last = self._derived.get(kind)
         if last is None or last[0] != key:
-            last = self._derived = key, make()
+            last = self._derived[kind] = key, make()
         found: _Derived = last[1]
         return found
 
-    def notes(self, fate: str) -> list[str]:
-        """`fate` says what became of sentences in a script that the model has never seen."""
-        notes = list(self._notes)
-        if self.unknown_scripts:
-            at, script = next(iter(self.unknown_scripts.items()))
-            where = ", ".join(f"{name} {value}" for name, value in self.place(at).items()) or f"sentence {at + 1}"
+    def notes(self, outcome: str) -> list[str]:
+        """`outcome` says what became of the sentences that the model cannot read."""
+        notes = list(self._source.notes)
+        for sentences, advice in self._foreign():
+            first = next(iter(sentences))
+            where = ", ".join(f"{name} {value}" for name, value in self.place(first).items())
             notes.append(
-                f"{len(self.unknown_scripts)} sentence(s) {fate} (the first: {where}). "
-                f"{script_advice(self.tagger.name, script)}"
+                f"{len(sentences)} sentence(s) {outcome} (the first: {where or f'sentence {first + 1}'}). {advice}"
             )
         if self.tagger.card.family == "cascade":
-            notes.append(f"{self.escalated} of {len(self)} sentences were escalated to bert")
+            notes.append(f"{self._escalated} of {len(self)} sentences were escalated to bert")
         return notes
 
-    def readable(self, progress: Progress) -> Iterator[int]:
-        """The sentences in a script that the model knows."""
-        for at in range(len(self)):
-            if at % 2000 == 1999:
-                progress(0, None)
-            if at not in self.unknown_scripts:
-                yield at
+    def documents(self, progress: Progress, types: tuple[str, ...] = ()) -> Iterator[tuple[Passage, Document]]:
+        """As the library's searches read them, with the entities of `types`."""
+        for owner, numbers in groupby(range(len(self)), self.owners.__getitem__):
+            passage = self.passages[owner]
+            sentences = []
+            for at in numbers:
+                if at % _STEP_SENTENCES == _STEP_SENTENCES - 1:
+                    progress(0, None)  # so that a search can be cancelled
+                sentences.append(self._sentence(at))
+            entities = self.tagger.entities(passage.text, sentences, types) if types else []
+            yield passage, Document(passage.text, self.tagger.name, self.tagger.task, sentences, entities)
+
+    def _sentence(self, at: int) -> Sentence:
+        words = slice(self.edges[at], self.edges[at + 1])
+        return Sentence(
+            words=self.words(at),
+            tags=[self._labels[tag] for tag in self.tags[words]],
+            starts=self.starts[words].tolist(),
+            ends=self.ends[words].tolist(),
+            confidences=self.confidences[words].tolist() or None,
+            unknown_script=self.unknown_scripts.get(at),
+            other_language=self.other_languages.get(at),
+            lemmas=self.lemmas[words] or None,
+        )
 
     def words(self, at: int) -> list[str]:
-        text, (first, stop) = self.passages[self.owners[at]].text, self.edges[at : at + 2]
-        return [text[start:end] for start, end in zip(self.starts[first:stop], self.ends[first:stop], strict=True)]
+        text = self.passages[self.owners[at]].text
+        words = slice(self.edges[at], self.edges[at + 1])
+        return [text[start:end] for start, end in zip(self.starts[words], self.ends[words], strict=True)]
 
-    def tag_names(self, at: int) -> list[str]:
-        return list(map(self.tagger.labels.__getitem__, self.tags[self.edges[at] : self.edges[at + 1]]))
+    def place(self, at: int) -> dict[str, Any]:
+        """Of a sentence."""
+        return place_fields(self.passages[self.owners[at]], self.starts[self.edges[at]])
 
-    def slice(self, at: int, first: int, stop: int) -> str:
-        """The text of some words of a sentence, which are numbered over the whole text."""
-        return self.passages[self.owners[at]].text[self.starts[first] : self.ends[stop - 1]]
 
-    def place(self, at: int, position: int | None = None) -> dict[str, Any]:
-        """The file of a sentence, and its row and id. The rows of a text file are its lines."""
-        owner = self.owners[at]
-        passage = self.passages[owner]
-        if not passage.file:
-            return {}
-        if passage.row is not None:
-            return {"file": passage.file, "row": passage.row} | (
-                {} if passage.id is None else {"id": shown(str(passage.id), 200)}
-            )
-        cached = self._line_ends
-        if cached[0] != owner:
-            cached = self._line_ends = owner, [match.start() for match in re.finditer("\n", passage.text)]
-        start = self.starts[self.edges[at]] if position is None else position
-        return {"file": passage.file, "row": passage.line + bisect_left(cached[1], start)}
+def _language_advice(model: str, language: str) -> str:
+    remedy = f"Pass lang {language}." if language in catalogue.languages() else "No bundled model does."
+    return f"The text is in the language {language}, which the model {model} does not know. {remedy}"

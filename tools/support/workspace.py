@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from tagwright.errors import TagwrightError, brief
 from tagwright.models import catalogue
 from tagwright.models.card import Card, read_card
-from tagwright.models.families import BUNDLED_FAMILIES, NEEDS_ENCODER
-from tagwright.progress import Progress
+from tagwright.models.families import NEEDS_ENCODER
+from tagwright.progress import Progress, no_progress
 from tagwright.tagging.loading import load
 from tagwright.task import task_named
 from tagwright.tools.support.cache import RecentResults
@@ -28,26 +28,43 @@ _PREPARE = "import sys, tagwright; tagwright.load(sys.argv[1])"
 
 
 class Workspace:
-    """Safe to share between threads. Making one loads no model."""
+    """Safe to share between threads. Making one loads no model.
+
+    `default_models` are offered too, and in a call `default` means the first of them that does the task.
+    `tools` names the tools that are served, if not all are.
+    """
 
     def __init__(
         self,
         roots: Iterable[str | Path] = (),
         models: Iterable[str | Path] = (),
         result_bytes: int = RESULT_BYTES,
+        *,
+        default_models: Iterable[str | Path] = (),
+        tools: Iterable[str] = (),
     ) -> None:
-        self.roots, self.result_bytes = [Path(root).expanduser().resolve() for root in roots], result_bytes
+        self.roots = [Path(root).expanduser().resolve() for root in roots]
         for root in self.roots:
             if not root.is_dir():
                 raise TagwrightError(f"The root {root} is not a folder. Pass --root with a folder that exists.")
+        self.result_bytes = result_bytes
+        self.tools = list(tools)
+        self.default_models = list(map(str, default_models))
         self.offered: dict[str, str] = {}
         """The operator's models: each one's name in calls, and what `load` takes."""
         self._aliases: dict[str, str] = {}
-        for model in map(str, models):
+        for model in [*map(str, models), *self.default_models]:
             self._offer(model)
         self.recent = RecentResults()
         self._taggers: dict[tuple[str, str | None, str], Future[Tagger]] = {}
         self._lock = threading.Lock()
+
+    def serves(self, tool: str) -> bool:
+        return not self.tools or tool in self.tools
+
+    def advice(self, tool: str, sentence: str) -> str:
+        """A sentence that sends the caller to a tool, to follow another. Empty if that tool is not served."""
+        return f" {sentence}" if self.serves(tool) else ""
 
     def _offer(self, model: str) -> None:
         if catalogue.is_bundled(model):
@@ -67,7 +84,49 @@ class Workspace:
         """Of an offered model; None for a Hugging Face one, which has none before it is loaded."""
         return None if name.startswith("hf:") else read_card(Path(self.offered[name]))
 
+    def card_for(self, model: str, task: str, lang: str = "en") -> Card | None:
+        """Of the model that a call would get, with nothing loaded. None if that may be a Hugging Face one."""
+        for candidate in self._candidates(model):
+            name = self._aliases.get(candidate, candidate)
+            if name.startswith("hf:"):
+                return None
+            if self.does(candidate, task, lang, no_progress):
+                return catalogue.find_bundled(name, task, lang)[1] if catalogue.is_bundled(name) else self.card_of(name)
+        return catalogue.find_bundled(model, task, lang)[1] if model == "default" else None
+
+    def _candidates(self, model: str) -> list[str]:
+        return [each for each in self.default_models if each != "default"] if model == "default" else [model]
+
+    def does(self, model: str, task: str, lang: str, progress: Progress) -> bool:
+        """A Hugging Face model must load to tell. An offered model brings its own language."""
+        if model == "default" and any(self.does(each, task, lang, progress) for each in self._candidates(model)):
+            return True
+        if catalogue.is_bundled(model):
+            with suppress(TagwrightError):
+                return bool(catalogue.find_bundled(model, task, lang))
+            return False
+        card = self.card_of(self._identify(model, task, lang)[1])
+        return task in card.tasks if card else self._loaded(model, task, lang, progress).task == task
+
     def tagger(self, model: str, task: str, lang: str, progress: Progress) -> "Tagger":
+        if model == "default":
+            model = next((each for each in self._candidates(model) if self._fits(each, task, lang, progress)), model)
+        tagger = self._loaded(model, task, lang, progress)
+        finds_entities = task_named(tagger.task).marks_spans
+        if finds_entities != task_named(task).marks_spans:
+            tool = "find_entities" if finds_entities else "tag_pos"
+            advice = self.advice(tool, f"Use this one with {tool}.")
+            raise TagwrightError(
+                f"The model {tagger.name} does {tagger.task}, not {task}. Choose another model.{advice}"
+            )
+        return tagger
+
+    def _fits(self, model: str, task: str, lang: str, progress: Progress) -> bool:
+        """A call that asks for a language other than English does not get a model of a third."""
+        card = self.card_of(self._aliases[model]) if model in self._aliases else None
+        return (card is None or lang in ("en", card.language)) and self.does(model, task, lang, progress)
+
+    def _loaded(self, model: str, task: str, lang: str, progress: Progress) -> "Tagger":
         """Loads in a thread of its own, so a cancelled call loses nothing and other models stay at hand."""
         key, name, family = self._identify(model, task, lang)
         with self._lock:
@@ -78,20 +137,23 @@ class Workspace:
         while not loading.done() and not wait([loading], _PROGRESS_SECONDS).done:
             waited += _PROGRESS_SECONDS
             progress(waited / (1 + waited), None)  # under 1, so that the work itself can count on from here
-        tagger = loading.result()
-        if (task_named(tagger.task).marks_spans) != (task_named(task).marks_spans):
-            use = "find_entities, or explain_tag with task ner" if task_named(tagger.task).marks_spans else "tag_pos"
-            raise TagwrightError(
-                f"The model {name} does {tagger.task}, not {task}. Use it with {use}, or choose another model."
-            )
-        return tagger
+        return loading.result()
+
+    def model_names(self, task: str | None = None, lang: str | None = None) -> list[str]:
+        """What `model` may be here; of the bundled ones, those that are usable and fit `task` and `lang`."""
+        fitting = [
+            card.family
+            for card in catalogue.bundled().values()
+            if is_usable(card.family) and (task is None or task in card.tasks) and lang in (None, card.language)
+        ]
+        return ["default", *dict.fromkeys(fitting), *self.offered]
 
     def _identify(self, model: str, task: str, lang: str) -> tuple[tuple[str, str | None, str], str, str]:
         if catalogue.is_bundled(model):
             family = catalogue.find_bundled(model, task, lang)[1].family
             return (family, task, lang), family, family
         if (name := self._aliases.get(model)) is None:
-            choices = ", ".join(["default", *BUNDLED_FAMILIES, *self.offered])
+            choices = ", ".join(self.model_names(task, lang))
             raise TagwrightError(
                 f"The model {brief(model)} is not offered here. Use one of: {choices}. "
                 "The operator can add one with --model."
@@ -156,6 +218,11 @@ class Workspace:
 
     def root_of(self, real: Path) -> Path | None:
         return next((root for root in self.roots if real.is_relative_to(root)), None)
+
+
+def is_usable(family: str) -> bool:
+    """Whether the libraries that it needs are installed."""
+    return family not in NEEDS_ENCODER or has_neural_extra()
 
 
 def has_neural_extra() -> bool:

@@ -1,0 +1,283 @@
+"""What a sentence says of each of its nouns, found by rules over Universal tags.
+
+A description must never say more than its sentence, or the opposite. So a subject gets its whole predicate, and an
+adjective stands alone only in a clause known to be a plain statement. Anywhere else the clause is quoted.
+"""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from tagwright.document import Sentence
+from tagwright.search import cues
+from tagwright.search.clauses import NOUNS, VERBS, Clause, split_clauses
+from tagwright.search.places import one_line
+from tagwright.text.normalise import normalise
+
+# A longer clause is past what these rules can follow, and would cost time in the square of its length.
+_MOST_WORDS = 80
+_MODIFIERS = ("DET", "ADJ", "NUM", "ADV")
+_RELATIVE = ("which", "that", "who")
+_PERSONAL = ("i", "we", "you", "he", "she")
+_POSSESSIVE = ("my", "our", "your", "his", "her", "its", "their", "'s", "'")
+_LIST_MARKS = (",", "and", "but", "yet", "&")
+
+
+@dataclass(slots=True)
+class NounMention:
+    first: int
+    stop: int
+    """One past its last word; a compound such as "battery life" is one noun."""
+    clause: Clause
+    descriptions: list[str] = field(default_factory=list)
+    """Such as "amazing", "not very bright" or "dies after two hours", in lower case."""
+    quoted: bool = False
+    """Whether its one description is its whole clause."""
+
+
+def nouns_in(text: str, sentence: Sentence) -> list[NounMention]:
+    """`sentence` is one of `text`, with Universal tags."""
+    words = [normalise(word).lower() for word in sentence.words]
+    found: list[NounMention] = []
+    topic: list[NounMention] = []
+    quotes: dict[tuple[int, int], str] = {}
+    for clause in split_clauses(words, sentence.tags):
+        reader = _ClauseReader(text, sentence, words, clause, quotes)
+        topic = reader.describe(topic)
+        found += reader.nouns
+    return found
+
+
+class _ClauseReader:
+    def __init__(
+        self, text: str, sentence: Sentence, words: list[str], clause: Clause, quotes: dict[tuple[int, int], str]
+    ) -> None:
+        self._text = text
+        self._sentence = sentence
+        self._words = words
+        self._tags = sentence.tags
+        self._clause = clause
+        self._quotes = quotes
+        self.nouns = [NounMention(first, stop, clause) for first, stop in self._runs(NOUNS)]
+        self._ending_at = {noun.stop: noun for noun in self.nouns}
+
+    def describe(self, topic: list[NounMention]) -> list[NounMention]:
+        """`topic` is what "it" would mean as the clause opens. Gives what it would mean afterwards."""
+        first, stop = self._clause.scope
+        if stop - first > _MOST_WORDS:
+            self._quote(self.nouns)
+            return []
+        plain = self._is_plain(first, stop)
+        subjects = self._give_predicates(topic)
+        for noun in self.nouns:
+            self._give_attributes(noun, plain)
+        return subjects or self.nouns[-1:] or topic
+
+    def _runs(self, tags: tuple[str, ...]) -> list[tuple[int, int]]:
+        extent = range(self._clause.first, self._clause.stop)
+        runs = [list(run) for wanted, run in groupby(extent, lambda at: self._tags[at] in tags) if wanted]
+        return [(run[0], run[-1] + 1) for run in runs]
+
+    def _is_plain(self, first: int, stop: int) -> bool:
+        """Whether these words are known to cast no doubt on what stands among them or after them."""
+        for at in range(first, stop):
+            word, tag = self._words[at], self._tags[at]
+            if tag in VERBS:
+                plain = word in cues.FACTUAL_VERBS or word in cues.JUDGING_VERBS
+            elif tag == "ADV":
+                # One before an adjective stays with it.
+                plain = word in cues.PLAIN_ADVERBS or (self._tag(at + 1) == "ADJ" and word not in cues.DOUBTS)
+            elif word in cues.CONTRASTS:
+                plain = at == first or self._tag(at - 1) == "ADJ"
+            else:
+                plain = word not in cues.DOUBTS and word not in cues.FRAMES
+            if not plain and not (at == first and word in cues.CONTRASTS):
+                return False
+        return True
+
+    def _tag(self, at: int) -> str:
+        return self._tags[at] if self._clause.first <= at < self._clause.stop else ""
+
+    def _give_predicates(self, topic: list[NounMention]) -> list[NounMention]:
+        """Gives the subjects of the last verb."""
+        latest: list[NounMention] = []
+        waiting: list[NounMention] = []  # a subject whose own verb comes after a relative clause
+        for number, (start, verb) in enumerate(self._verbs()):
+            subjects, relative = self._subjects(start, latest or topic, opens=number == 0)
+            if waiting and not relative and self._tag(start - 1) != "CCONJ":
+                subjects, waiting = waiting, []
+            elif relative and number == 0:
+                waiting = self._heads(self._antecedent(start)[0].stop)
+            self._give_predicate(subjects, start, verb)
+            latest = subjects or latest
+        for noun in self.nouns:
+            # "Service very slow", "found the room dirty"
+            after = self._skip(noun.stop, ("ADV", "PART", "PUNCT"))
+            if not noun.descriptions and self._tag(after) == "ADJ" and not self._precedes_noun(after):
+                self._give_predicate([noun], noun.stop, None)
+        return latest
+
+    def _verbs(self) -> list[tuple[int, int]]:
+        """For each group of verbs, where it starts with its adverbs, and its first verb."""
+        groups = []
+        for start, stop in self._runs((*VERBS, "ADV", "PART")):
+            verb = next((at for at in range(start, stop) if self._tags[at] in VERBS), None)
+            if verb is None:
+                continue
+            if "to" not in self._words[start:verb] and self._tag(start - 1) not in ("DET", "ADP"):
+                groups.append((start, verb))
+            # "The pasta we ordered was cold" has two groups in a row.
+            groups += [(at, at) for at in range(verb + 1, stop) if self._words[at] in cues.COPULAS]
+        return groups
+
+    def _subjects(self, start: int, topic: list[NounMention], opens: bool) -> tuple[list[NounMention], bool]:
+        """Those of the verbs at `start`, and whether these verbs open a relative clause."""
+        before = start - 1
+        word = self._words[before] if self._tag(before) else ""
+        if word in _RELATIVE or word in _PERSONAL:
+            antecedent = self._antecedent(start)
+            return (antecedent if word in _RELATIVE else []), bool(antecedent)
+        if word in ("it", "they"):
+            antecedent = self._antecedent(start)
+            if antecedent and self._tag(before - 1) in NOUNS:
+                return [], True  # "the soup they serve"
+            return topic[-1:] if word == "it" else topic, False
+        if opens and self._is_bare(start):
+            return topic, False  # "..., but tasted of nothing"
+        while self._tag(before) == "PUNCT" and opens:
+            before -= 1
+        return self._heads(before + 1), False
+
+    def _is_bare(self, start: int) -> bool:
+        first = self._clause.first
+        return first > 0 and all(tag in ("CCONJ", "PUNCT") for tag in self._tags[first:start])
+
+    def _antecedent(self, start: int) -> list[NounMention]:
+        at = start - 1
+        while self._tag(at) in ("PRON", "SCONJ", "PUNCT"):
+            at -= 1
+        return [self._ending_at[at + 1]] if at + 1 in self._ending_at else []
+
+    def _heads(self, stop: int) -> list[NounMention]:
+        """The nouns that head the phrase ending at `stop`: "staff" in "the staff at the bar", and all of a list."""
+        heads: list[NounMention] = []
+        while noun := self._ending_at.get(stop):
+            start = self._phrase_start(noun)
+            link = self._tag(start - 1)
+            if link == "ADP" and start - 1 in self._ending_at and self._words[start - 2] not in cues.DOUBTS:
+                heads, stop = [], start - 1
+            elif link == "ADP" and self._tag(start - 2) == "VERB" and start - 2 in self._ending_at:
+                heads, stop = [], start - 2  # "the soup served at lunch"
+            elif link == "CCONJ" or (link == "PUNCT" and heads and len(heads) < 8):
+                heads.insert(0, noun)
+                stop = start - 2 if self._tag(start - 2) == "PUNCT" else start - 1
+            else:
+                return [noun, *heads]
+        return heads
+
+    def _phrase_start(self, noun: NounMention) -> int:
+        start = noun.first
+        while self._tag(start - 1) and (
+            self._tag(start - 1) in _MODIFIERS
+            or self._words[start - 1] in _POSSESSIVE
+            or (self._words[start] in _POSSESSIVE and self._tag(start - 1) in NOUNS)
+            or (self._words[start - 1] in (*_LIST_MARKS, "-") and self._tag(start - 2) == self._tag(start) == "ADJ")
+        ):
+            start -= 1
+        return start
+
+    def _skip(self, at: int, tags: tuple[str, ...]) -> int:
+        while self._tag(at) in tags:
+            at += 1
+        return at
+
+    def _precedes_noun(self, at: int) -> bool:
+        return self._tag(self._skip(at, ("ADJ", "ADV", "CCONJ", "PUNCT"))) in NOUNS
+
+    def _give_predicate(self, subjects: list[NounMention], start: int, verb: int | None) -> None:
+        first, stop = self._clause.scope
+        is_question = "?" in self._words[start : self._clause.stop]
+        if (first, stop) != self._clause[:2] or is_question or not self._is_plain(first, start):
+            self._quote(subjects)
+            return
+        descriptions = self._predicate(start, verb)
+        for noun in subjects:
+            if noun.clause != self._clause:
+                noun.descriptions += descriptions
+            elif not noun.quoted:
+                # An earlier verb, as in "the soup served at lunch was cold", was not the main one.
+                noun.descriptions = list(descriptions)
+
+    def _predicate(self, start: int, verb: int | None) -> list[str]:
+        """All that follows, less a plain "is". Only a bare list of adjectives is divided."""
+        start, stop = self._trimmed(start, self._clause.stop)
+        if verb == start and self._words[verb] in cues.COPULAS and start + 1 < stop:
+            start += 1
+        if self._is_adjective_list(start, stop):
+            items = groupby(range(start, stop), lambda at: self._words[at] in _LIST_MARKS)
+            runs = [list(run) for is_mark, run in items if not is_mark]
+            return [self._slice(run[0], run[-1] + 1) for run in runs]
+        said = self._slice(start, stop)
+        return ["not" + said[len("n't") :] if self._words[start] == "n't" else said]
+
+    def _is_adjective_list(self, start: int, stop: int) -> bool:
+        for at in range(start, stop):
+            word, tag = self._words[at], self._tags[at]
+            is_mark = word in _LIST_MARKS and at > start and self._tags[at - 1] in ("ADJ", "PUNCT")
+            is_adjective = tag == "ADJ" and word not in cues.DOUBTS
+            if not (is_mark or is_adjective or (tag == "ADV" and word in cues.PLAIN_ADVERBS)):
+                return False
+        return self._tags[stop - 1] == "ADJ"
+
+    def _give_attributes(self, noun: NounMention, plain: bool) -> None:
+        """Its adjectives, and the verdict of a verb whose object it is."""
+        start = self._phrase_start(noun)
+        has_adjective = "ADJ" in self._tags[start : noun.first]
+        verb = start - 1 if self._tag(start - 1) == "VERB" else None
+        if not plain:
+            lead = self._words[max(self._clause.first, start - 2) : noun.first]
+            is_inverted = self._tag(start - 1) == "AUX" and self._tag(noun.stop) in ("ADJ", "ADV", "VERB")
+            if has_adjective or verb is not None or is_inverted or not cues.NEGATIONS.isdisjoint(lead):
+                self._quote([noun])
+            return
+        if noun.quoted:
+            return
+        attributes = []
+        if verb is not None and self._words[verb] in cues.JUDGING_VERBS:
+            attributes.append(self._with_adverbs(verb))
+        # In "the new phone's screen", the screen is not said to be new.
+        own = max((at + 1 for at in range(start, noun.first) if self._tags[at] in NOUNS), default=start)
+        attributes += [self._with_adverbs(at) for at in range(own, noun.first) if self._tags[at] == "ADJ"]
+        noun.descriptions[:0] = attributes
+
+    def _with_adverbs(self, at: int) -> str:
+        start = at
+        while self._tag(start - 1) == "ADV":
+            start -= 1
+        # "half-decent", "non-existent"
+        while self._tag(start - 2) and self._sentence.ends[start - 1] == self._sentence.starts[start]:
+            if self._words[start - 1] != "-":
+                break
+            start -= 2
+        return self._slice(start, at + 1)
+
+    def _quote(self, nouns: list[NounMention]) -> None:
+        scope = self._clause.scope
+        for noun in nouns:
+            if scope not in self._quotes:
+                self._quotes[scope] = self._slice(*self._trimmed(*scope))
+            if noun.clause == self._clause:
+                noun.descriptions = [self._quotes[scope]]
+                noun.quoted = True
+            elif self._quotes[scope] not in noun.descriptions[-1:]:
+                noun.descriptions.append(self._quotes[scope])
+
+    def _trimmed(self, start: int, stop: int) -> tuple[int, int]:
+        """Without the conjunction and the marks that part it from its neighbours."""
+        while stop - start > 1 and self._words[start] in (",", ";", ":", "-", "--", "—", "and", "but"):
+            start += 1
+        while stop - start > 1 and not self._words[stop - 1].strip(".,;:!…-—"):
+            stop -= 1
+        return start, stop
+
+    def _slice(self, start: int, stop: int) -> str:
+        return one_line(self._text[self._sentence.starts[start] : self._sentence.ends[stop - 1]]).lower()

@@ -1,0 +1,217 @@
+"""An index of the entities in many documents: their spellings, counts and places, and who is named with whom."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tagwright.document import Document, Entity
+from tagwright.errors import TagwrightError
+from tagwright.io.passage import Passage
+from tagwright.search import names
+from tagwright.search.merging import Identity, Usage, merge
+from tagwright.search.places import Documents, Place, one_line, searchable_entities, with_passages
+from tagwright.task import task_named
+
+PLACES_KEPT = 3
+# The sentence nearest to this many characters is the evidence: shorter ones are often headings.
+_EVIDENCE_CHARACTERS = 100
+
+
+@dataclass(slots=True)
+class IndexedEntity:
+    text: str
+    """The commonest spelling of its full name."""
+    label: str
+    count: int
+    """Its mentions; from `near`, the sentences that it shares with the name."""
+    documents: int
+    """A document is a file, or a row of a table."""
+    variants: list[str]
+    """Every spelling, the commonest first."""
+    places: list[Place]
+    """Its first few mentions, each in another document where there are enough."""
+    value: str | None = None
+    by_rule: bool = False
+    evidence: Place | None = None
+    """From `near`: one sentence that names both. `places` then holds the mention in it."""
+
+
+class Mention(NamedTuple):
+    place: Place
+    sentence: Place
+    sentence_number: int
+    document: int
+    usage: Usage
+    value: str | None
+    by_rule: bool
+
+
+def index_entities(documents: Documents) -> "EntityIndex":
+    """The documents are those of an entity tagger, such as `load(task="ner").tag_many(texts)`."""
+    reader = _MentionReader()
+    for passage, document in with_passages(documents):
+        if not task_named(document.task).marks_spans:
+            raise TagwrightError(f"These documents have {document.task} tags, not entities. Tag with the task ner.")
+        reader.read(passage, document)
+    merge([list(usages.values()) for usages in reader.usages])
+    return EntityIndex(reader.mentions)
+
+
+class EntityIndex:
+    def __init__(self, mentions: list[Mention]) -> None:
+        self._mentions = mentions
+        grouped = _by_identity(mentions)
+        summaries = {identity: _summary(own) for identity, own in grouped.items()}
+        self._entities = dict(sorted(summaries.items(), key=lambda item: -item[1].count))
+        self.mentions = {identity: grouped[identity] for identity in self._entities}
+        """The mentions of each of `entities`, in the same order."""
+
+    @property
+    def entities(self) -> list[IndexedEntity]:
+        """The most mentioned first."""
+        return list(self._entities.values())
+
+    def ranked(self, labels: Collection[str] | None = None, by_documents: bool = False) -> list[IndexedEntity]:
+        """The entities of some types. Choose types here, and tag with all, so that a mistyped mention still counts."""
+        return _ranked(self._entities.values(), labels, by_documents)
+
+    def named(self, name: str) -> list[IndexedEntity]:
+        """The entities that `name` may mean, the likeliest first."""
+        return [self._entities[identity] for identity in self._identities(name)]
+
+    def near(self, name: str, labels: Collection[str] | None = None, by_documents: bool = False) -> list[IndexedEntity]:
+        """The entities that share a sentence with the first of `named(name)`, in any of its spellings."""
+        fitting = self._identities(name)
+        # A name whose type could not be settled is still one name to whoever asks.
+        targets = {identity for identity in fitting if identity[1] == fitting[0][1]}
+        sentences = {mention.sentence_number for target in targets for mention in self.mentions[target]}
+        beside = [
+            mention
+            for mention in self._mentions
+            if mention.sentence_number in sentences and mention.usage.identity not in targets
+        ]
+        neighbours = [_neighbour(self._entities[identity], own) for identity, own in _by_identity(beside).items()]
+        return _ranked(neighbours, labels, by_documents)
+
+    def _identities(self, name: str) -> list[Identity]:
+        """Those that are spelt so somewhere, or else those that hold all its words."""
+        keys = {label: names.key_of(name, label) for label in {label for label, _ in self._entities}}
+        spelt_so = [
+            (label, key)
+            for (label, key), entity in self._entities.items()
+            if key == keys[label]
+            or entity.value == name
+            or any(names.key_of(variant, label) == keys[label] for variant in entity.variants)
+        ]
+        return spelt_so or [(label, key) for label, key in self._entities if set(keys[label]) <= set(key)]
+
+
+class _MentionReader:
+    def __init__(self) -> None:
+        self.mentions: list[Mention] = []
+        self.usages: list[dict[Hashable, Usage]] = []  # for each document
+        self._numbers: dict[Hashable, int] = {}
+        self._sentences = 0
+
+    def read(self, passage: Passage, document: Document) -> None:
+        # A long file comes as several passages, and is still one document.
+        number = self._numbers.setdefault(passage.document_key, len(self._numbers))
+        if number == len(self.usages):
+            self.usages.append({})
+        previous: Mention | None = None
+        for entity, sentence in searchable_entities(document):
+            place = Place(passage, entity.start, entity.end)
+            usage = self._usage(number, entity, document.text)
+            usage.count += 1
+            if previous and _defines_acronym(previous, place, usage):
+                usage.defined_by = previous.usage
+            extent = Place(passage, sentence.starts[0], sentence.ends[-1]) if sentence else place
+            if not previous or extent.start != previous.sentence.start:
+                self._sentences += 1
+            previous = Mention(place, extent, self._sentences, number, usage, entity.value, entity.by_rule)
+            self.mentions.append(previous)
+
+    def _usage(self, document: int, entity: Entity, text: str) -> Usage:
+        spelling = one_line(entity.text)
+        title = names.courtesy_title(text, entity.start) if entity.label == "PER" else None
+        usages = self.usages[document]
+        kind = spelling, entity.label, title
+        if kind not in usages:
+            key = (_rule_key(entity, spelling),) if entity.by_rule else names.key_of(spelling, entity.label)
+            usages[kind] = Usage(spelling, entity.label, key, title)
+        return usages[kind]
+
+
+def _rule_key(entity: Entity, spelling: str) -> str:
+    """Two dates or amounts with one value are one entity. Only a web address has a case that matters."""
+    return entity.value or (spelling if entity.label == "URL" else spelling.casefold())
+
+
+def _defines_acronym(name: Mention, place: Place, usage: Usage) -> bool:
+    """As in "Federal Security Service (FSB)", where the letters need not all be initials."""
+    text = place.passage.text
+    if place.start - name.place.end > len(' ("') or not text.startswith((")", '")', "”)"), place.end):
+        return False
+    acronym = names.acronym_in(usage.spelling)
+    return (
+        acronym is not None
+        and "(" in text[name.place.end : place.start]
+        and name.usage.label != "PER"
+        and not name.by_rule
+        and len(name.usage.key) > 1
+        and name.usage.key[0][0] == acronym[0]
+    )
+
+
+def _by_identity(mentions: list[Mention]) -> dict[Identity, list[Mention]]:
+    grouped = defaultdict(list)
+    for mention in mentions:
+        grouped[mention.usage.identity].append(mention)
+    return grouped
+
+
+def _summary(mentions: list[Mention]) -> IndexedEntity:
+    spellings = Counter(mention.usage.spelling for mention in mentions)
+    full = {mention.usage.spelling for mention in mentions if not mention.usage.shortened}
+    name = max(spellings, key=lambda each: (each in full, spellings[each], not each.isupper(), len(each)))
+    first_in_document: dict[int, int] = {}
+    for number, mention in enumerate(mentions):
+        first_in_document.setdefault(mention.document, number)
+    preferred = dict.fromkeys([*first_in_document.values(), *range(min(PLACES_KEPT, len(mentions)))])
+    return IndexedEntity(
+        text=name,
+        label=mentions[0].usage.label,
+        count=len(mentions),
+        documents=len(first_in_document),
+        variants=[spelling for spelling, _ in spellings.most_common()],
+        places=[mentions[number].place for number in sorted(list(preferred)[:PLACES_KEPT])],
+        value=mentions[0].value,
+        by_rule=mentions[0].by_rule,
+    )
+
+
+def _neighbour(entity: IndexedEntity, mentions: list[Mention]) -> IndexedEntity:
+    shown = min(mentions, key=lambda each: abs(each.sentence.end - each.sentence.start - _EVIDENCE_CHARACTERS))
+    spellings = Counter(mention.usage.spelling for mention in mentions)
+    return IndexedEntity(
+        text=entity.text,
+        label=entity.label,
+        count=len({mention.sentence_number for mention in mentions}),
+        documents=len({mention.document for mention in mentions}),
+        variants=[spelling for spelling, _ in spellings.most_common()],
+        places=[shown.place],
+        value=entity.value,
+        by_rule=entity.by_rule,
+        evidence=shown.sentence,
+    )
+
+
+def _ranked(
+    entities: Iterable[IndexedEntity], labels: Collection[str] | None, by_documents: bool
+) -> list[IndexedEntity]:
+    wanted = [labels] if isinstance(labels, str) else labels
+    kept = [entity for entity in entities if wanted is None or entity.label in wanted]
+    if by_documents:
+        return sorted(kept, key=lambda entity: (-entity.documents, -entity.count))
+    return sorted(kept, key=lambda entity: (-entity.count, -entity.documents))

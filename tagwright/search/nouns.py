@@ -1,0 +1,46 @@
+"""The nouns of many documents, counted, with what is said of each."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from tagwright.errors import TagwrightError
+from tagwright.search.descriptions import nouns_in
+from tagwright.search.places import Documents, Place, is_searchable, lemmas_of, one_line, with_passages
+
+
+@dataclass(slots=True)
+class Description:
+    text: str
+    count: int
+    place: Place
+    """The first mention of the noun that it was said of."""
+
+
+@dataclass(slots=True)
+class DescribedNoun:
+    text: str
+    count: int
+    descriptions: list[Description]
+    """The commonest first."""
+
+
+def describe_nouns(documents: Documents, *, lemmas: bool = False) -> list[DescribedNoun]:
+    """The most mentioned first. The documents are English, with Universal tags, and with lemmas if `lemmas`."""
+    counts: Counter[str] = Counter()
+    said: dict[str, dict[str, Description]] = defaultdict(dict)
+    for passage, document in with_passages(documents):
+        if document.task != "upos":
+            raise TagwrightError(f"describe_nouns reads upos tags, not {document.task}. Tag with the task upos.")
+        for sentence in filter(is_searchable, document.sentences):
+            for noun in nouns_in(document.text, sentence):
+                place = Place(passage, sentence.starts[noun.first], sentence.ends[noun.stop - 1])
+                name = (lemmas_of(sentence, noun.first, noun.stop) if lemmas else one_line(place.text)).lower()
+                counts[name] += 1
+                for text in dict.fromkeys(noun.descriptions):
+                    said[name].setdefault(text, Description(text, 0, place)).count += 1
+    return [DescribedNoun(name, count, _commonest_first(said[name])) for name, count in counts.most_common()]
+
+
+def _commonest_first(descriptions: dict[str, Description]) -> list[Description]:
+    """Among equals the shortest, which costs a reader least."""
+    return sorted(descriptions.values(), key=lambda each: (-each.count, len(each.text)))

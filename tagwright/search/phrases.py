@@ -1,0 +1,132 @@
+"""The phrases that match a pattern, counted."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import tee
+from typing import NamedTuple
+
+import numpy as np
+
+from tagwright.decoding.lattice import edges_of
+from tagwright.document import Document, Entity, Sentence
+from tagwright.errors import TagwrightError, brief
+from tagwright.io.passage import Passage
+from tagwright.search.patterns import Pattern, compile_pattern, fold, names_in
+from tagwright.search.places import Documents, Place, is_searchable, lemmas_of, one_line, with_passages
+from tagwright.tagging.loading import load
+from tagwright.tagging.tagger import Tagger, batched
+
+_CONTEXT_WORDS = 5
+_BATCH_WORDS = 50_000
+
+
+class Example(NamedTuple):
+    place: Place
+    context: str
+    """With a few words of its sentence on either side."""
+
+
+@dataclass(slots=True)
+class Phrase:
+    text: str
+    """Matches that differ only in case are one phrase, under their commonest spelling."""
+    count: int
+    examples: list[Example]
+
+
+def find_phrases(
+    texts: Iterable[str | Passage],
+    pattern: str,
+    *,
+    pos: Tagger | None = None,
+    ner: Tagger | None = None,
+    lemmas: bool = False,
+    examples: int = 1,
+) -> list[Phrase]:
+    """Tags `texts` with what `pattern` needs, by default with the default models, and counts its matches."""
+    if isinstance(texts, str):
+        raise TagwrightError(f"find_phrases takes several texts, and got the string {brief(texts)}. Put it in a list.")
+    pos = pos or load()
+    if ner is None and not names_in(pattern) <= set(pos.labels):
+        ner = load(task="ner", lang=pos.lang)
+    compiled = compile_pattern(pattern, pos.labels, ner.chosen_types("all") if ner else ())
+    numbered = (text if isinstance(text, Passage) else Passage(text, row=row) for row, text in enumerate(texts, 1))
+    passages, for_pos, for_ner = tee(numbered, 3) if compiled.by_type else (*tee(numbered), iter(()))
+    documents: Iterator[Document] = pos.tag_many((passage.text for passage in for_pos), lemmas=lemmas)
+    if ner and compiled.by_type:
+        named = ner.tag_many((passage.text for passage in for_ner), labels=list(compiled.by_type))
+        documents = map(with_entities, documents, named)
+    return count_matches(zip(passages, documents, strict=True), compiled, lemmas=lemmas, examples=examples)
+
+
+def with_entities(tagged: Document, named: Document) -> Document:
+    """The parts of speech of one document with the entities of another, for a pattern that needs both."""
+    return Document(tagged.text, tagged.model, tagged.task, tagged.sentences, named.entities)
+
+
+def count_matches(documents: Documents, pattern: Pattern, *, lemmas: bool = False, examples: int = 1) -> list[Phrase]:
+    """The most frequent first. With `lemmas` a phrase is its lemmas, and a quoted word matches its other forms too."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    illustrations: dict[str, list[Example]] = defaultdict(list)
+    for passage, sentence, first, stop in _matches(documents, pattern, lemmas):
+        place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
+        spelling = lemmas_of(sentence, first, stop) if lemmas else one_line(place.text)
+        key = spelling.casefold()
+        spellings[key][spelling] += 1
+        if len(illustrations[key]) < examples:
+            illustrations[key].append(Example(place, _context(passage.text, sentence, first, stop)))
+    phrases = [Phrase(_commonest(counts), counts.total(), illustrations[key]) for key, counts in spellings.items()]
+    return sorted(phrases, key=lambda phrase: -phrase.count)
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    """Among equals, the one in lower case."""
+    return max(spellings, key=lambda spelling: (spellings[spelling], spelling))
+
+
+def _matches(documents: Documents, pattern: Pattern, lemmas: bool) -> Iterator[tuple[Passage, Sentence, int, int]]:
+    sentences = (
+        (passage, sentence, _word_bits(pattern, sentence, document.entities, lemmas))
+        for passage, document in with_passages(documents)
+        for sentence in document.sentences
+        if is_searchable(sentence)
+    )
+    for batch in batched(sentences, lambda item: len(item[2]), _BATCH_WORDS):
+        edges = edges_of([sentence.words for _, sentence, _ in batch])
+        found = pattern.find(np.array([word for _, _, bits in batch for word in bits], np.int64), edges)
+        offsets = edges.tolist()
+        for first, stop in found.tolist():
+            at = bisect_right(offsets, first) - 1
+            passage, sentence, _ = batch[at]
+            yield passage, sentence, first - offsets[at], stop - offsets[at]
+
+
+def _word_bits(pattern: Pattern, sentence: Sentence, entities: list[Entity], lemmas: bool) -> list[int]:
+    """The items of the pattern that each word matches."""
+    bits = [pattern.by_tag.get(tag, 0) for tag in sentence.tags]
+    if pattern.by_word:
+        for forms in (sentence.words, sentence.lemmas or []) if lemmas else (sentence.words,):
+            for at, form in enumerate(forms):
+                bits[at] |= pattern.by_word.get(fold(form), 0)
+    if pattern.by_type:
+        low = bisect_left(entities, sentence.starts[0], key=lambda entity: entity.start)
+        high = bisect_left(entities, sentence.ends[-1], key=lambda entity: entity.start)
+        for entity in entities[low:high]:
+            if items := pattern.by_type.get(entity.label):
+                first = bisect_right(sentence.ends, entity.start)
+                last = bisect_left(sentence.starts, entity.end) - 1
+                inner = [items.inner] * (last - first - 1)
+                roles = [items.only] if first == last else [items.first, *inner, items.last]
+                for at, role in enumerate(roles, first):
+                    bits[at] |= role
+    return bits
+
+
+def _context(text: str, sentence: Sentence, first: int, stop: int) -> str:
+    left = max(0, first - _CONTEXT_WORDS)
+    right = min(len(sentence.words), stop + _CONTEXT_WORDS)
+    opening = "…" if left > 0 else ""
+    closing = "…" if right < len(sentence.words) else ""
+    return opening + one_line(text[sentence.starts[left] : sentence.ends[right - 1]]) + closing
