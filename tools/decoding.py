@@ -1,5 +1,6 @@
 """The viterbi tool."""
 
+import hashlib
 import json
 import math
 from typing import TYPE_CHECKING, Literal
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from tagwright.decoding.tables import Decoding
 
 _SMALLEST_LOG = -700  # of a probability that a float can hold
+_TOO_SMALL = (
+    "The probabilities are too small for a float: read log_score. The grid holds natural logs, less unreachable states."
+)
 
 
 class ViterbiArguments(Arguments):
@@ -57,8 +61,8 @@ class ViterbiResult(Page):
 
     def text(self) -> str:
         columns = [
-            _Column(state=a, cells=b, sources=c)
-            for a, b, c in zip(self.path, self.grid, self.backpointers, strict=True)
+            _Column(state=state, cells=cells, sources=sources)
+            for state, cells, sources in zip(self.path, self.grid, self.backpointers, strict=True)
         ]
         scores = json.dumps(self.model_dump(include={"score", "log_score", "posterior"}, exclude_none=True))
         return self.listing(
@@ -79,11 +83,8 @@ def result_of(decoding: "Decoding", offset: int, budget: int) -> ViterbiResult:
         values = {state: value for state, score in cells if math.isfinite(value := shown(score))}
         return _Column(state=decoding.path[at], cells=values, sources=decoding.backpointers[at])
 
-    notes = [
-        "The probabilities are too small for a float: read log_score. "
-        "The grid holds natural logs, less unreachable states."
-    ]
-    columns, page = paginate(len(decoding.path), item_at, offset, budget, notes * too_small)
+    notes = [_TOO_SMALL] if too_small else []
+    columns, page = paginate(len(decoding.path), item_at, offset, budget, notes)
     result = ViterbiResult(
         **page,
         model="your tables",
@@ -102,7 +103,9 @@ def result_of(decoding: "Decoding", offset: int, budget: int) -> ViterbiResult:
 
 
 def viterbi(workspace: Workspace, call: ViterbiArguments, progress: Progress) -> ViterbiResult:
-    return result_of(call.decode(), call.offset, workspace.result_bytes)
+    tables = hashlib.sha256(ascii(call.model_dump(exclude={"offset"})).encode()).digest()
+    decoding = workspace.recent.get(("viterbi", tables), call.decode)
+    return result_of(decoding, call.offset, workspace.result_bytes)
 
 
 VITERBI = Tool(

@@ -15,6 +15,7 @@ MOST_STATES = 200
 MOST_OBSERVATIONS = 10_000
 MOST_CELLS = 200_000
 _LARGEST_SCORE = 1e9
+_BYTES_PER_CELL = 100
 Table = Mapping[str, Mapping[str, float]]
 
 
@@ -30,6 +31,11 @@ class Decoding:
     log_grid: Array  # (observations, states); -inf where no path arrives
     backpointers: list[dict[str, str]]
     """For each observation, where each reachable state is best reached from. The first is empty."""
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        return _BYTES_PER_CELL * self.log_grid.size + sum(map(len, self.observations))
 
 
 def decode_tables(

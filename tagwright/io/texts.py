@@ -16,6 +16,7 @@ from tagwright.io.tables.records import record_passages
 Reader = Callable[[Path, str, Columns, list[str]], Iterator[Passage]]
 
 RECORDS = ("jsonl", "ndjson")
+DOCUMENTS = ("pdf", "docx", "xlsx", "html", "htm", "xhtml", "eml")
 _NOT_GZIPPED = ("pdf", "docx", "xlsx")
 _BLOCK_CHARACTERS = 100_000
 _BETWEEN_PARAGRAPHS = "\n\n"

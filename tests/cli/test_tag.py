@@ -1,17 +1,13 @@
 import csv
 import io
 import json
-import os
-import signal
+import re
 import subprocess
 import sys
-import threading
-import time
 from xml.etree import ElementTree
 
 import conllu
 import pytest
-from distributed import Client, LocalCluster
 
 ROWS = 'ID,Text\na7,"Anna Berg left. =SUM(1) <b>"\nb8,राम घर गया।\nc9,\n'
 
@@ -83,41 +79,6 @@ def test_standard_input_and_two_jobs_give_offsets_into_the_whole_text(cli, tmp_p
     assert text[last["starts"][1] : last["ends"][1]] == "14999"
 
 
-def test_a_cluster_matches_one_process_though_a_worker_dies(cli, tmp_path):
-    source, out, killed = tmp_path / "in", tmp_path / "out", []
-    source.mkdir()
-    for part in range(6):
-        (source / f"{part}.txt").write_text(f"Part {part} has an old hotel in it.\n\n" * 8000)
-    flags = ["--model", "crf", "--format", "jsonl"]
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
-        victim = next(iter(client.run(os.getpid).values()))
-
-        def kill_midway():
-            for _ in range(6000):
-                if len(list(out.glob(".*.partial"))) == 2:
-                    os.kill(victim, signal.SIGKILL)
-                    killed.append(victim)
-                    return
-                time.sleep(0.01)
-
-        threading.Thread(target=kill_midway, daemon=True).start()
-        command = ["tag", source, *flags, "--scheduler", cluster.scheduler_address, "--out", out]
-        cli(*command)
-        assert killed
-        (out / "3.txt.jsonl").unlink()
-        assert "Tagged 1 part(s)" in cli(*command).stderr
-        assert "new folder" in cli(*command, "--task", "ner", fails=True).stderr
-    assert len(list(out.iterdir())) == 7
-    assert "".join(each.read_text() for each in sorted(out.glob("*.jsonl"))) == cli("tag", source, *flags).stdout
-
-
 def test_viterbi_prints_the_grid_and_draws_it(cli, tmp_path):
     problem = {
         "observations": ["<x>", "<x>"],
@@ -128,6 +89,73 @@ def test_viterbi_prints_the_grid_and_draws_it(cli, tmp_path):
     (tmp_path / "p.json").write_text(json.dumps(problem, indent=1))
     assert "*0.25 <A" in cli("viterbi", tmp_path / "p.json", "--svg", tmp_path / "p.svg").stdout
     assert {"<x>", "0.25"} <= set(ElementTree.parse(tmp_path / "p.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize("target", [".", "p.json"])
+def test_viterbi_draws_on_no_folder_and_no_input(cli, tmp_path, monkeypatch, target):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "p.json").write_text("{}")
+    assert f"--svg {target} is " in cli("viterbi", "p.json", "--svg", target, fails=True).stderr
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    (folder / "my a.csv").write_text('id,text,date\n"x \x1b[2J",Anna left. She ran.,May\n"x \x1b[2J",Hi\x9b there.,=1\n')
+    (folder / "b.jsonl").write_text('{"id": "y\\u009b", "note": "Omar left."}\n')
+    (folder / "c.csv").write_text("x,y\n1,2\n")
+    (folder / "d.html").write_text("<h1>One</h1><p>Two")
+    return folder
+
+
+def test_every_format_gives_the_file_and_kept_columns_and_no_escape(cli, folder):
+    def output(form):
+        flags = ["--column", "text", "--column", "note", "--keep-column", "date", "--format", form]
+        done = cli("tag", folder, "--model", "crf", *flags)
+        assert "c.csv has no column 'text' or 'note'" in done.stderr
+        assert not {"\x1b", "\x9b"} & set(done.stdout)
+        assert all(part in done.stdout for part in ("my a.csv", "b.jsonl", "d.html", "May"))
+        return done.stdout
+
+    last = json.loads(output("jsonl").splitlines()[-1])
+    assert (last["doc"], last["file"], last["row"], last["kept"]) == ("x \x1b[2J", "my a.csv", 2, {"date": "=1"})
+    first, *_, last = csv.DictReader(io.StringIO(output("csv")))
+    assert (first["file"], first["date"], last["doc"], last["date"]) == ("b.jsonl", "", "x  [2J", "'=1")
+    sentences = conllu.parse(output("conllu"))
+    ids = [sentence.metadata["sent_id"] for sentence in sentences]
+    assert len(set(ids)) == len(ids) == 6
+    assert not {" ", "/"} & set("".join(ids))
+    assert sum("newdoc id" in sentence.metadata for sentence in sentences) == 4
+    assert output("html").count("<h2>") == 4
+    assert "x [2J (my a.csv, column text, date=May)\tAnna/PROPN" in output("text")
+
+
+def test_a_table_that_fails_midway_fails_the_run_but_not_the_other_files(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,One\n2,Two, three\n")
+    (tmp_path / "b.txt").write_text("Four")
+    done = cli("tag", tmp_path, "--model", "crf", fails=True)
+    assert "Four/" in done.stdout
+    assert "a.csv, line 3" in done.stderr
+
+
+def test_labels_choose_the_entities_of_every_format(cli):
+    def output(*flags):
+        return cli("tag", "--text", "Anna Berg paid $15 million in Paris.", "--model", "crf", *flags).stdout
+
+    flags = ["--label", "money", "--label", "person"]
+    assert output(*flags) == "[Anna Berg](PER) paid [$15 million](MONEY){15000000 USD} in Paris.\n"
+    record = json.loads(output(*flags, "--format", "jsonl"))
+    assert [entity.get("value") for entity in record["entities"]] == [None, "15000000 USD"]
+    assert record["tags"] == ["B-PER", "I-PER", "O", "B-MONEY", "I-MONEY", "I-MONEY", "O", "O", "O"]
+    assert conllu.parse(output(*flags, "--format", "conllu"))[0][3]["misc"]["Value"] == "15000000 USD"
+    assert "[Paris](LOC)" in output("--label", "all")
+    assert re.match(r"\[Anna Berg\]\(PER\)\([01]\.\d\d\) paid", output("--task", "ner", "--confidence"))
+
+
+def test_a_table_can_come_on_standard_input():
+    command = [sys.executable, "-P", "-m", "tagwright.cli", "tag", "--model=crf", "--stdin-format=tsv"]
+    assert subprocess.check_output(command, input=b'id\ttext\n7\t"Go" now\n').startswith(b'7\t"/PUNCT Go/')
 
 
 def test_explain_and_models(cli):

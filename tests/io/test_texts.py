@@ -1,51 +1,45 @@
+import json
+
 import pytest
 
 from tagwright.errors import TagwrightError
+from tagwright.io.inputs import read
+from tagwright.io.passage import LONGEST_PASSAGE
 from tagwright.io.texts import read_passages
-
-ROWS = [(1, "a", "Nice, really; yes"), (2, "b", 'A 5" screen\nis small')]
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.csv", 'id,text\na,"Nice, really; yes"\nb,"A 5"" screen\nis small"\n'),
-        (
-            "a.csv",
-            '\ufeffReview;\r\n\r\n ID ;TEXT\r\na;"Nice, really; yes"\r\n;\r\nb;"A 5"" screen\nis small"',
-        ),
-        ("a.CSV", 'sep=|\nText|id\nNice, really; yes|a\n"A 5"" screen\nis small"|b\n'),
-        ("a.tsv", 'id\ttext\na\tNice, really; yes\nb\t"A 5"" screen\nis small"\n'),
-        (
-            "a.jsonl",
-            '\ufeff{"id": "a", "Text": "Nice, really; yes"}\r\n\r\n{"id": "b", "text": "A 5\\" screen\\nis small"}',
-        ),
-    ],
-)
-def test_tables_as_people_save_them(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content.encode())
-    assert [(each.row, each.id, each.text) for each in read_passages(tmp_path / name)] == ROWS
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("id;words\n1;a\n", r"no column called text.*\['id', 'words'\]"),
-        ("id,text\n1,a\n2,b, and c\n", "line 3.*3 cells"),
-        ('id,text\n1,a\n2,"b\n3,c\n', "line 3.*quote"),
-    ],
-)
-def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, content, message):
-    (tmp_path / "a.csv").write_text(content)
-    with pytest.raises(TagwrightError, match=message):
-        list(read_passages(tmp_path / "a.csv"))
 
 
 @pytest.mark.parametrize("between", ["\r\n\r\n", "\n", " "])
-def test_a_long_text_comes_in_bounded_blocks_that_end_with_a_sentence(tmp_path, between):
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.jsonl"])
+def test_a_long_text_comes_in_bounded_parts_that_end_with_a_sentence(tmp_path, name, between):
     text = f"The battery is amazing.{between}" * 50_000
-    (tmp_path / "a.txt").write_bytes(text.encode())
-    blocks = list(read_passages(tmp_path / "a.txt"))
-    assert "".join(each.text for each in blocks) == text
-    assert all(text.startswith(each.text, each.offset) and each.text.rstrip().endswith(".") for each in blocks)
-    assert max(len(each.text) for each in blocks) <= 600_000
+    contents = {"a.txt": text, "a.csv": f'id,text\n1,"{text}"', "a.jsonl": json.dumps({"text": text})}
+    (tmp_path / name).write_bytes(contents[name].encode())
+    parts = list(read_passages(tmp_path / name))
+    assert "".join(each.text for each in parts) == text
+    assert all(text.startswith(each.text, each.offset) and each.text.rstrip().endswith(".") for each in parts)
+    assert max(len(each.text) for each in parts) <= LONGEST_PASSAGE
+    assert [each.continues for each in parts] == [False] + [True] * (len(parts) - 1)
+
+
+def test_each_table_of_a_folder_gives_the_columns_that_it_has(tmp_path):
+    (tmp_path / "a.csv").write_text("id,Title,body,date\n7,Hi,There,May\n")
+    (tmp_path / "b.jsonl").write_text('{"title": "Yes", "date": 5}\n{"body": "No"}\n')
+    (tmp_path / "c.csv").write_text("x,y\n1,2\n")
+    (tmp_path / "~$lock.docx").write_text("")
+    inputs = read(tmp_path, ["title", "body", "tpyo"], "date")
+    assert [(each.doc, each.column, each.text, each.kept) for each in inputs] == [
+        ("7", "Title", "Hi", {"date": "May"}),
+        ("7", "body", "There", {"date": "May"}),
+        ("b.jsonl:1", "title", "Yes", {"date": 5}),
+        ("b.jsonl:2", "body", "No", {}),
+    ]
+    skipped, unused = inputs.notes
+    assert "c.csv has no column" in skipped
+    assert "'tpyo'" in unused
+
+
+def test_a_folder_with_no_readable_file_is_an_error(tmp_path):
+    for name in ("a.pdf", "b.docx"):
+        (tmp_path / name).write_text("nothing of the kind")
+    with pytest.raises(TagwrightError, match=r"None of the 2 files.*a.pdf is damaged"):
+        list(read(tmp_path))

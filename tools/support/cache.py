@@ -1,12 +1,18 @@
 """Recent work, kept so that the next page of a result costs almost nothing."""
 
 import threading
-from collections import OrderedDict
+from collections import deque
 from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
+from cachetools import LRUCache
+
 _MOST_BYTES = 100_000_000
-_MOST_ENTRIES = 16
+# However large an entry is, it is kept, and leaves room for small calls between its pages.
+_MOST_CHARGED = 60_000_000
+_LEAST_CHARGED = 50_000
+_MAY_STILL_GROW = 16
+_MOST_QUERIES = 10_000
 
 
 class Sized(Protocol):
@@ -19,23 +25,40 @@ _Entry = TypeVar("_Entry", bound=Sized)
 
 
 class RecentResults:
-    """Bounded in entries and bytes; the newest entry stays whatever its size."""
+    """Bounded in bytes. Safe to share between threads."""
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[Hashable, Any] = OrderedDict()
+        self._entries: LRUCache[Hashable, Any] = LRUCache(_MOST_BYTES, getsizeof=_charge)
+        self._latest: deque[Hashable] = deque(maxlen=_MAY_STILL_GROW)
+        self._versions: LRUCache[Hashable, Hashable] = LRUCache(_MOST_QUERIES)
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, make: Callable[[], _Entry]) -> _Entry:
-        """`make` must be quick: an entry does its work later, and may grow as it does."""
+        """An entry may do its work later, and grow as it does. Calls that miss at the same time share one entry."""
         with self._lock:
-            entry: _Entry = self._entries.pop(key) if key in self._entries else make()
+            entry: _Entry | None = self._entries.get(key)
+        if entry is None:
+            entry = make()
+        with self._lock:
+            entry = self._entries.get(key, entry)
+            for recent in self._latest:
+                if recent in self._entries:
+                    self._entries[recent] = self._entries[recent]  # which measures it again
             self._entries[key] = entry
-            while len(self._entries) > _MOST_ENTRIES or (
-                len(self._entries) > 1 and sum(each.size for each in self._entries.values()) > _MOST_BYTES
-            ):
-                self._entries.popitem(last=False)
-            return entry
+            self._latest.append(key)
+        return entry
 
     def forget(self, key: Hashable) -> None:
         with self._lock:
             self._entries.pop(key, None)
+
+    def continues(self, query: Hashable, version: Hashable, first_page: bool) -> bool:
+        """Whether a page of a query's result comes from the same version of the text as its first page did."""
+        with self._lock:
+            if first_page:
+                self._versions[query] = version
+            return self._versions.setdefault(query, version) == version
+
+
+def _charge(entry: Sized) -> int:
+    return min(max(entry.size, _LEAST_CHARGED), _MOST_CHARGED)
