@@ -78,7 +78,8 @@ def _use(chosen: SystemResult, eligible: list[SystemResult], margin: float) -> s
 
 
 def _cannot_decide(verdict: Recommendation, sentences: int, unscored: int) -> str:
-    text = f"A sample of {sentences:,} sentence(s) is too small to decide."
+    size = "one sentence" if sentences == 1 else f"{sentences:,} sentences"
+    text = f"A sample of {size} is too small to decide."
     if verdict.excluded:
         text += f" Ruled out so far: {', '.join(verdict.excluded)}."
     if verdict.more_sentences is None:

@@ -40,7 +40,7 @@ def tour(
 
     print("1. Starting the MCP server and calling its tools through an MCP client.", flush=True)
     asyncio.run(call_the_tools(lambda text: print(text, flush=True)))
-    print("\n2. Comparing HMM, CRF and BERT with prompts, on a small model-labelled sample.", flush=True)
+    print("\n2. Comparing HMM, CRF and BERT with prompts on a few sentences, then with each other on more.", flush=True)
     run_and_print(checked_suite(suite_settings(llm), "The demo"), out, out / "replies")
 
 

@@ -1,4 +1,4 @@
-"""The first half of `make demo`: the MCP server, called through a real client."""
+"""`make demo`: the MCP server, called through a real client, and then a small eval."""
 
 import json
 from collections.abc import Callable
@@ -31,14 +31,29 @@ async def call_the_tools(say: Callable[[str], None]) -> None:
 
 
 def suite_settings(llm: str) -> dict[str, Any]:
-    """The second half: taggers against prompts on the bundled sample."""
-    data = [
-        {"name": f"model-labelled {kind} sample", "task": task}
-        | {
-            key: str(SAMPLES / f"{kind}{part}-model-labelled.txt")
-            for key, part in (("path", ""), ("train", "-examples"))
+    """The second half. A chat model on a CPU is slow, so prompts get a few sentences, and taggers many as well."""
+    tasks = {"pos": "upos", "ner": "ner"}
+    short = [
+        {
+            "name": f"short model-labelled {kind} sample",
+            "task": task,
+            "path": str(SAMPLES / f"{kind}-model-labelled.txt"),
+            "train": str(SAMPLES / f"{kind}-examples-model-labelled.txt"),
         }
-        for task, kind in (("upos", "pos"), ("ner", "ner"))
+        for kind, task in tasks.items()
     ]
-    prompts = [{"name": f"{llm.rpartition('/')[2]} {shots}-shot", "llm": llm, "shots": shots} for shots in (0, 4)]
-    return {"data": data, "systems": [{"model": name} for name in ("hmm", "crf", "bert")] + prompts}
+    long = [
+        {
+            "name": f"long model-labelled {kind} sample",
+            "task": task,
+            "path": str(SAMPLES / f"{kind}-long-model-labelled.txt"),
+        }
+        for kind, task in tasks.items()
+    ]
+    short_names = [each["name"] for each in short]
+    taggers = [{"model": name} for name in ("hmm", "crf", "bert")]
+    prompts = [
+        {"name": f"{llm.rpartition('/')[2]} {shots}-shot", "llm": llm, "shots": shots, "data": short_names}
+        for shots in (0, 4)
+    ]
+    return {"data": short + long, "systems": [*taggers, *prompts]}
