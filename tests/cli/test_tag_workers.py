@@ -59,7 +59,7 @@ def test_a_rerun_follows_the_content_of_the_inputs_and_the_model(cli, tmp_path, 
 
     def train(tag):
         (tmp_path / "train.tsv").write_text(f"cat\t{tag}\nsat\tVERB\n\n" * 20)
-        cli("train", tmp_path / "train.tsv", "--family", "baseline", "--out", model, "--overwrite")
+        cli("train", "--train", tmp_path / "train.tsv", "--family", "baseline", "--out", model, "--overwrite")
 
     def run(folder=out, fails=False):
         return cli("tag", source, "--model", model, "--scheduler", scheduler, "--out", folder, fails=fails).stderr

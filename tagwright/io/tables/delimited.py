@@ -1,6 +1,7 @@
 """The rows of a CSV or TSV file."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from tagwright.io.tables.header import HEADER_ROWS, filled, find_header
 from tagwright.io.tables.quoting import Lines, uses_quoting
 
 _SEPARATORS = ",;\t|"
+_EXCEL_HINT = re.compile(r"sep=.\s*")  # a first line that names the separator, which the header shows anyway
 _NO_SEPARATOR = "\x1f"  # for a file of one column, where every comma is text
 
 
@@ -21,6 +23,8 @@ def table_passages(path: Path, name: str, columns: Columns, notes: list[str]) ->
         head = list(islice(lines(), HEADER_ROWS))
         if not any(line.strip() for line in head):
             raise UnreadableFile(f"{path} is empty. Give it a header and rows.")
+        if _EXCEL_HINT.fullmatch(head[0]):
+            head[0] = "\n"
         readings = {separator: _split(head, separator) for separator in _SEPARATORS}
         header = find_header(str(path), {key: rows for key, (rows, _) in readings.items()}, columns)
         lines_above = readings[header.separator][1][header.index]

@@ -4,9 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice, tee
 from pathlib import Path
 
-from tagwright.io.files import fault
+from tagwright.io.files import fault, kind_of
 
 _WHOLLY_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
@@ -17,7 +18,9 @@ def uses_quoting(path: Path, lines: Lines, first_line: int, separator: str, widt
     """`lines` reads the file from its header, which is on `first_line`. One row anywhere in it may settle this."""
     seen = _survey(lines(), separator, width)
     if seen["loose quote"]:
-        return _quotes_span_lines(path, lines(), first_line, separator, width, plain_fits=not seen["other width"])
+        if width > 1 and not seen["other width"]:
+            return False  # each line is a whole row, so no cell runs on
+        return _quotes_span_lines(path, lines(), first_line, separator, width)
     # Both readings give the same rows, and differ only in the quotes around a whole cell.
     if seen["quoted header"] or seen["doubled quote"]:
         return True
@@ -50,37 +53,28 @@ def _survey(lines: Iterator[str], separator: str, width: int) -> Counter[str]:
     return seen
 
 
-def _quotes_span_lines(
-    path: Path, lines: Iterator[str], first_line: int, separator: str, width: int, plain_fits: bool
-) -> bool:
+def _quotes_span_lines(path: Path, lines: Iterator[str], first_line: int, separator: str, width: int) -> bool:
     """For a file with a quote that does not enclose one cell of one line: it is text, or its cell runs on."""
-    if plain_fits and width > 1:
-        return False  # a cell that ran on would have to hold whole rows
-    raw_lines: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for line in lines:
-            raw_lines.append(line)
-            yield line
-
-    reader = csv.reader(remembered(), delimiter=separator, strict=True)
     doubtful_line = None
-    has_escapes = False
+    surely_quoted = False
+    # In a CSV file of one column, a cell of several lines is usual, unless other cells show that none is quoted.
+    runs_on_are_usual = width == 1 and kind_of(path) == "csv"
     try:
-        for cells in reader:
-            raw = "".join(raw_lines)
+        for line, written, cells in _as_quoted(lines, first_line, separator):
             quotes_in_text = sum(cell.count('"') for cell in cells)
-            if raw.count('"') < 2 * quotes_in_text:
+            if written.count('"') < 2 * quotes_in_text:
                 return False  # a spreadsheet doubles every quote
-            has_escapes = has_escapes or quotes_in_text > 0 or (reader.line_num == 1 and '"' in raw)
-            holds_rows = len(raw_lines) > 1 and (width == 1 or any(separator in cell for cell in cells))
-            if holds_rows and doubtful_line is None:
-                doubtful_line = first_line + reader.line_num - len(raw_lines)
-            has_escapes = has_escapes or (width == 1 and len(raw_lines) == 1 and raw.startswith('"') and "," in raw)
-            raw_lines.clear()
+            runs_on = any("\n" in cell or "\r" in cell for cell in cells)
+            is_quoted = written.startswith('"')
+            if quotes_in_text or (is_quoted and not runs_on and (line == first_line or (width == 1 and "," in written))):
+                surely_quoted = True
+            if ("," in written and not is_quoted) or (runs_on and cells[-1][-1:].isdigit()):  # as in 15", for inches
+                runs_on_are_usual = False
+            if runs_on and (width == 1 or any(separator in cell for cell in cells)):
+                doubtful_line = doubtful_line or line
     except csv.Error:
         return False
-    if doubtful_line and not has_escapes:
+    if doubtful_line and not surely_quoted and not runs_on_are_usual:
         raise fault(
             path,
             doubtful_line,
@@ -88,3 +82,13 @@ def _quotes_span_lines(
             "If they are one cell, put the header's names in double quotes too. If not, save the rows as JSONL.",
         )
     return True
+
+
+def _as_quoted(lines: Iterator[str], first_line: int, separator: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each row as a spreadsheet would read it: its first line's number, how it is written, and its cells."""
+    to_parse, to_quote = tee(lines)
+    reader = csv.reader(to_parse, delimiter=separator, strict=True)
+    done = 0
+    for cells in reader:
+        yield first_line + done, "".join(islice(to_quote, reader.line_num - done)), cells
+        done = reader.line_num

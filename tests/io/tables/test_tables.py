@@ -119,6 +119,7 @@ def test_a_spreadsheet_s_tsv_reads_back(saved, quoting, cells):
     [
         ('text\nRed, green,, blue,\n"Great," he said; a "big, old" one\n', None),
         ('text\n"Red, green"\nBlue\n"Two\nlines"\n', ["Red, green", "Blue", "Two\nlines"]),
+        ('sep=,\ntext\nBlue\n"Two\nlines"\n', ["Blue", "Two\nlines"]),
         ('text\n"Red, green"\n"A 5"" one"\n', ["Red, green", 'A 5" one']),
     ],
 )
