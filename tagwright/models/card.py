@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tagwright.errors import TagwrightError, validation_summary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD_FILE = "card.json"
 
 

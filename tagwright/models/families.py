@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tagwright.errors import needs_extra
 from tagwright.models.card import Card, damaged
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ class Family:
     explainable: bool = False
     """Whether its scores are sums of readable terms."""
     needs_encoder: bool = False
-    """Whether it needs the `neural` extra and a download."""
+    """Whether it needs a download."""
     chat: bool = False
     """Whether it is a tuned chat model, which is prompted and has no lattice."""
     step_words: int = 10_000
@@ -63,11 +62,16 @@ def _load_bilstm(card: Card, task: str, tensors: "Tensors", encoder: str | Path 
     return BiLstm(task, card.tasks[task].labels, card.settings, tensors)
 
 
-def _load_bert(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
-    with needs_extra("neural", "A bert model"):
-        from tagwright.models.encoders.bert import load_bert
+def _load_mini(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
+    from tagwright.models.mini.scorer import load_mini
 
-        return load_bert(card, task, tensors, encoder)
+    return load_mini(card, task, tensors)
+
+
+def _load_bert(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
+    from tagwright.models.encoders.bert import load_bert
+
+    return load_bert(card, task, tensors, encoder)
 
 
 FAMILIES = {
@@ -78,6 +82,7 @@ FAMILIES = {
         Family("memm", _load_memm, explainable=True),
         Family("crf", _load_crf, explainable=True),
         Family("bilstm", _load_bilstm),
+        Family("mini", _load_mini, step_words=2000),
         Family("bert", _load_bert, needs_encoder=True, step_words=400),
         Family("cascade", needs_encoder=True, step_words=1000),
         Family("hf", bundled=False, needs_encoder=True, step_words=400),

@@ -1,10 +1,16 @@
 """What a family of taggers provides: scores for the lattice, and where it can, their reasons."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+
 from tagwright.decoding.compiled import Array
-from tagwright.decoding.lattice import Chain, Lattice
+from tagwright.decoding.lattice import Chain, Lattice, edges_of
+from tagwright.models.card import Card
+from tagwright.models.folder import Tensors
 from tagwright.task import task_named
 
 
@@ -38,6 +44,22 @@ def chain_for(task: str, labels: list[str], matrix: Array | None = None) -> Chai
         raise ValueError(f"the card has {len(labels)} labels and the weights have {len(matrix) - 1}")
     chain = Chain.free(len(labels)) if matrix is None else Chain.from_matrix(matrix)
     return chain.constrained(labels) if task_named(task).marks_spans else chain
+
+
+class TaskColumns:
+    """The scorer of one task, for a network whose output holds the labels of all its card's tasks in turn."""
+
+    def __init__(self, network: Callable[[list[list[str]]], Array], card: Card, task: str, tensors: Tensors) -> None:
+        self.labels = card.tasks[task].labels
+        self._network = network
+        earlier = takewhile(lambda name: name != task, card.tasks)
+        first = sum(len(card.tasks[name].labels) for name in earlier)
+        self._columns = slice(first, first + len(self.labels))
+        self._chain = chain_for(task, self.labels, tensors[f"{task}/chain"])
+
+    def score(self, sentences: list[list[str]]) -> Lattice:
+        emissions = np.ascontiguousarray(self._network(sentences)[:, self._columns])
+        return Lattice(emissions, edges_of(sentences), self._chain)
 
 
 def changed_steps(

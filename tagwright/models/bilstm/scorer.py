@@ -7,6 +7,7 @@ import numpy as np
 from tagwright.decoding.compiled import Array, compiled, inlined
 from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.models.folder import Tensors, unpack_words
+from tagwright.models.names import NameTable
 from tagwright.models.scorer import chain_for
 from tagwright.text.normalise import readable
 
@@ -43,15 +44,16 @@ def distinct_words(sentences: list[list[str]]) -> tuple[list[str], list[int]]:
 
 class BiLstm:
     def __init__(self, task: str, labels: list[str], settings: dict[str, Any], tensors: Tensors) -> None:
-        self.labels, self._chain = labels, chain_for(task, labels, tensors[f"{task}/chain"])
+        self.labels = labels
+        self._chain = chain_for(task, labels, tensors[f"{task}/chain"])
         self._rows = {key: row for row, key in enumerate(unpack_words(tensors["keys"]), 1)}
         self._alphabet = {
             character: row for row, character in enumerate(unpack_words(tensors["alphabet"]), FIRST_CHARACTER)
         }
-        self._vectors, self._steps = (
-            tensors["vectors"],
-            tensors["vector_steps"].astype(np.float32),
-        )  # row 0 is zeros
+        self._vectors = tensors["vectors"]  # row 0 is zeros
+        self._steps = tensors["vector_steps"].astype(np.float32)
+        self._names = NameTable.from_tensors(tensors) if "name_vectors" in tensors else None
+        self._name_vectors = tensors.get("name_vectors", np.empty(0))  # (codes, word width)
         self._taps = tensors["taps"].astype(np.float32)  # (width, characters, filters)
         self._head = tensors[f"{task}/weight"], tensors[f"{task}/bias"]
         # For each layer: input weights (2, in, 4H), biases (2, 1, 4H) and recurrent weights (2, H, 4H), by direction.
@@ -86,11 +88,13 @@ class BiLstm:
 
     def _embed(self, words: list[str]) -> Array:
         """(words, word width + filters)."""
-        rows = np.array([[self._rows.get(key, 0) for key in word_keys(word)] for word in words], np.int64).reshape(
-            -1, 2
-        )
+        keys = [key for word in words for key in word_keys(word)]
+        rows = np.array([self._rows.get(key, 0) for key in keys], np.int64).reshape(-1, 2)
         vectors = (self._vectors[rows] * self._steps[rows, None]).sum(1)
-        spelt, width = spell(words, self._alphabet), len(self._taps)
+        if self._names:
+            vectors += self._name_vectors[self._names.codes_of(words)]
+        spelt = spell(words, self._alphabet)
+        width = len(self._taps)
         strongest = np.zeros((len(words), self._taps.shape[2]), np.float32)  # starting from 0 is the ReLU
         for place in range(CHARACTERS - width + 1):
             np.maximum(strongest, sum(self._taps[tap, spelt[:, place + tap]] for tap in range(width)), out=strongest)

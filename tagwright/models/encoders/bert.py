@@ -2,73 +2,104 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tokenizers import Tokenizer
 
-from tagwright.decoding.lattice import Chain, Lattice, edges_of
+from tagwright.decoding.compiled import Array
 from tagwright.errors import TagwrightError
 from tagwright.models.card import Card
 from tagwright.models.encoders.engine import Engine, load_engine, source_identity
 from tagwright.models.folder import Tensors
-from tagwright.models.scorer import chain_for
+from tagwright.models.scorer import TaskColumns
 from tagwright.text.normalise import readable
 
 
-class Bert:
-    def __init__(self, engine: Engine, labels: list[str], columns: slice, chain: Chain) -> None:
-        self.labels, self.engine, self._columns, self._chain = labels, engine, columns, chain
-
-    def score(self, sentences: list[list[str]]) -> Lattice:
-        return self.lattice_of(self.engine.word_outputs([readable(words) for words in sentences]), sentences)
-
-    def lattice_of(self, outputs: Any, sentences: list[list[str]]) -> Lattice:
-        """From the engine's outputs, which hold every task's scores."""
-        return Lattice(np.ascontiguousarray(outputs[:, self._columns]), edges_of(sentences), self._chain)
+def load_bert(card: Card, task: str, tensors: Tensors, encoder: str | Path | None) -> TaskColumns:
+    engine = bert_engine(card, tensors, encoder)
+    return TaskColumns(lambda sentences: engine.word_outputs(list(map(readable, sentences))), card, task, tensors)
 
 
-def load_bert(card: Card, task: str, tensors: Tensors, encoder: str | Path | None) -> Bert:
+def bert_engine(card: Card, tensors: Tensors, encoder: str | Path | None = None, *, heads: bool = True) -> Engine:
+    """Its outputs are every task's scores in turn, or without `heads` the encoder's last layer."""
     local = str(encoder or os.environ.get("TAGWRIGHT_ENCODER") or "")
     if local and not Path(local).is_dir():
         raise TagwrightError(
             f"The encoder folder {local} does not exist. Name one that holds {card.settings['encoder']}."
         )
     name = local or card.settings["encoder"]
-    tasks = list(card.tasks)
+    revision = None if local else card.settings["revision"]
+    merged = _MergedEncoder(card, tensors, name, revision, heads)
+    identity = [source_identity(name), card.checksums, list(card.tasks) if heads else None]
+    return load_engine(identity, merged.in_torch, merged.as_graph)
 
-    def build() -> tuple[Any, Any, dict[str, Any]]:
+
+def encoder_fingerprint(piece_vectors: Array) -> str:
+    """An adapter on another encoder of the same shape would load, and tag nonsense."""
+    return hashlib.sha256(piece_vectors[:1000].tobytes()).hexdigest()[:16]
+
+
+@dataclass
+class _MergedEncoder:
+    card: Card
+    tensors: Tensors
+    name: str
+    revision: str | None
+    heads: bool
+
+    def as_graph(self) -> tuple[Any, Tokenizer, dict[str, Any]] | None:
+        from tagwright.models.encoders.download import read_encoder
+        from tagwright.models.encoders.graph import GraphWriter
+
+        found = read_encoder(self.name, self.revision)
+        if found is None:
+            return None
+        weights, tokenizer, pieces = found
+        self._check(weights.tensors["embeddings.word_embeddings.weight"])
+        for layer, change in self._adapter():
+            weights.tensors[f"{layer}.weight"] += change
+        writer = GraphWriter(weights)
+        states = writer.layers(writer.piece_vectors(), pieces["max_length"])[-1]
+        weight, bias = self._head()
+        model = writer.model([writer.head(states, weight, bias) if self.heads else states])
+        return model, tokenizer, {"pieces": pieces, "outputs": len(bias if self.heads else weight)}
+
+    def in_torch(self) -> tuple[Any, Any, dict[str, Any]]:
         import torch
 
         from tagwright.models.encoders.export import PieceScores
         from tagwright.models.encoders.hub import load_encoder, piece_settings
 
-        model, tokenizer = load_encoder(name, None if local else card.settings["revision"])
-        if encoder_fingerprint(model) != card.settings["fingerprint"]:
-            raise TagwrightError(
-                f"{name} is not the encoder that this model was trained on, {card.settings['encoder']}. "
-                "Name a folder that holds that one, or unset TAGWRIGHT_ENCODER."
-            )
-        weight, bias = (
-            np.concatenate([tensors[f"{each}/{part}"] for each in tasks], -1) for part in ("weight", "bias")
-        )
+        model, tokenizer = load_encoder(self.name, self.revision)
+        self._check(model.get_input_embeddings().weight.data.numpy())
+        for layer, change in self._adapter():
+            model.get_submodule(layer).weight.data += torch.from_numpy(change)
+        weight, bias = self._head()
         head = torch.nn.Linear(*weight.shape)
         head.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
-        for layer in (key.split("/")[1] for key in tensors if key.endswith("/up")):
-            up, down = (torch.tensor(tensors[f"adapter/{layer}/{part}"]).float() for part in ("up", "down"))
-            model.get_submodule(layer).weight.data += up @ down
-        return (
-            PieceScores(model, head),
-            tokenizer,
-            {"pieces": piece_settings(model, tokenizer), "outputs": len(bias)},
-        )
+        facts = {"pieces": piece_settings(model, tokenizer), "outputs": len(bias if self.heads else weight)}
+        return PieceScores(model, head if self.heads else None), tokenizer, facts
 
-    engine = load_engine([source_identity(name), card.checksums, tasks], build)
-    first = sum(len(card.tasks[each].labels) for each in tasks[: tasks.index(task)])
-    labels = card.tasks[task].labels
-    return Bert(engine, labels, slice(first, first + len(labels)), chain_for(task, labels, tensors[f"{task}/chain"]))
+    def _check(self, piece_vectors: Array) -> None:
+        if encoder_fingerprint(piece_vectors) != self.card.settings["fingerprint"]:
+            raise TagwrightError(
+                f"{self.name} is not the encoder that this model was trained on, {self.card.settings['encoder']}. "
+                "Name a folder that holds that one, or unset TAGWRIGHT_ENCODER."
+            )
 
+    def _adapter(self) -> Iterator[tuple[str, Array]]:
+        """Each adapted layer, and what is added to its weight."""
+        for layer in [key.split("/")[1] for key in self.tensors if key.endswith("/up")]:
+            up = self.tensors[f"adapter/{layer}/up"].astype(np.float32)
+            down = self.tensors[f"adapter/{layer}/down"].astype(np.float32)
+            yield layer, up @ down
 
-def encoder_fingerprint(model: Any) -> str:
-    """An adapter on another encoder of the same shape would load, and tag nonsense."""
-    return hashlib.sha256(model.get_input_embeddings().weight[:1000].detach().cpu().numpy().tobytes()).hexdigest()[:16]
+    def _head(self) -> tuple[Array, Array]:
+        """Weights (width, labels) and biases, with every task's labels in turn."""
+        weight = np.concatenate([self.tensors[f"{task}/weight"] for task in self.card.tasks], axis=1)
+        bias = np.concatenate([self.tensors[f"{task}/bias"] for task in self.card.tasks])
+        return weight, bias

@@ -1,6 +1,7 @@
 """Fetching models from the Hugging Face hub or from a folder, with errors that say what to do."""
 
 import logging
+import os
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,8 @@ import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
 
-from tagwright.errors import TagwrightError
+from tagwright.models.encoders.download import LONGEST_WINDOW, cannot_load
 from tagwright.models.encoders.pieces import PieceCutter
-
-_LONGEST_WINDOW = 512
 
 
 def best_device() -> str:
@@ -20,22 +19,14 @@ def best_device() -> str:
 
 def from_hub(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained`, which never runs a model's own code. A download shows progress and resumes."""
+    # Given a model with no safetensors, transformers would otherwise ask an outside service to convert it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity(logging.ERROR)  # it lists the pretraining heads that we leave behind
     try:
         return loader.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError, RuntimeError, LookupError) as error:
-        cause = " ".join(str(error).split())[:160]
-        if Path(name).is_dir():
-            raise TagwrightError(
-                f"Cannot load the model in {name}: {cause}. It needs a config, a tokenizer and safetensors weights."
-            ) from error
-        raise TagwrightError(
-            f"Cannot get {name} from the Hugging Face hub ({cause}). Check the name and the network. "
-            "To work offline, run "
-            "`tagwright models pull` while online, or name a folder that holds the model (for bert, in "
-            "TAGWRIGHT_ENCODER)."
-        ) from error
+        raise cannot_load(name, error) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
 
@@ -56,10 +47,10 @@ def revision_of(name: str) -> str | None:
 
 def piece_settings(model: Any, tokenizer: Any) -> dict[str, int]:
     # RoBERTa's positions start at 2.
-    positions = getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW)
+    positions = getattr(model.config, "max_position_embeddings", LONGEST_WINDOW)
     positions -= 2 * hasattr(getattr(model.base_model, "embeddings", None), "padding_idx")
     return {
-        "max_length": int(min(_LONGEST_WINDOW, tokenizer.model_max_length, positions)),
+        "max_length": int(min(LONGEST_WINDOW, tokenizer.model_max_length, positions)),
         "unknown_id": tokenizer.unk_token_id or 0,
         "pad_id": model.config.pad_token_id or 0,
     }

@@ -1,0 +1,1 @@
+"""The `mini` family: a small bundled transformer."""
