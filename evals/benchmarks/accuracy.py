@@ -21,7 +21,7 @@ from tagwright.tagging.loading import load
 from tagwright.tagsets import COMMON_ENTITY_TYPES
 from tagwright.task import task_named
 from tagwright.training.metrics import measures
-from tagwright.training.recipes.pools import OpenCorpora
+from tagwright.training.recipes.data.pools import OpenCorpora
 from tagwright.training.sentence_ends import raw_text_scores
 from tagwright.training.train import words_per_cpu_second
 

@@ -1,6 +1,6 @@
 """Accuracy, strict span F1 and calibration: the one place where any system is scored."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,10 +8,13 @@ import numpy as np
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.io.corpus import TaggedSentence
-from tagwright.spans import tags_to_spans
+from tagwright.spans import Span, tags_to_spans
+from tagwright.tagging.entities import Calibration, entity_confidence, weakest_log_odds
+from tagwright.tagging.tagger import Prediction
 from tagwright.task import task_named
 
 _FEWEST_WORDS_TO_CALIBRATE = 200
+_NEWTON_STEPS = 20
 
 
 def tally(task: str, gold: Sequence[str], predicted: Sequence[str]) -> tuple[int, int, int]:
@@ -67,8 +70,16 @@ def calibration_error(confidences: Iterable[float], right: Iterable[bool], bins:
     return float(np.abs(gaps).sum() / len(claimed))
 
 
-def fit_temperature(gold: Sequence[TaggedSentence], labels: list[str], lattice: Lattice) -> float:
-    """What to divide all scores by, for the gold tags to get their highest marginal probability."""
+def fit_temperature(
+    gold: Sequence[TaggedSentence],
+    labels: list[str],
+    lattice: Lattice,
+    narrowed: Callable[[Lattice], Lattice] = lambda lattice: lattice,
+) -> float:
+    """What to divide all scores by, for the gold tags to get their highest marginal probability.
+
+    `narrowed` turns a lattice with more labels than `labels` into one with just those.
+    """
     index = {label: number for number, label in enumerate(labels)}
     tags: Array = np.array([index.get(tag, -1) for sentence in gold for tag in sentence.tags])
     words = np.flatnonzero(tags >= 0)
@@ -77,7 +88,7 @@ def fit_temperature(gold: Sequence[TaggedSentence], labels: list[str], lattice: 
 
     def loss(temperature: float) -> float:
         chain = Chain.from_matrix(lattice.chain.matrix() / temperature)
-        marginals, _ = Lattice(lattice.emissions / temperature, lattice.edges, chain).posterior()
+        marginals, _ = narrowed(Lattice(lattice.emissions / temperature, lattice.edges, chain)).posterior()
         return -float(np.log(marginals[words, tags[words]] + 1e-9).sum())
 
     low, high = 0.5, 3.0
@@ -85,3 +96,33 @@ def fit_temperature(gold: Sequence[TaggedSentence], labels: list[str], lattice: 
         middle = (low + high) / 2
         low, high = (middle, high) if loss(middle * 1.005) < loss(middle) else (low, middle)
     return (low + high) / 2
+
+
+def judged_entities(gold: Sequence[TaggedSentence], prediction: Prediction) -> Iterator[tuple[list[float], Span, bool]]:
+    """Each predicted entity, with its sentence's confidences and whether it is exactly right."""
+    for sentence, tags, confidences in zip(gold, prediction.tags, prediction.confidences or (), strict=True):
+        wanted = tags_to_spans(sentence.tags)
+        for span in tags_to_spans(tags):
+            yield confidences, span, span in wanted
+
+
+def fit_entity_calibration(gold: Sequence[TaggedSentence], prediction: Prediction) -> Calibration:
+    """A logistic regression from the log odds of an entity's least sure word to its being right."""
+    judged = list(judged_entities(gold, prediction))
+    inputs = np.array([(weakest_log_odds(each, span.start, span.end), 1.0) for each, span, _ in judged]).reshape(-1, 2)
+    right = np.array([is_right for _, _, is_right in judged], float)
+    weights = np.zeros(2)
+    for _ in range(_NEWTON_STEPS):
+        chances = 1 / (1 + np.exp(-inputs @ weights))
+        # The identity is a weak prior, which keeps a tiny sample from giving infinite weights.
+        curvature = (inputs.T * chances * (1 - chances)) @ inputs + np.eye(2)
+        weights += np.linalg.solve(curvature, inputs.T @ (right - chances) - weights)
+    return round(float(weights[0]), 4), round(float(weights[1]), 4)
+
+
+def entity_calibration_error(
+    gold: Sequence[TaggedSentence], prediction: Prediction, calibration: Calibration | None
+) -> float:
+    judged = list(judged_entities(gold, prediction))
+    claimed = [entity_confidence(each, span.start, span.end, calibration) for each, span, _ in judged]
+    return calibration_error(claimed, [is_right for _, _, is_right in judged]) if judged else 0.0

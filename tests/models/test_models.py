@@ -10,7 +10,7 @@ import pytest
 import tagwright
 from tagwright import TagwrightError
 from tagwright.models.catalogue import BUNDLED, bundled, find_bundled
-from tagwright.training.recipes.pools import HELD_OUT_NER, OpenCorpora
+from tagwright.training.recipes.data.pools import HELD_OUT_NER, OpenCorpora
 from tagwright.training.train import dev_scores
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"

@@ -19,7 +19,8 @@ from tagwright.tagging.explain import explain
 from tagwright.training.metrics import measures
 from tagwright.training.neural import loop
 from tagwright.training.neural.bilstm import BiLstmNetwork
-from tagwright.training.neural.heads import Example, crf_loss
+from tagwright.training.neural.example import Example
+from tagwright.training.neural.heads import crf_loss
 
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b", "##a", "##b"]
 SENTENCE = ["Priya", "Nair", "joined", "Siemens", "in", "Berlin", "."]
@@ -37,7 +38,7 @@ def tiny_model(tmp_path, monkeypatch):
     def save(labels, favoured=0, seed=0):
         torch.manual_seed(seed)
         sizes = {
-            "hidden_size": 32,
+            "hidden_size": 128,
             "num_hidden_layers": 1,
             "num_attention_heads": 2,
             "intermediate_size": 128,
@@ -63,8 +64,11 @@ def test_the_torch_crf_loss_is_the_lattices():
             scores[: len(path)], np.array([0, len(path)]), Chain(*(each.double().numpy() for each in chain))
         )
         expected += lattice.posterior()[1][0] - lattice.path_score(np.array(path))
-    gold = torch.tensor([paths[0], [*paths[1], -1, -1]])
-    assert crf_loss(emissions, gold, chain[1], chain[0], chain[2]).item() == pytest.approx(expected, abs=1e-4)
+    allowed = torch.nn.functional.one_hot(torch.tensor([paths[0], [*paths[1], 0, 0]])).bool()
+    present = torch.tensor([[True] * 4, [True, True, False, False]])
+    assert crf_loss(emissions, allowed, present, chain[1], chain[0], chain[2]).item() == pytest.approx(
+        expected, abs=1e-4
+    )
 
 
 def test_numpy_runs_the_bilstm_as_torch_does():
@@ -105,10 +109,11 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
 
 @given(st.lists(st.lists(st.sampled_from(["a", "bab", "b" * 40, "\u200b", "[SEP]", "?"]), max_size=40), max_size=3))
 def test_windows_score_every_word_once_at_its_first_piece(sentences):
-    windows = PieceCutter(tokenizer().backend_tokenizer, 16, unknown_id=1, pad_id=0).cut(sentences)
-    firsts = [(each.first_word + at, each.pieces[place]) for each in windows for at, place in enumerate(each.positions)]
+    cutter = PieceCutter(tokenizer().backend_tokenizer, 16, unknown_id=1, pad_id=0)
+    batches = list(cutter.batches(sentences, most_pieces=40))
+    firsts = sorted(pair for each in batches for pair in zip(each.words, each.ids[each.first_pieces], strict=True))
     assert firsts == list(enumerate({"a": 5, "b": 6}.get(word[0], 1) for words in sentences for word in words))
-    assert all(len(each.pieces) <= 16 and each.pieces.count(3) == 1 for each in windows)
+    assert all(len(row) <= 16 and (row == 3).sum() == 1 for each in batches for row in each.ids)
 
 
 @pytest.mark.parametrize(
@@ -143,14 +148,6 @@ def test_any_encoder_learns_any_labels(tiny_model, tmp_path, cli, head):
     assert tagwright.load(tmp_path / "model").tag_words([["b", "a", "ba"]]) == [["Y", "X", "Y"]]
     with pytest.raises(TagwrightError, match="not the encoder"):
         tagwright.load(tmp_path / "model", encoder=tiny_model(["A", "B"], seed=1))
-
-
-def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
-    for name in ("bert", "engine"):
-        monkeypatch.delitem(sys.modules, f"tagwright.models.encoders.{name}", raising=False)
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(TagwrightError, match=r'pip install "\.\[neural\]"'):
-        tagwright.load("bert")
 
 
 @pytest.mark.parametrize("model", ["bert", "hf:dslim/bert-base-NER"])

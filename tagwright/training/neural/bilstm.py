@@ -1,7 +1,7 @@
 """Training the BiLSTM-CRF in torch, and folding it into the tensors that numpy runs."""
 
 from collections import Counter
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -12,26 +12,37 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.models.bilstm.scorer import FIRST_CHARACTER, distinct_words, spell, word_keys
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.folder import Tensors, pack_words, read_tensors, unpack_words
-from tagwright.progress import Progress
+from tagwright.models.names import NAME_CODES, NAME_KINDS, NameTable, listed_levels
 from tagwright.text.normalise import readable
 from tagwright.training.job import Trained, TrainingJob
-from tagwright.training.neural.heads import Example, Head, finished_head, summed_loss, word_vectors_of
+from tagwright.training.neural.example import Example, Schedule
+from tagwright.training.neural.heads import Head, best_heads, summed_loss
 from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
 
 # Pretrained vectors by `word_keys` key. They stay frozen; a projection of them is learnt.
 Vectors = dict[str, Array]
 _WORD_WIDTH, _CHARACTER_WIDTH, _FILTERS, _TAPS, _HIDDEN, _LAYERS = 96, 32, 96, 4, 128, 2
 _DROPOUT, _OWN_VECTOR_DROPOUT, _WORD_DROPOUT = 0.18, 0.2, 0.04
+_NAME_DROPOUT = 0.25
 _FEWEST_USES = 5
 # A projection has hundreds of inputs, so at full size each step would move it too far.
 _FROZEN_SIZE = 0.3
 # Few words are names, and this small network would otherwise spend itself on parts of speech.
 _ENTITY_WEIGHT = 5.0
-_RATE, _FINISHING_RATE, _BATCH_WORDS, _EPOCHS = 4e-3, 8e-4, 1500, 20
+RATE = 4e-3
+BATCH_WORDS = 1500
+_EPOCHS = 20
 
 
 class BiLstmNetwork(nn.Module):
-    def __init__(self, sentences: list[list[str]], pretrained: list[Vectors], labels: dict[str, list[str]]) -> None:
+    def __init__(
+        self,
+        sentences: list[list[str]],
+        pretrained: list[Vectors],
+        labels: dict[str, list[str]],
+        on_request: Sequence[str] = (),
+        names: NameTable | None = None,
+    ) -> None:
         super().__init__()
         words = Counter(word for sentence in sentences for word in readable(sentence))
         uses: Counter[str] = Counter()
@@ -53,11 +64,13 @@ class BiLstmNetwork(nn.Module):
         self.own = nn.Embedding(1 + len(own), _WORD_WIDTH, padding_idx=0)
         self.own.weight.data *= 0.05
         self.projections = nn.ModuleList(nn.Linear(table.shape[1], _WORD_WIDTH, bias=False) for table in tables)
+        self._names = names
+        self.listed = nn.Parameter(torch.zeros(3 * len(NAME_KINDS), _WORD_WIDTH), requires_grad=names is not None)
         self.characters = nn.Embedding(FIRST_CHARACTER + len(alphabet), _CHARACTER_WIDTH)
         self.convolution = nn.Linear(_CHARACTER_WIDTH * _TAPS, _FILTERS)
         widths = [_WORD_WIDTH + _FILTERS] + [2 * _HIDDEN] * (_LAYERS - 1)
         self.layers = nn.ModuleList(nn.LSTM(width, _HIDDEN, batch_first=True, bidirectional=True) for width in widths)
-        self.tagging_heads = [Head(2 * _HIDDEN, task, labels[task], "crf") for task in labels]
+        self.tagging_heads = [Head(2 * _HIDDEN, task, labels[task], "crf", on_request) for task in labels]
         self.heads = nn.ModuleList(self.tagging_heads)
 
     def _kept(self, shape: tuple[int, ...], dropout: float) -> Tensor:
@@ -70,6 +83,11 @@ class BiLstmNetwork(nn.Module):
             vectors = vectors.index_add(0, present, projection(table[places[rows[present]]]))
         return vectors
 
+    def _name_vectors(self) -> Tensor:
+        """(codes, word width): for each code, the sum of a vector for each list's level."""
+        rows = listed_levels(np.arange(NAME_CODES)) + 3 * np.arange(len(NAME_KINDS))
+        return self.listed[torch.from_numpy(rows)].sum(1)
+
     def _dropout(self, states: Tensor) -> Tensor:
         """One mask for a whole sentence, which also spares most of the random numbers."""
         return states * (self._kept((len(states), 1, states.shape[2]), _DROPOUT) / (1 - _DROPOUT * self.training))
@@ -81,6 +99,9 @@ class BiLstmNetwork(nn.Module):
         rows *= self._kept((len(types), 1), _WORD_DROPOUT)  # so that it learns to read unknown words
         windows = self.characters(torch.from_numpy(spell(types, self._alphabet))).unfold(1, _TAPS, 1).flatten(2)
         vectors = self._key_vectors(rows.flatten()).view(len(types), 2, -1).sum(1)
+        if self._names:
+            codes = torch.from_numpy(self._names.codes_of(types)) * self._kept((len(types),), _NAME_DROPOUT)
+            vectors = vectors + self._name_vectors()[codes]
         inputs = nn.functional.pad(
             torch.cat([vectors, self.convolution(windows).max(1).values.relu()], 1), (0, 0, 0, 1)
         )
@@ -115,7 +136,9 @@ class BiLstmNetwork(nn.Module):
                 both["weight_hh"].mT,
             )
             halves[f"lstm{number}/bias"] = (both["bias_ih"] + both["bias_hh"])[:, None]
+        names = self._names.tensors() | {"name_vectors": self._name_vectors().numpy()} if self._names else {}
         return {
+            **names,
             "keys": pack_words(list(self._rows)),
             "alphabet": pack_words(list(self._alphabet)),
             "vectors": np.rint(vectors / steps[:, None]).astype(np.int8),
@@ -131,48 +154,27 @@ def train_bilstm(job: TrainingJob) -> Trained:
         vectors = bundled["vectors"][1:] * bundled["vector_steps"][1:, None]
         pretrained.append(dict(zip(unpack_words(bundled["keys"]), vectors, strict=True)))
     examples = [Example(sentence.words, {job.task: sentence.tags}) for sentence in job.train]
-    return fit_bilstm(
-        [examples] * (job.epochs or _EPOCHS),
-        pretrained,
-        {job.task: job.labels()},
-        {job.task: job.dev},
-        batch_words=min(_BATCH_WORDS, max(50, sum(len(each.words) for each in examples) // 100)),
-        seed=job.seed,
-        checkpoint=job.checkpoint,
-        progress=job.progress,
+    batch_words = min(BATCH_WORDS, max(50, sum(len(each.words) for each in examples) // 100))
+    schedule = Schedule(
+        rate=RATE, batch_size=batch_words, seed=job.seed, checkpoint=job.checkpoint, progress=job.progress
     )
+    torch.manual_seed(job.seed)
+    network = BiLstmNetwork([example.words for example in examples], pretrained, {job.task: job.labels()})
+    return fit_bilstm(network, [examples] * (job.epochs or _EPOCHS), {job.task: job.dev}, schedule)
 
 
 def fit_bilstm(
-    epochs: list[list[Example]],
-    pretrained: list[Vectors],
-    labels: dict[str, list[str]],
-    dev: dict[str, list[TaggedSentence]],
-    *,
-    finishing: list[list[Example]] | None = None,
-    batch_words: int = _BATCH_WORDS,
-    seed: int,
-    checkpoint: Path | None,
-    progress: Progress,
+    network: BiLstmNetwork, epochs: list[list[Example]], dev: dict[str, list[TaggedSentence]], schedule: Schedule
 ) -> Trained:
-    """`finishing` is a few more passes at a low rate, over the data that matters most."""
-    torch.manual_seed(seed)
-    network = BiLstmNetwork([example.words for example in epochs[0]], pretrained, labels)
-
     def loss_of(batch: Batch) -> Tensor:
-        return (
-            summed_loss(
-                network.tagging_heads, network.word_vectors([each.words for each in batch]), batch, _ENTITY_WEIGHT
-            )
-            / batch_words
-        )
+        vectors = network.word_vectors([example.words for example in batch])
+        return summed_loss(network.tagging_heads, vectors, batch, _ENTITY_WEIGHT) / schedule.batch_size
 
-    stages = [(epochs, _RATE, checkpoint)] + ([(finishing, _FINISHING_RATE, None)] if finishing else [])
-    for passes, rate, saved_in in stages:
-        optimiser = torch.optim.AdamW(network.parameters(), lr=rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
-        TrainingLoop(network, optimiser, plan_batches(passes, batch_words, seed), saved_in).run(loss_of, progress)
-    tensors = network.eval().tensors()
-    vectors = word_vectors_of(network.word_vectors, dev)
-    for head in network.tagging_heads:
-        tensors |= finished_head(head, vectors[head.task], dev[head.task])[1]
-    return Trained(labels, tensors, {"layers": _LAYERS, "hidden": _HIDDEN})
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    optimiser = torch.optim.AdamW(weights, schedule.rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
+    plan = plan_batches(epochs, schedule.batch_size, schedule.seed)
+    TrainingLoop(network, optimiser, plan, schedule.checkpoint).run(loss_of, schedule.progress)
+    network.eval()
+    heads, _ = best_heads(network.tagging_heads, network.word_vectors, dev)
+    labels = {head.task: head.labels for head in network.tagging_heads}
+    return Trained(labels, network.tensors() | heads, {"layers": _LAYERS, "hidden": _HIDDEN})

@@ -1,8 +1,7 @@
 """Output layers for training in torch: a softmax or a linear-chain CRF over word vectors."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -13,9 +12,11 @@ from tagwright.decoding.lattice import Chain, Lattice, edges_of
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import chain_for
+from tagwright.tagging.further_types import FurtherTypes
 from tagwright.tagging.tagger import batched
 from tagwright.task import task_named
 from tagwright.training.metrics import fit_temperature, main_score
+from tagwright.training.neural.example import ANY_TAG, Example
 
 HeadKind = Literal["softmax", "crf"]
 # Finite, because the gradient of logsumexp over nothing but -inf is not a number.
@@ -25,27 +26,11 @@ _DEV_BATCH_WORDS = 500
 _ENTITY_WEIGHT = 3.0
 
 
-@dataclass(slots=True)
-class Example:
-    """A training sentence, labelled for any number of tasks."""
+def log_partition(emissions: Tensor, present: Tensor, transitions: Tensor, start: Tensor, end: Tensor) -> Tensor:
+    """(batch,): the log of the summed scores of all paths.
 
-    words: list[str]
-    tags: dict[str, list[str]]
-
-
-def crf_loss(emissions: Tensor, gold: Tensor, transitions: Tensor, start: Tensor, end: Tensor) -> Tensor:
-    """The summed negative log-likelihood of `gold` (batch, words), which is padded with -1.
-
-    `emissions` is (batch, words, labels); `transitions[i, j]` scores label j after label i.
+    `emissions` is (batch, words, labels), `present` (batch, words); `transitions[i, j]` scores label j after label i.
     """
-    present = gold >= 0
-    gold = gold.clamp(min=0)
-    last = gold.gather(1, present.sum(1, keepdim=True) - 1)[:, 0]
-    numerator = (
-        (emissions.gather(2, gold[..., None])[..., 0] * present).sum()
-        + (transitions[gold[:, :-1], gold[:, 1:]] * present[:, 1:]).sum()
-        + (start[gold[:, 0]] + end[last]).sum()
-    )
     # A step is a matrix product of shifted exponentials: far cheaper than logsumexp over (labels, labels).
     weights = transitions.exp()
     first, *rest = emissions.unbind(1)
@@ -54,21 +39,38 @@ def crf_loss(emissions: Tensor, gold: Tensor, transitions: Tensor, start: Tensor
         shift = alpha.detach().amax(1, keepdim=True)
         step = ((alpha - shift).exp() @ weights + 1e-30).log() + shift + scores
         alpha = torch.where(running, step, alpha)
-    return torch.logsumexp(alpha + end, 1).sum() - numerator
+    return torch.logsumexp(alpha + end, 1)
+
+
+def crf_loss(
+    emissions: Tensor, allowed: Tensor, present: Tensor, transitions: Tensor, start: Tensor, end: Tensor
+) -> Tensor:
+    """The summed negative log-likelihood of the paths that keep to `allowed` (batch, words, labels)."""
+    both = torch.cat([emissions, emissions + ~allowed * _FORBIDDEN])
+    every_path, allowed_paths = log_partition(both, present.repeat(2, 1), transitions, start, end).chunk(2)
+    return (every_path - allowed_paths).sum()
 
 
 class Head(nn.Module):
-    def __init__(self, width: int, task: str, labels: Sequence[str], kind: HeadKind) -> None:
+    def __init__(
+        self, width: int, task: str, labels: Sequence[str], kind: HeadKind, on_request: Sequence[str] = ()
+    ) -> None:
+        """`on_request` names entity types that dev sentences do not mark."""
         super().__init__()
-        self.task, self.labels, self.kind = task, list(labels), kind
-        self._index = {label: index for index, label in enumerate(labels)}
+        self.task = task
+        self.labels = list(labels)
+        self.kind = kind
+        self.on_request = [name for name in on_request if f"B-{name}" in labels]
+        self._choices = dict(zip(labels, np.eye(len(labels), dtype=bool), strict=True))
         self.output = nn.Linear(width, len(labels))
         learns = kind == "crf"
         self.transitions = nn.Parameter(torch.zeros(len(labels), len(labels)), requires_grad=learns)
         self.start = nn.Parameter(torch.zeros(len(labels)), requires_grad=learns)
         self.end = nn.Parameter(torch.zeros(len(labels)), requires_grad=learns)
         # (1 + labels, labels); row 0 is the start of the sentence.
-        legal = [[task_named(task).may_follow(before, tag) for tag in labels] for before in (None, *labels)]
+        legal = [
+            [not learns or task_named(task).may_follow(before, tag) for tag in labels] for before in (None, *labels)
+        ]
         self.barred: Tensor
         self.register_buffer("barred", ~torch.tensor(legal) * _FORBIDDEN, persistent=False)
 
@@ -77,13 +79,43 @@ class Head(nn.Module):
         rows = [row for row, example in enumerate(examples) if self.task in example.tags]
         if not rows:
             return vectors.new_zeros(())
-        paths = [torch.tensor([self._index[tag] for tag in examples[row].tags[self.task]]) for row in rows]
-        gold = nn.utils.rnn.pad_sequence(paths, batch_first=True, padding_value=-1).to(vectors.device)
-        emissions = self.output(vectors)[rows, : gold.shape[1]]
+        choices = [np.array([self._allowed(tag) for tag in examples[row].tags[self.task]]) for row in rows]
+        allowed = nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, choices)), batch_first=True).to(vectors.device)
+        present = allowed.any(2)
+        emissions = self.output(vectors[rows, : allowed.shape[1]])
         if self.kind == "softmax":
-            return nn.functional.cross_entropy(emissions.mT, gold, ignore_index=-1, reduction="sum")
+            scores = emissions[present].log_softmax(1)
+            return -(scores + ~allowed[present] * _FORBIDDEN).logsumexp(1).sum()
         start, transitions = self.start + self.barred[0], self.transitions + self.barred[1:]
-        return crf_loss(emissions, gold, transitions, start, self.end)
+        return crf_loss(emissions, allowed, present, transitions, start, self.end)
+
+    def _allowed(self, tag: str) -> Array:
+        """(labels,): what a tag stands for. It may be a choice of entity types, such as "O|EVENT|WORK"."""
+        if tag not in self._choices:
+            types = tag.split("|")
+            self._choices[tag] = np.array([tag == ANY_TAG or (label[2:] or label) in types for label in self.labels])
+        return self._choices[tag]
+
+    def start_from(self, tensors: Tensors, labels: list[str]) -> None:
+        """Takes the weights of a saved head. A type that is new starts unlikely, half way between ORG and none."""
+        is_new = np.array([label not in labels for label in self.labels])
+        rows = [labels.index(label if label in labels else f"{label[:2]}ORG") for label in self.labels]
+        old_weight = tensors[f"{self.task}/weight"].T
+        old_bias = tensors[f"{self.task}/bias"]
+        weight, bias = old_weight[rows], old_bias[rows]
+        if is_new.any():
+            outside = labels.index("O")
+            weight[is_new] = (weight[is_new] + old_weight[outside]) / 2
+            bias[is_new] = (bias[is_new] + old_bias[outside]) / 2 - 1
+        chain = Chain.from_matrix(tensors[f"{self.task}/chain"])
+        values = {
+            "output.weight": weight,
+            "output.bias": bias,
+            "transitions": chain.transitions[np.ix_(rows, rows)],
+            "start": chain.start[rows],
+            "end": chain.end[rows],
+        }
+        self.load_state_dict({name: torch.tensor(value) for name, value in values.items()})
 
     def tensors(self) -> Tensors:
         """As the runtime reads them: weight (width, labels), bias and chain."""
@@ -105,7 +137,22 @@ def summed_loss(
     return torch.stack(losses).mean()
 
 
-def word_vectors_of(
+def best_heads(
+    heads: list[Head], encode: Callable[[list[list[str]]], Tensor], dev: dict[str, list[TaggedSentence]]
+) -> tuple[Tensors, dict[str, Any]]:
+    """The calibrated tensors of each task's best head on `dev`, and how each kind of head scored."""
+    tensors: Tensors = {}
+    choices = {}
+    for task, vectors in _word_vectors_of(encode, dev).items():
+        finished = {head.kind: _finished(head, vectors, dev[task]) for head in heads if head.task == task}
+        scores = {kind: round(score, 4) for kind, (score, _) in finished.items()}
+        kept = max(scores, key=scores.__getitem__)
+        choices[task] = {"kept": kept, "dev_scores": scores}
+        tensors |= finished[kept][1]
+    return tensors, choices
+
+
+def _word_vectors_of(
     encode: Callable[[list[list[str]]], Tensor], dev: dict[str, list[TaggedSentence]]
 ) -> dict[str, Array]:
     """For each task, (dev words, width). A sentence that several tasks share is encoded once."""
@@ -118,16 +165,17 @@ def word_vectors_of(
     return {task: np.concatenate([vectors[tuple(each.words)] for each in sentences]) for task, sentences in dev.items()}
 
 
-def finished_head(head: Head, vectors: Array, dev: list[TaggedSentence]) -> tuple[float, Tensors]:
+def _finished(head: Head, vectors: Array, dev: list[TaggedSentence]) -> tuple[float, Tensors]:
     """Its dev score, and its tensors scaled so that its confidences are calibrated."""
     tensors = head.tensors()
     weight, bias, chain = tensors.values()
-    lattice = Lattice(
-        vectors @ weight + bias,
-        edges_of([each.words for each in dev]),
-        chain_for(head.task, head.labels, chain),
-    )
-    temperature = np.float32(fit_temperature(dev, head.labels, lattice))
-    return main_score(head.task, dev, head.labels, lattice), {
-        name: each / temperature for name, each in tensors.items()
-    }
+    edges = edges_of([each.words for each in dev])
+    lattice = Lattice(vectors @ weight + bias, edges, chain_for(head.task, head.labels, chain))
+    if head.on_request:
+        further = FurtherTypes(head.labels, head.on_request)
+        score = main_score(head.task, dev, further.usual_labels, further.usual_lattice(lattice))
+        temperature = fit_temperature(dev, further.usual_labels, lattice, further.usual_lattice)
+    else:
+        score = main_score(head.task, dev, head.labels, lattice)
+        temperature = fit_temperature(dev, head.labels, lattice)
+    return score, {name: tensor / np.float32(temperature) for name, tensor in tensors.items()}

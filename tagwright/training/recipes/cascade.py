@@ -11,7 +11,7 @@ from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger
 from tagwright.task import TASKS
 from tagwright.training.metrics import f1, tally
-from tagwright.training.recipes.pools import joined
+from tagwright.training.recipes.data.pools import joined
 from tagwright.training.recipes.workshop import Workshop
 
 # How far under `bert` the cascade may score on dev.

@@ -3,8 +3,10 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import safetensors.numpy
 
+from tagwright.io.corpus import TaggedSentence
 from tagwright.models.classical.lexicon import Lexicon
 from tagwright.tagging.segmenter import MODEL_FOLDER
 from tagwright.task import SENTENCE_ENDS, TASKS, task_named
@@ -12,10 +14,12 @@ from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.classical.settings import linear_settings
 from tagwright.training.job import TrainingJob
-from tagwright.training.recipes.augment import entity_copies, lower_cased
-from tagwright.training.recipes.pools import joined
+from tagwright.training.neural.example import Example
+from tagwright.training.recipes.data.conventions import MAIN_TYPES
+from tagwright.training.recipes.data.pools import joined
+from tagwright.training.recipes.data.variations import Variety, varied
 from tagwright.training.recipes.teacher import model_labelled
-from tagwright.training.recipes.workshop import SEED, Workshop
+from tagwright.training.recipes.workshop import SEED, Workshop, by_corpus
 from tagwright.training.sentence_ends import boundary_examples
 from tagwright.training.trainers import fit
 
@@ -28,6 +32,16 @@ _TREEBANKS = {
 # The L1 penalties that fit the models into their share of the package.
 _SPARSITY = {"memm": {"upos": 3.0, "xpos": 3.0, "ner": 1.0}, "crf": {"upos": 1.5, "xpos": 1.8, "ner": 1.0}}
 _EPOCHS = 10
+_CRF_EPOCHS = 5
+_ENTITY_VARIETY = Variety(renamed=0.6, lower_cased=0.15, commands=0.15, lone_names=0.03)
+_TAG_VARIETY = Variety(renamed=0, lower_cased=0.15, commands=0.5, lone_names=0)
+NAME_LISTS_CLASS = "lists"
+_LIST_TEMPLATES = [
+    "class:lists[0] capital[0]",
+    "class:lists[-1] capital[-1] capital[0]",
+    "capital[0] class:lists[1] capital[1]",
+    "casing[0] class:lists[0] capital[0]",
+]
 
 
 def clusters_of(shop: Workshop, script: str = "Latin") -> Lexicon:
@@ -92,9 +106,9 @@ def rebuild_other_languages(shop: Workshop) -> None:
 def _job(shop: Workshop, family: str, task: str) -> TrainingJob:
     dev = next(iter(shop.corpora.dev(task).values()))
     return TrainingJob(
-        task,
-        joined(shop.corpora.gold(task)),
-        dev,
+        task=task,
+        train=joined(shop.corpora.gold(task)),
+        dev=dev,
         seed=SEED,
         epochs=_EPOCHS,
         progress=shop.new_bar(f"{family} {task}"),
@@ -131,18 +145,33 @@ def rebuild_from_gold(shop: Workshop) -> None:
 
 
 def rebuild_crf(shop: Workshop) -> None:
-    for task, silver in model_labelled(shop).items():
-        job, rng = _job(shop, "crf", task), random.Random(SEED)
-        pooled = job.train + joined(silver)
-        copies = lower_cased(pooled, 0.05, rng) + (
-            entity_copies(pooled, 1.0, rng) if task_named(task).marks_spans else []
-        )
-        trained = train_linear(replace(job, train=pooled + copies), _settings(shop, "crf", task), local=False)
-        shop.ship(
-            f"crf-{task}",
-            "classical",
-            trained,
-            shop.corpora.gold(task),
-            silver,
-            {task: shop.corpora.dev(task)},
-        )
+    taught = model_labelled(shop)
+    for task in TASKS:
+        rng = random.Random(SEED)
+        job = _job(shop, "crf", task)
+        gold = [Example(sentence.words, {task: sentence.tags}) for sentence in job.train]
+        silver = [Example(example.words, _usual_tags(example)) for _, example in taught]
+        settings = _settings(shop, "crf", task)
+        if task_named(task).marks_spans:
+            copies = varied(gold + silver[::2], shop.names, _ENTITY_VARIETY, rng)
+            settings = replace(
+                settings, templates=settings.templates + _LIST_TEMPLATES, clusters=_with_lists(shop, settings.clusters)
+            )
+        else:
+            copies = varied(gold + silver[::4], shop.names, _TAG_VARIETY, rng)
+        sentences = [TaggedSentence(each.words, each.tags[task]) for each in gold + silver + copies]
+        trained = train_linear(replace(job, train=sentences, epochs=_CRF_EPOCHS), settings, local=False)
+        shop.ship_english(f"crf-{task}", "classical", trained, shop.corpora.gold(task), by_corpus(taught))
+
+
+def _usual_tags(example: Example) -> dict[str, list[str]]:
+    """With no further types: a CRF's reasons are exact only for the lattice that it decodes."""
+    return example.tags | {"ner": [tag if tag[2:] in MAIN_TYPES else "O" for tag in example.tags["ner"]]}
+
+
+def _with_lists(shop: Workshop, clusters: Lexicon) -> Lexicon:
+    codes = shop.names.codes
+    words = list(dict.fromkeys([*clusters.words, *codes]))
+    columns = {name: np.pad(column, (0, len(words) - len(column))) for name, column in clusters.columns.items()}
+    columns[NAME_LISTS_CLASS] = np.array([codes.get(word, 0) for word in words], np.uint8)
+    return Lexicon(words, columns, clusters.tag_classes)

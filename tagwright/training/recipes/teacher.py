@@ -1,87 +1,88 @@
-"""Model-labelled text for the light models: the train splits of other corpora, tagged by `bert`."""
+"""Model-labelled text for the smaller models: `bert`'s tags, probabilities and last layer."""
 
 import hashlib
+import io
 import json
-import random
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
-from typing import cast
 
+import numpy as np
+
+from tagwright.decoding.compiled import Array
+from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.io.atomic import write_atomically
-from tagwright.io.corpus import TaggedSentence
-from tagwright.io.corpus.aspects import read_aspects
-from tagwright.io.corpus.sources import locate
-from tagwright.tagging.corpus import read_corpus
-from tagwright.tagging.loading import load
-from tagwright.tagging.segmenter import segment_many
-from tagwright.tagging.tagger import Tagger, batched
-from tagwright.task import TASKS
+from tagwright.models.card import read_card
+from tagwright.models.encoders.bert import bert_engine
+from tagwright.models.encoders.engine import Engine
+from tagwright.models.folder import read_tensors
+from tagwright.models.scorer import chain_for
+from tagwright.tagging.tagger import batched
 from tagwright.text.normalise import readable
-from tagwright.training.recipes.pools import Pool, joined
+from tagwright.training.neural.example import Example
+from tagwright.training.recipes.data.raw_text import text_to_label
 from tagwright.training.recipes.workshop import SEED, Workshop
 
-# The most words to take from each. Text far from everyday English gets less.
-_WORDS = {
-    "gum-en-open": 80_000,
-    "crossner-ai": 20_000,
-    "crossner-literature": 20_000,
-    "crossner-music": 20_000,
-    "re3d-open": 20_000,
-    "wnut17": 65_000,
-    "btc": 90_000,
-    "mams-atsa": 70_000,
-    "multiner-en": 40_000,
-    "sec-fin": 10_000,
-    "craft-en-pos": 20_000,
-    "bc5cdr": 15_000,
-}
-_CHUNK_WORDS = 5000
-_LONGEST = 80
+TAUGHT_WORDS = 1_200_000
+_CHUNK_WORDS = 10_000
 
 
-def _text(shop: Workshop, name: str, gold_ner: Pool) -> list[list[str]]:
-    if name in gold_ner:
-        sentences = gold_ner[name]
-    elif name == "mams-atsa":
-        split = segment_many([review.text for review in read_aspects(locate(name, "train"))])
-        sentences = [TaggedSentence(sentence.words, []) for review in split for sentence in review]
-    else:
-        sentences = read_corpus(locate(name, "train"), "xpos" if name in ("gum-en-open", "craft-en-pos") else "ner")
-    reported = {tuple(sentence.words) for sentence in joined(shop.corpora.dev("upos"))}
-    distinct = dict.fromkeys(tuple(each.words) for each in shop.corpora.unreported(sentences))
-    chosen = [list(words) for words in distinct if len(words) <= _LONGEST and words not in reported]
-    random.Random(SEED).shuffle(chosen)
-    return next(batched(chosen, len, _WORDS[name]))
+class Teacher:
+    def __init__(self, shop: Workshop) -> None:
+        self._folder = shop.model_folder("bert")
+        self._card = read_card(self._folder)
+        self._tensors = read_tensors(self._folder, self._card)
+        self._labels = shop.work / "labels"
 
+    @cached_property
+    def _engine(self) -> Engine:
+        return bert_engine(self._card, self._tensors, heads=False)
 
-def _tag_all_tasks(teachers: list[Tagger], sentences: list[list[str]]) -> dict[str, list[list[str]]]:
-    """With one pass of the encoder."""
-    from tagwright.models.encoders.bert import Bert
-
-    scorers = {teacher.task: cast(Bert, teacher.scorer) for teacher in teachers}
-    outputs = scorers["upos"].engine.word_outputs([readable(words) for words in sentences])
-    tagged = {}
-    for task, scorer in scorers.items():
-        lattice = scorer.lattice_of(outputs, sentences)
-        tags = [scorer.labels[label] for label in lattice.best_path()]
-        tagged[task] = [tags[first:stop] for first, stop in pairwise(lattice.edges)]
-    return tagged
-
-
-def model_labelled(shop: Workshop) -> dict[str, Pool]:
-    """For each task, the teacher's tags for the corpora that people did not label for it."""
-    gold = {task: shop.corpora.gold(task) for task in TASKS}
-    chunks = [(name, chunk) for name in _WORDS for chunk in batched(_text(shop, name, gold["ner"]), len, _CHUNK_WORDS)]
-    folder, progress = shop.work / "labels", shop.new_bar("labelling with bert")
-    folder.mkdir(parents=True, exist_ok=True)
-    teachers: list[Tagger] = []
-    pools: dict[str, Pool] = {task: {} for task in TASKS}
-    for done, (name, sentences) in enumerate(chunks, 1):
-        path = folder / f"{name}-{hashlib.sha256(json.dumps(sentences).encode()).hexdigest()[:12]}.json"
+    def examples(self, sentences: list[list[str]]) -> list[Example]:
+        """They are kept on disk, so that work resumes and every student reads the same."""
+        key = hashlib.sha256(json.dumps([self._card.checksums, sentences]).encode()).hexdigest()[:16]
+        path = self._labels / f"{key}.npy"
         if not path.exists():
-            teachers = teachers or [load("bert", task) for task in TASKS]
-            write_atomically(path, json.dumps(_tag_all_tasks(teachers, sentences)))
-        for task, tags in json.loads(path.read_bytes()).items():
-            if name not in gold[task]:
-                pools[task].setdefault(name, []).extend(map(TaggedSentence, sentences, tags))
+            buffer = io.BytesIO()
+            np.save(buffer, self._taught(sentences))
+            write_atomically(path, buffer.getvalue())
+        taught = np.asarray(np.load(path, mmap_mode="r"))
+        edges = edges_of(sentences)
+        tags = dict(self._tags(taught, edges))
+        return [
+            Example(words, {task: each[first:stop] for task, each in tags.items()}, taught[first:stop])
+            for words, (first, stop) in zip(sentences, pairwise(edges.tolist()), strict=True)
+        ]
+
+    def _taught(self, sentences: list[list[str]]) -> Array:
+        states = self._engine.word_outputs(list(map(readable, sentences)))
+        parts = []
+        for task, card in self._card.tasks.items():
+            emissions = states @ self._tensors[f"{task}/weight"] + self._tensors[f"{task}/bias"]
+            chain = chain_for(task, card.labels, self._tensors[f"{task}/chain"])
+            parts.append(Lattice(emissions, edges_of(sentences), chain).posterior()[0])
+        # A few channels are far larger than the rest. Every chunk is the same mixture, so its own spread serves.
+        parts.append((states - states.mean(0)) / (states.std(0) + 1e-6))
+        return np.hstack(parts, dtype=np.float16)
+
+    def _tags(self, taught: Array, edges: Array) -> Iterator[tuple[str, list[str]]]:
+        first = 0
+        for task, card in self._card.tasks.items():
+            probabilities = taught[:, first : first + len(card.labels)].astype(np.float32)
+            lattice = Lattice(np.log(probabilities + np.float32(1e-9)), edges, chain_for(task, card.labels))
+            yield task, [card.labels[label] for label in lattice.best_path().tolist()]
+            first += len(card.labels)
+
+
+def model_labelled(shop: Workshop, words: int = TAUGHT_WORDS) -> list[tuple[str, Example]]:
+    """Each example with the name of the corpus that its text is from."""
+    text = text_to_label(shop.corpora, round(words * shop.scale), SEED)
+    chunks = list(batched(text, lambda named: len(named[1]) - 1, _CHUNK_WORDS))
+    teacher = Teacher(shop)
+    progress = shop.new_bar("labelling with bert")
+    labelled: list[tuple[str, Example]] = []
+    for done, chunk in enumerate(chunks, 1):
+        examples = teacher.examples([sentence for _, sentence in chunk])
+        labelled += zip((name for name, _ in chunk), examples, strict=True)
         progress(done, len(chunks))
-    return pools
+    return labelled

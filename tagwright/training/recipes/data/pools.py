@@ -15,31 +15,50 @@ Pool = dict[str, list[TaggedSentence]]
 # uner-en-ewt would call some of these ORG and others nothing, so sentences that hold one teach no rule.
 _UNMAPPABLE_TYPES = {"magazine", "conference"}
 _TRAINABLE_CROSSNER = ("crossner-ai", "crossner-literature", "crossner-music")
+_REPORTED_NER = ("uner-en-ewt", "fire-fin", "wnut17", "few-nerd-partial")
+_CALIBRATED_ON = ("uner-en-ewt", "crossner-science", "tweebank-ner")
 HELD_OUT_NER = ("crossner-politics", "crossner-science")
 
 
 class OpenCorpora:
     """The fetched corpora, as the bundled models use them."""
 
+    def __init__(self, most_sentences: int | None = None) -> None:
+        """`most_sentences` cuts every split short, for a trial of the recipes."""
+        self._most_sentences = most_sentences
+        self._splits: dict[tuple[str, str, str], list[TaggedSentence]] = {}
+
+    def as_published(self, name: str, split: str, task: str) -> list[TaggedSentence]:
+        if (name, split, task) not in self._splits:
+            self._splits[name, split, task] = read_corpus(locate(name, split), task)[: self._most_sentences]
+        return self._splits[name, split, task]
+
     def read(self, name: str, split: str, task: str) -> list[TaggedSentence]:
         """One split; for ner, with its types mapped to PER, ORG and LOC and the others dropped."""
-        sentences = read_corpus(locate(name, split), task)
+        sentences = self.as_published(name, split, task)
         return [_with_common_types(sentence) for sentence in sentences] if task_named(task).marks_spans else sentences
 
     @cached_property
     def _reported_text(self) -> set[str]:
-        splits = [self.read(name, "dev", "ner") for name in ("uner-en-ewt", *HELD_OUT_NER)]
-        splits += [self.read(name, "train", "ner") for name in HELD_OUT_NER]
+        splits = [self.as_published(name, "dev", "ner") for name in (*_REPORTED_NER, *HELD_OUT_NER)]
+        splits += [self.as_published(name, "train", "ner") for name in HELD_OUT_NER]
         return {"".join(sentence.words) for split in splits for sentence in split}
+
+    def is_reported(self, words: list[str]) -> bool:
+        return "".join(words) in self._reported_text
 
     def dev(self, task: str) -> Pool:
         """The splits that scores are reported on. The first is also tuned on."""
         names = ("uner-en-ewt", *HELD_OUT_NER) if task_named(task).marks_spans else ("ud-en-ewt", "gum-en-open")
         return {f"{name} dev": self.read(name, "dev", task) for name in names}
 
+    def calibration_set(self) -> list[TaggedSentence]:
+        """Dev sentences of web text, Wikipedia and tweets, to which whole entities' confidences are fitted."""
+        return [sentence for name in _CALIBRATED_ON for sentence in self.read(name, "dev", "ner")]
+
     def unreported(self, sentences: list[TaggedSentence]) -> list[TaggedSentence]:
         """Less the sentences that also stand in a split that scores are reported on."""
-        return [sentence for sentence in sentences if "".join(sentence.words) not in self._reported_text]
+        return [sentence for sentence in sentences if not self.is_reported(sentence.words)]
 
     def gold(self, task: str) -> Pool:
         """The sentences that people labelled for `task` and whose conventions can be mapped."""
@@ -53,7 +72,7 @@ class OpenCorpora:
                 [
                     _with_common_types(sentence)
                     for split in splits
-                    for sentence in read_corpus(locate(name, split), task)
+                    for sentence in self.as_published(name, split, task)
                     if not any(tag[2:] in _UNMAPPABLE_TYPES for tag in sentence.tags)
                 ]
             )

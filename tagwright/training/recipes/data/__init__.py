@@ -1,0 +1,1 @@
+"""What the English models learn from, beyond the treebanks as they are."""
