@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from tagwright.highlight import sentence_html
+from tagwright.highlight import notebook_html
 from tagwright.task import task_named
 
 
@@ -24,6 +24,10 @@ class Sentence:
     """The language of this sentence, such as "de", if it is not the model's. The tags are then guesses."""
     lemmas: list[str] | None = None
     """Each word's dictionary form, where that was asked for."""
+    language: str | None = None
+    """The language whose model tagged this sentence, where lang="auto" chose it."""
+    plain_words: list[str] | None = None
+    """The words as models read them, where that differs: "Aus-\\ntralia" is rejoined, and "&amp;" is "&"."""
 
 
 @dataclass(slots=True)
@@ -62,4 +66,4 @@ class Document:
         yield self.text[position : sentence.ends[-1]], None
 
     def _repr_html_(self) -> str:
-        return "".join(sentence_html(self.marked_runs(each), each.unknown_script) for each in self.sentences)
+        return notebook_html(self)

@@ -24,7 +24,7 @@ class ExplainArguments(Arguments):
     word: str
     occurrence: int = Field(1, ge=1)
     task: TaskName = "upos"
-    model: str = Field("default", description="crf gives reasons")
+    model: str = Field("default", description="crf gives exact reasons")
     lang: str = "en"
 
 
@@ -34,6 +34,12 @@ class Reason(BaseModel):
     """To the margin; above 0 speaks for the tag."""
     for_tag: float | None = None
     for_runner_up: float | None = None
+
+
+class WordEffect(BaseModel):
+    word: str
+    effect: float
+    """The fall in the log odds of the tag against the runner-up when the word is hidden."""
 
 
 class ExplainResult(Result):
@@ -52,6 +58,8 @@ class ExplainResult(Result):
     """The log score of the best path less that of the best path through the runner-up."""
     values: Literal["weights", "probabilities"] | None = None
     reasons: list[Reason]
+    evidence: list[WordEffect] | None = None
+    """For a neural model, the strongest first."""
     note: str | None = None
 
     def text(self) -> str:
@@ -73,6 +81,8 @@ class ExplainResult(Result):
         for reason in self.reasons:
             values = "" if reason.for_tag is None else f" ({reason.for_tag:g} against {reason.for_runner_up:g})"
             lines.append(f"{reason.contribution:+.4f} {reason.about}{values}")
+        if self.evidence:
+            lines.append("Evidence: " + ", ".join(f'"{each.word}" {each.effect:g}' for each in self.evidence))
         return "\n".join(lines + ([self.note] if self.note else []))
 
 
@@ -90,7 +100,7 @@ def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most
 
     def path(tags: list[str]) -> str:
         cells = [f"{shown(word, _LONGEST_WORD)}/{tag}" for word, tag in zip(found.words[near], tags[near], strict=True)]
-        return "… " * (near.start > 0) + " ".join(cells) + " …" * (near.stop < len(tags))
+        return f"{'… ' if near.start > 0 else ''}{' '.join(cells)}{' …' if near.stop < len(tags) else ''}"
 
     def value(score: float) -> float:
         return _figure(math.exp(score)) if found.log_probabilities else round(score, 4)
@@ -112,6 +122,10 @@ def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most
                 contribution=round(sum(term.chosen - term.rival for term in rest), 4),
             )
         )
+    evidence = [
+        WordEffect(word=shown(each.word, _LONGEST_WORD), effect=_figure(each.effect))
+        for each in found.evidence[:most_reasons]
+    ]
     return ExplainResult(
         model=tagger.name,
         word=shown(found.words[index]),
@@ -127,6 +141,7 @@ def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most
         margin=None if found.margin is None else round(found.margin, 4),
         values=("probabilities" if found.log_probabilities else "weights") if reasons else None,
         reasons=reasons,
+        evidence=None if tagger.explainable else evidence,
         note=found.note,
     )
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from tagwright.decoding.compiled import Array
-from tagwright.decoding.lattice import Lattice
 from tagwright.models.card import Card
 from tagwright.tagging.entities import Labels
 from tagwright.tagging.tagger import Prediction, Tagger
@@ -30,14 +29,21 @@ class Cascade(Tagger):
         if light.labels != heavy.labels:
             raise ValueError("the models of a cascade must have the same labels")
         super().__init__(name, light.task, card, light.scorer, None, None)
-        self.light, self.second, self.heavy, self.threshold = light, second, heavy, threshold
+        self.light = light
+        self.second = second
+        self.heavy = heavy
+        self.threshold = threshold
 
     def predict(
         self, sentences: Iterable[Sequence[str]], confidence: bool = False, *, labels: Labels = None
     ) -> Prediction:
         sentences = list(sentences)
         first, doubted = doubts(self.light, self.second, sentences)
-        confidences, escalated = first.confidences or [], [doubt > self.threshold for doubt in doubted]
+        if set(self.chosen_types(labels)) & set(self.card.tasks[self.task].on_request):
+            # Which sentences are passed on must not depend on the types asked for.
+            first = self.light.predict(sentences, confidence=True, labels=labels)
+        confidences = first.confidences or []
+        escalated = [doubt > self.threshold for doubt in doubted]
         unsure = [at for at, passed_on in enumerate(escalated) if passed_on]
         better = self.heavy.predict([sentences[at] for at in unsure], confidence, labels=labels)
         for place, at in enumerate(unsure):
@@ -46,9 +52,9 @@ class Cascade(Tagger):
                 confidences[at] = better.confidences[place]
         return Prediction(first.tags, confidences if confidence else None, escalated)
 
-    def lattice(self, words: Sequence[str]) -> Lattice:
+    def decider(self, words: Sequence[str]) -> Tagger:
         (doubt,) = doubts(self.light, self.second, [words])[1]
-        return (self.heavy if doubt > self.threshold else self.light).lattice(words)
+        return self.heavy if doubt > self.threshold else self.light
 
     def trained_on(self, sentences: list[list[str]]) -> Array | None:
         light, heavy = self.light.trained_on(sentences), self.heavy.trained_on(sentences)

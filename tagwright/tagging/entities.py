@@ -72,10 +72,10 @@ def sentence_entities(
 
 def _with_rules(text: str, sentence: Sentence, names: list[Entity], rule_types: Collection[str]) -> list[Entity]:
     """A rule's match wins over the names that lie wholly inside it, and gives way to any other that it touches."""
-    for start, end, label, *value in find_by_rules(text, sentence.starts[0], sentence.ends[-1]):
+    for start, end, label, value in find_by_rules(text, sentence.starts[0], sentence.ends[-1]):
         touched = [name for name in names if name.start < end and start < name.end]
         if label in rule_types and all(start <= name.start and name.end <= end for name in touched):
-            match = Entity(text[start:end], label, start, end, value=value[0] if value else None, by_rule=True)
+            match = Entity(text[start:end], label, start, end, value=value, by_rule=True)
             names = [name for name in names if name not in touched] + [match]
     return sorted(names, key=lambda entity: entity.start)
 

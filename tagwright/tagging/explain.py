@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagwright.decoding.compiled import Array
+from tagwright.decoding.lattice import Lattice
+from tagwright.document import Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.models.catalogue import script_advice
 from tagwright.models.families import EXPLAINABLE
 from tagwright.models.scorer import Explainable, Term
-from tagwright.tagging.segmenter import segment
+from tagwright.tagging.evidence import WORDS_TRIED, Evidence, hiding_effects
 from tagwright.tagging.tagger import Tagger
 from tagwright.text.normalise import normalise
 
@@ -37,46 +39,32 @@ class Explanation:
     terms: list[Term]
     """Their `chosen - rival` add up to `margin`; the largest first. Empty for a neural model."""
     log_probabilities: bool
+    evidence: list[Evidence]
+    """For a neural model: the words whose hiding lowers the tag against the runner-up, the strongest first."""
     note: str | None
 
 
 def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explanation:
     """For the `occurrence`th `word` in `text`, counted from 1."""
-    sentences = segment(text, tagger.lang)
-    places = [(sentence, index) for sentence in sentences for index in range(len(sentence.words))]
-    found = [(sentence, index) for sentence, index in places if sentence.words[index] == word] or [
-        (sentence, index) for sentence, index in places if _folded(sentence.words[index]) == _folded(word)
-    ]
-    if not found:
-        words = [sentence.words[index] for sentence, index in places]
-        near = [each for each in dict.fromkeys(words) if each in word or word in each] or words
-        raise TagwrightError(
-            f"{brief(word)} is not a word of the text. Give one word as it is split: {brief(near[:20], 300)}."
-        )
-    if not 1 <= occurrence <= len(found):
-        raise TagwrightError(
-            f"{brief(word)} occurs {len(found)} time(s), so occurrence {occurrence} does not exist. "
-            f"Use 1 to {len(found)}."
-        )
-    sentence, index = found[occurrence - 1]
+    sentence, index = _find_word(tagger.segment([text])[0], word, occurrence)
     tagger.annotate([sentence])
     if sentence.unknown_script:
         raise TagwrightError(script_advice(tagger.name, sentence.unknown_script))
 
-    lattice = tagger.lattice(sentence.words)
-    best, marginals = lattice.best_path(), lattice.posterior()[0][index]
-    without = lattice.emissions.copy()
-    without[index, best[index]] = -np.inf
-    narrowed = replace(lattice, emissions=without)
-    rival: Array | None = narrowed.best_path()
-    if rival is not None and narrowed.path_score(rival) == -np.inf:
-        rival = None
-
-    scorer, terms, note = tagger.scorer, [], None
-    if not tagger.explainable or not isinstance(scorer, Explainable):
-        note = f"{tagger.name} is a neural model and has no feature-level reasons. These do: {', '.join(EXPLAINABLE)}."
+    words = sentence.plain_words or sentence.words
+    tagger = tagger.decider(words)
+    lattice = tagger.lattice(words)
+    best = lattice.best_path()
+    rival = _best_rival(lattice, index, best[index])
+    marginals = lattice.posterior()[0][index]
+    scorer = tagger.scorer
+    terms: list[Term] = []
+    evidence: list[Evidence] = []
+    if rival is not None and isinstance(scorer, Explainable):
+        terms = [term for term in scorer.terms(words, best, rival) if term.chosen != term.rival]
     elif rival is not None:
-        terms = [term for term in scorer.terms(sentence.words, best, rival) if term.chosen != term.rival]
+        effects = hiding_effects(tagger, words, index, best[index], rival[index])
+        evidence = [Evidence(sentence.words[at], at, effect) for at, effect in effects.items() if effect > 0]
     others = [label for label in np.argsort(-marginals) if label != best[index] and marginals[label] > 0]
     return Explanation(
         words=sentence.words,
@@ -91,8 +79,47 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
         margin=None if rival is None else lattice.path_score(best) - lattice.path_score(rival),
         terms=sorted(terms, key=lambda term: -abs(term.chosen - term.rival)),
         log_probabilities=isinstance(scorer, Explainable) and scorer.log_probabilities,
-        note=note,
+        evidence=sorted(evidence, key=lambda each: -each.effect),
+        note=None if isinstance(scorer, Explainable) else _evidence_note(tagger.name),
     )
+
+
+def _evidence_note(model: str) -> str:
+    return (
+        f"{model} is a neural model and has no feature-level reasons; these do: {', '.join(EXPLAINABLE)}. "
+        f"The evidence comes from hiding each word within {WORDS_TRIED} of this one and running {model} again. "
+        "An effect is the fall in the log odds of the tag against the runner-up. Effects do not add up."
+    )
+
+
+def _find_word(sentences: list[Sentence], word: str, occurrence: int) -> tuple[Sentence, int]:
+    """Its sentence, and its index there. Case and typography count only if they tell occurrences apart."""
+    places = [(sentence, index) for sentence in sentences for index in range(len(sentence.words))]
+    exact = [(sentence, index) for sentence, index in places if sentence.words[index] == word]
+    found = exact or [
+        (sentence, index) for sentence, index in places if _folded(sentence.words[index]) == _folded(word)
+    ]
+    if not found:
+        words = [sentence.words[index] for sentence, index in places]
+        near = [each for each in dict.fromkeys(words) if each in word or word in each] or words
+        raise TagwrightError(
+            f"{brief(word)} is not a word of the text. Give one word as it is split: {brief(near[:20], 300)}."
+        )
+    if not 1 <= occurrence <= len(found):
+        raise TagwrightError(
+            f"{brief(word)} occurs {len(found)} time(s), so occurrence {occurrence} does not exist. "
+            f"Use 1 to {len(found)}."
+        )
+    return found[occurrence - 1]
+
+
+def _best_rival(lattice: Lattice, index: int, label: int) -> Array | None:
+    """The best path that gives the word at `index` another label, if there is one."""
+    emissions = lattice.emissions.copy()
+    emissions[index, label] = -np.inf
+    narrowed = replace(lattice, emissions=emissions)
+    rival = narrowed.best_path()
+    return None if narrowed.path_score(rival) == -np.inf else rival
 
 
 def _folded(word: str) -> str:

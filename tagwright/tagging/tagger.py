@@ -19,6 +19,7 @@ from tagwright.models.scorer import Scorer
 from tagwright.spans import entity_types
 from tagwright.tagging.entities import Labels, entity_tags, resolve_types, sentence_entities, spaced_sentence
 from tagwright.tagging.further_types import FurtherTypes
+from tagwright.tagging.lemmas import lemmatize
 from tagwright.tagging.segmenter import segment_many
 from tagwright.task import task_named
 from tagwright.text.scripts import unknown_script
@@ -97,11 +98,15 @@ class Tagger:
         labels = None if labels is None else self.chosen_types(labels)
         for batch in batched(texts, _text_length, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
             with collector_paused():
-                split = segment_many(batch, self.lang)
+                split = self.segment(batch)
                 every_sentence = [sentence for sentences in split for sentence in sentences]
                 self.annotate(every_sentence, confidence, labels=labels, lemmas=lemmas)
             for text, sentences in zip(batch, split, strict=True):
                 yield Document(text, self.name, self.task, sentences, self.entities(text, sentences, labels))
+
+    def segment(self, texts: Sequence[str]) -> list[list[Sentence]]:
+        """Each text's sentences, ready for `annotate`."""
+        return segment_many(texts, self.lang)
 
     def tag_words(self, sentences: Iterable[Sequence[str]], *, labels: Labels = None) -> list[list[str]]:
         """Tags for ready-split sentences; IOB2 tags for ner. Rules read the words with a space between each two."""
@@ -140,14 +145,19 @@ class Tagger:
         self, sentences: list[Sentence], confidence: bool = False, *, labels: Labels = None, lemmas: bool = False
     ) -> None:
         """Fills in sentences from the segmenter."""
-        prediction = self.predict([sentence.words for sentence in sentences], confidence, labels=labels)
+        words = [sentence.plain_words or sentence.words for sentence in sentences]
+        prediction = self.predict(words, confidence, labels=labels)
         scripts = self.card.scripts
         for sentence, tags, escalated in zip(sentences, prediction.tags, prediction.escalated, strict=True):
             sentence.tags = tags
             sentence.escalated = escalated
             sentence.unknown_script = unknown_script(sentence.words, scripts) if scripts else None
         for sentence, claimed in zip(sentences, prediction.confidences or (), strict=False):
-            sentence.confidences = [0.0] * len(claimed) if sentence.unknown_script else claimed
+            is_guess = sentence.unknown_script or sentence.other_language
+            sentence.confidences = [0.0] * len(claimed) if is_guess else claimed
+        if lemmas:
+            for sentence, found in zip(sentences, lemmatize(self.card, self.task, words, prediction.tags), strict=True):
+                sentence.lemmas = found
 
     def predict(
         self, sentences: Iterable[Sequence[str]], confidence: bool = False, *, labels: Labels = None
@@ -176,9 +186,13 @@ class Tagger:
         marginals = lattice.posterior()[0][np.arange(len(path)), path].tolist() if confidence else []
         return self._names[path].tolist(), marginals
 
+    def decider(self, words: Sequence[str]) -> "Tagger":
+        """The tagger whose scores decide this sentence."""
+        return self
+
     def lattice(self, words: Sequence[str]) -> Lattice:
         """The scores that decide one sentence, over `labels`."""
-        return self.lattices([_word_list(words)])
+        return self.decider(words).lattices([_word_list(words)])
 
     def lattices(self, sentences: list[list[str]]) -> Lattice:
         """As `lattice`, for several sentences end to end."""
