@@ -26,7 +26,7 @@ from tagwright.models.encoders.session import new_session
 TorchBuilder = Callable[[], tuple[Any, Any, dict[str, Any]]]
 # This one gives an ONNX model with no torch, or None for a kind of encoder that only torch can read.
 GraphBuilder = Callable[[], tuple[Any, Tokenizer, dict[str, Any]] | None]
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 3
 # On a processor, a batch's activations then stay in its cache.
 _CPU_BATCH_PIECES, _GPU_BATCH_PIECES = 512, 16_384
 _LOADED: WeakValueDictionary[str, "Engine"] = WeakValueDictionary()

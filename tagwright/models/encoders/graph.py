@@ -105,16 +105,17 @@ class GraphWriter:
         mixed = self.add("MultiHeadAttention", *projections, biases, mask, domain=_FUSED, num_heads=heads)
         attended = self._added_to(states, f"{name}.attention.output", mixed)
         wide = self._product(f"{name}.intermediate.dense", attended)
-        active = self.add("BiasGelu", wide, self.constant(tensors[f"{name}.intermediate.dense.bias"]), domain=_FUSED)
+        # The tanh form takes half the time, and differs by far less than 8 bits can show.
+        active = self.add("FastGelu", wide, self.constant(tensors[f"{name}.intermediate.dense.bias"]), domain=_FUSED)
         return self._added_to(attended, f"{name}.output", active, output)
 
     def _added_to(self, states: str, block: str, source: str, output: str | None = None) -> str:
         """The block's projection of `source`, added to `states` and normalised."""
         projected = self._product(f"{block}.dense", source)
         bias = self.constant(self._weights.tensors[f"{block}.dense.bias"])
-        inputs = projected, states, *self._norm(block), bias
+        total = self.add("Add", self.add("Add", projected, bias), states)
         epsilon = self._weights.config["layer_norm_eps"]
-        return self.add("SkipLayerNormalization", *inputs, output=output, domain=_FUSED, epsilon=epsilon)
+        return self.add("LayerNormalization", total, *self._norm(block), output=output, epsilon=epsilon)
 
     def _product(self, layer: str, source: str) -> str:
         return self.add("MatMul", source, self.constant(self._weights.tensors[f"{layer}.weight"].T))

@@ -100,7 +100,8 @@ class _Rewriter:
             source = self._add("Mul", [source, self._constant(1 / self._smoothing[source])])
         largest = self._add("ReduceMax", [self._add("Abs", [source]), self._last_axis])
         reach = self._add("Add", [largest, self._tiny])
-        return self._add("QuantizeLinear", [self._add("Div", [source, reach]), self._step, self._zero]), reach
+        within_one = self._add("Div", [source, reach])
+        return self._add("QuantizeLinear", [within_one, self._step, self._zero]), reach
 
     def _constant(self, value: Any) -> str:
         name = f"q_constant{len(self._graph.initializer)}"

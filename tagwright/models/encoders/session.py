@@ -12,7 +12,9 @@ def new_session(model: Path | bytes) -> onnxruntime.InferenceSession:
     # Left to itself it takes every core of the host, whatever this process may use, and spins on them.
     options.intra_op_num_threads = _threads()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    # On a processor the fused form takes nine times as long as an addition and a plain layer norm.
+    unfused = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], disabled_optimizers=unfused)
 
 
 def _threads() -> int:
