@@ -54,8 +54,9 @@ def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress
             f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for "
             f"{tagger.lang}.{workspace.advice('find_phrases', 'Use find_phrases.')}"
         )
-    tagged = tagged_source(workspace, source, tagger, progress, lemmas=call.lemmas)
-    nouns = tagged.derived("nouns", (), lambda: search.describe_nouns(tagged.documents(progress), lemmas=call.lemmas))
+    tagged = tagged_source(workspace, source, tagger, progress)
+    documents = tagged.documents(progress, lemmas=call.lemmas)
+    nouns = tagged.derived("nouns", call.lemmas, lambda: search.describe_nouns(documents, lemmas=call.lemmas))
 
     def item_at(number: int) -> Noun:
         noun = nouns[number]

@@ -64,19 +64,21 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, progress: Progress
     types = tuple(pattern.by_type)
     tagged = []
     if pattern.by_tag or call.lemmas or not types:
-        tagged.append(tagged_source(workspace, read_source(workspace, call), pos, progress, lemmas=call.lemmas))
+        tagged.append(tagged_source(workspace, read_source(workspace, call), pos, progress))
     if ner and types:
         tagged.append(tagged_source(workspace, read_source(workspace, call), ner, progress, types=types))
     examples = 1 if call.examples is None else call.examples
 
     def search() -> "list[library.Phrase]":
-        documents = tagged[-1].documents(progress, types)
-        if len(tagged) > 1:
-            pairs = zip(tagged[0].documents(progress), documents, strict=True)
+        if len(tagged) == 1:
+            documents = tagged[0].documents(progress, types, call.lemmas)
+        else:
+            with_tags = tagged[0].documents(progress, lemmas=call.lemmas)
+            pairs = zip(with_tags, tagged[1].documents(progress, types), strict=True)
             documents = ((passage, with_entities(words, names)) for (passage, words), (_, names) in pairs)
         return count_matches(documents, pattern, lemmas=call.lemmas, examples=examples)
 
-    phrases = tagged[0].derived("phrases", (call.pattern, examples, ner), search)
+    phrases = tagged[0].derived("phrases", (call.pattern, examples, call.lemmas, ner), search)
 
     def item_at(number: int) -> Phrase:
         phrase = phrases[number]

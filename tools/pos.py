@@ -78,7 +78,7 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
             advice = workspace.advice("find_entities", "Call find_entities for it.")
             raise TagwrightError(f"{tag} is a type of name, not a part of speech.{advice}")
         check_choice(f"{tagger.task} tag", tag, labels)
-    tagged = tagged_source(workspace, source, tagger, progress, confidence=call.confidence, lemmas=call.lemmas)
+    tagged = tagged_source(workspace, source, tagger, progress, confidence=call.confidence)
     kept = frozenset(map(labels.index, keep or labels))
     word_bytes = _WORD_BYTES + _DETAIL_BYTES if call.offsets or call.confidence else _WORD_BYTES
     budget = workspace.result_bytes * 3 // 4
@@ -90,11 +90,12 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
         at, first, stop = parts[number]
         words = [word for word in range(first, stop) if tagged.tags[word] in kept]
         passage = tagged.passages[tagged.owners[at]]
+        lemmas = tagged.lemmas(at) if call.lemmas else None
         return TaggedWords(
             **tagged.place(at),
             words=[shown(passage.text[tagged.starts[word] : tagged.ends[word]]) for word in words],
             tags=[labels[tagged.tags[word]] for word in words],
-            lemmas=[shown(tagged.lemmas[word]) for word in words] if call.lemmas else None,
+            lemmas=[shown(lemmas[word - tagged.edges[at]]) for word in words] if lemmas else None,
             starts=[passage.offset + tagged.starts[word] for word in words] if call.offsets else None,
             ends=[passage.offset + tagged.ends[word] for word in words] if call.offsets else None,
             confidences=[round(tagged.confidences[word], 3) for word in words] if call.confidence else None,

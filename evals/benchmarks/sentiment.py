@@ -11,7 +11,7 @@ from tagwright.demos.sentiment import judge_all, local_judge, opinions_in
 from tagwright.evals.report.figures import points
 from tagwright.io.corpus.aspects import Review, read_aspects
 from tagwright.io.corpus.sources import locate
-from tagwright.prompts.llm.asker import Asker
+from tagwright.prompts.llm.client import CachedClient
 from tagwright.prompts.llm.endpoint import Endpoint
 from tagwright.prompts.llm.messages import Request
 from tagwright.tagging.loading import load
@@ -48,8 +48,8 @@ def _report(name: str, reviews: list[Review], found: list[Verdicts]) -> None:
     )
 
 
-def _prompted(asker: Asker, review: Review) -> Verdicts:
-    reply = asker.ask(
+def _prompted(client: CachedClient, review: Review) -> Verdicts:
+    reply = client.ask(
         Request(messages=[*_PROMPT, {"role": "user", "content": review.text}], max_output_tokens=60)
     ).text.lower()
     listed = re.findall(r"(?m)^\W*(.+?): *(positive|negative|neutral)", reply)
@@ -63,6 +63,7 @@ def _prompted(asker: Asker, review: Review) -> Verdicts:
 def main(
     split: str = "dev",
     limit: int = 500,
+    model: str = "default",
     llm: Annotated[str | None, typer.Option(help="Also score a prompt alone, on a sample.")] = None,
     base_url: str | None = None,
     sample: int = 20,
@@ -70,7 +71,7 @@ def main(
     reviews = read_aspects(locate("mams-atsa", split))
     reviews = random.Random(0).sample(reviews, min(limit, len(reviews)))
     judge, texts = local_judge(), [review.text for review in reviews]
-    opinions = [list(opinions_in(document)) for document in load().tag_many(texts)]
+    opinions = [list(opinions_in(document)) for document in load(model).tag_many(texts)]
     judge_all([each for own in opinions for each in own], judge)
     systems = {
         "noun by noun": [[(each.start, each.end, each.polarity) for each in own] for own in opinions],
@@ -81,12 +82,12 @@ def main(
     for name, found in systems.items():
         _report(name, reviews, found)
     if llm:
-        asker = Asker(Endpoint(llm=llm, base_url=base_url, timeout=3600))
+        client = CachedClient(Endpoint(llm=llm, base_url=base_url, timeout=3600))
         _report(f"noun by noun, {sample} sentences", reviews[:sample], systems["noun by noun"][:sample])
         _report(
             f"a prompt alone, {sample} sentences",
             reviews[:sample],
-            [_prompted(asker, review) for review in reviews[:sample]],
+            [_prompted(client, review) for review in reviews[:sample]],
         )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tagwright.document import Document, Sentence
 from tagwright.errors import TagwrightError, needs_extra
 from tagwright.progress import Progress, no_progress
-from tagwright.prompts.llm.asker import Asker
+from tagwright.prompts.llm.client import CachedClient
 from tagwright.prompts.llm.messages import Request, RequestFailed
 from tagwright.search.clauses import Clause
 from tagwright.search.descriptions import NounMention, nouns_in
@@ -19,6 +19,9 @@ SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 POLARITIES = ("positive", "negative", "neutral")
 # From pieces of text to one of `POLARITIES` for each, or "unjudged".
 Judge = Callable[[list[str]], list[str]]
+# What follows one of these is often of the other polarity than what precedes it.
+_ASIDES = ("except", "despite", "(", ")")
+_REACH = 80  # words on either side of a noun
 _EXAMPLES = {
     "the soup was lovely": "positive",
     "staff not friendly": "negative",
@@ -48,19 +51,29 @@ def opinions_in(document: Document) -> Iterator[Opinion]:
             start, end = sentence.starts[noun.first], sentence.ends[noun.stop - 1]
             name = one_line(document.text[start:end]).lower()
             # A clause says more than a description does, unless it says different things of different nouns.
-            if noun.descriptions and not noun.quoted and len(said[noun.clause]) > 1:
-                evidence = f"the {name} is {' and '.join(noun.descriptions)}"
+            if not noun.descriptions or noun.quoted or len(said[noun.clause]) == 1:
+                evidence = _part_of_clause(document.text, sentence, noun)
+            elif noun.predicate:
+                first, stop = noun.predicate
+                evidence = f"the {name} {document.text[sentence.starts[first] : sentence.ends[stop - 1]]}"
             else:
-                evidence = _clause_text(document.text, sentence, noun)
+                evidence = f"the {name} is {' and '.join(noun.descriptions)}"
             yield Opinion(name, start, end, noun.descriptions, evidence)
 
 
-def _clause_text(text: str, sentence: Sentence, noun: NounMention) -> str:
-    """Without the "but" or the comma that opens it, which would colour the verdict."""
-    first = noun.clause.first
+def _part_of_clause(text: str, sentence: Sentence, noun: NounMention) -> str:
+    """Without its asides, or the aside that holds the noun; and without an opening "but", which would colour it."""
+    first, stop, _ = noun.clause
+    for at in range(max(first + 1, noun.first - _REACH), min(stop, noun.stop + _REACH)):
+        if sentence.words[at].lower() in _ASIDES:
+            if at < noun.first:
+                first = at
+            elif at >= noun.stop and not (noun.predicate and at <= noun.predicate[0]):
+                stop = min(stop, at)
+    first, stop = max(first, noun.first - _REACH), min(stop, noun.stop + _REACH)
     while first < noun.first and sentence.tags[first] in ("CCONJ", "PUNCT", "SCONJ"):
         first += 1
-    return text[sentence.starts[first] : sentence.ends[noun.clause.stop - 1]]
+    return text[sentence.starts[first] : sentence.ends[stop - 1]]
 
 
 def judge_all(opinions: list[Opinion], judge: Judge) -> None:
@@ -116,7 +129,7 @@ def local_judge(progress: Progress = no_progress) -> Judge:
     return judge
 
 
-def llm_judge(asker: Asker, progress: Progress = no_progress) -> Judge:
+def llm_judge(client: CachedClient, progress: Progress = no_progress) -> Judge:
     opening = [
         {
             "role": "system",
@@ -132,10 +145,10 @@ def llm_judge(asker: Asker, progress: Progress = no_progress) -> Judge:
     def verdict(text: str) -> str:
         request = Request(
             messages=[*opening, {"role": "user", "content": text}],
-            max_output_tokens=4000 if asker.model.may_reason else 16,
+            max_output_tokens=16,
         )
         try:
-            found = re.findall("|".join(POLARITIES), asker.ask(request).text.lower())
+            found = re.findall("|".join(POLARITIES), client.ask_with_room(request)[-1].text.lower())
         except RequestFailed as error:
             raise TagwrightError(f"A request failed ({error}). Run again; finished replies are kept.") from None
         return found[0] if found else "unjudged"

@@ -63,7 +63,7 @@ def _edges(words: list[str], tags: list[str]) -> list[int]:
 
 def _is_contrast(words: list[str], tags: list[str], at: int) -> bool:
     if words[at] == "but" and words[at - 1] in cues.BEFORE_EXCEPTING_BUT:
-        return False
+        return _subject_follows(tags, at + 1)
     if words[at] in ("yet", "however", "though") and tags[at] == "ADV" and not _subject_follows(tags, at + 1):
         return False  # "not yet clean"
     # With no noun or subject after it, the rest is still about the same thing: "small but tasty", "good -- not".

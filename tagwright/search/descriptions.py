@@ -32,6 +32,8 @@ class NounMention:
     """Such as "amazing", "not very bright" or "dies after two hours", in lower case."""
     quoted: bool = False
     """Whether its one description is its whole clause."""
+    predicate: tuple[int, int] | None = None
+    """The words that its clause says of it, verb and all, if it is a subject."""
 
 
 def nouns_in(text: str, sentence: Sentence) -> list[NounMention]:
@@ -206,6 +208,7 @@ class _ClauseReader:
             elif not noun.quoted:
                 # An earlier verb, as in "the soup served at lunch was cold", was not the main one.
                 noun.descriptions = list(descriptions)
+                noun.predicate = (start, self._clause.stop)
 
     def _predicate(self, start: int, verb: int | None) -> list[str]:
         """All that follows, less a plain "is". Only a bare list of adjectives is divided."""

@@ -113,3 +113,14 @@ def test_a_tool_that_is_not_served_is_never_named():
     ]
     assert [name for name in TOOLS if name in " ".join(said)] == ["find_entities"]
     assert box.call("tag_pos", {"text": "Hi"}).endswith("Choose one of: find_entities.")
+
+
+def test_lemmas_count_a_word_s_forms_as_one():
+    def call(name, **arguments):
+        text = "The batteries died. The battery is dying."
+        return TOOLS[name](Workspace(), {"text": text, "model": "bilstm", "lemmas": True} | arguments)
+
+    assert [(each.text, each.count) for each in call("find_phrases", pattern="NOUN").phrases] == [("battery", 2)]
+    assert [(each.text, each.count) for each in call("find_phrases", pattern='"die"').phrases] == [("die", 2)]
+    assert [(each.text, each.count) for each in call("describe_nouns").nouns] == [("battery", 2)]
+    assert "batteries/NOUN/battery\nbattery/NOUN/battery" in call("tag_pos", keep=["NOUN"]).text()

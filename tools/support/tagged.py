@@ -1,6 +1,5 @@
 """Tagged text held compactly, so that pages and searches of a large file need no second pass."""
 
-import sys
 import threading
 from array import array
 from collections.abc import Callable, Hashable, Iterator
@@ -14,6 +13,7 @@ from tagwright.io.passage import Passage
 from tagwright.models import catalogue
 from tagwright.models.families import FAMILIES
 from tagwright.progress import Progress
+from tagwright.tagging.lemmas import lemmatize
 from tagwright.tagging.segmenter import segment_many
 from tagwright.tagging.tagger import Tagger, batched
 from tagwright.tools.support.pages import place_fields
@@ -33,7 +33,6 @@ class Extras:
     """What a call needs beyond the usual tags. Calls that need the same share one tagging."""
 
     confidence: bool = False
-    lemmas: bool = False
     types: tuple[str, ...] = ()
 
 
@@ -44,13 +43,12 @@ def tagged_source(
     progress: Progress,
     *,
     confidence: bool = False,
-    lemmas: bool = False,
     types: tuple[str, ...] = (),
 ) -> "TaggedText":
     """`types` are the entity types that will be read from it."""
     # Rules run when entities are read, and the usual types are always tagged.
     further = set(types) & set(tagger.entity_types) - set(tagger.chosen_types(None))
-    extras = Extras(confidence, lemmas, tuple(sorted(further)))
+    extras = Extras(confidence, tuple(sorted(further)))
     if source.key is None:
         return TaggedText(tagger, source, extras).finished(progress)
     key = (tagger, extras, source.key)
@@ -71,11 +69,10 @@ class TaggedText:
         self.passages: list[Passage] = []
         self.edges = array("q", [0])  # (sentences + 1,): the first word of each
         self.owners = array("i")  # (sentences,): the passage of each
-        self.starts = array("i")  # (words,), as are the next four
+        self.starts = array("i")  # (words,), as are the next three
         self.ends = array("i")
         self.tags = array("H")
         self.confidences = array("f")
-        self.lemmas: list[str] = []
         self.unknown_scripts: dict[int, str] = {}
         self.other_languages: dict[int, str] = {}
         self._escalated = 0
@@ -90,7 +87,7 @@ class TaggedText:
 
     @property
     def size(self) -> int:
-        words = _BYTES_PER_WORD * (len(self.tags) + len(self.lemmas))
+        words = _BYTES_PER_WORD * len(self.tags)
         return self._source.size + words + _BYTES_PER_PASSAGE * len(self.passages)
 
     def _tag(self) -> Iterator[int]:
@@ -107,7 +104,7 @@ class TaggedText:
             sentences_done = 0
             for part in batched(owned, lambda pair: len(pair[1].words), step_words):
                 sentences = [sentence for _, sentence in part]
-                tagger.annotate(sentences, extras.confidence, labels=extras.types or None, lemmas=extras.lemmas)
+                tagger.annotate(sentences, extras.confidence, labels=extras.types or None)
                 for owner, sentence in part:
                     self._store(owner, sentence, numbers)
                 sentences_done += len(part)
@@ -125,7 +122,6 @@ class TaggedText:
         self.ends.extend(sentence.ends)
         self.tags.extend(map(numbers.__getitem__, sentence.tags))
         self.confidences.extend(sentence.confidences or ())
-        self.lemmas.extend(map(sys.intern, sentence.lemmas or ()))
         self.edges.append(len(self.tags))
 
     def finished(self, progress: Progress) -> "TaggedText":
@@ -175,7 +171,9 @@ class TaggedText:
             notes.append(f"{self._escalated} of {len(self)} sentences were escalated to bert")
         return notes
 
-    def documents(self, progress: Progress, types: tuple[str, ...] = ()) -> Iterator[tuple[Passage, Document]]:
+    def documents(
+        self, progress: Progress, types: tuple[str, ...] = (), lemmas: bool = False
+    ) -> Iterator[tuple[Passage, Document]]:
         """As the library's searches read them, with the entities of `types`."""
         for owner, numbers in groupby(range(len(self)), self.owners.__getitem__):
             passage = self.passages[owner]
@@ -184,8 +182,21 @@ class TaggedText:
                 if at % _STEP_SENTENCES == _STEP_SENTENCES - 1:
                     progress(0, None)  # so that a search can be cancelled
                 sentences.append(self._sentence(at))
+            if lemmas:
+                self._add_lemmas(sentences)
             entities = self.tagger.entities(passage.text, sentences, types) if types else []
             yield passage, Document(passage.text, self.tagger.name, self.tagger.task, sentences, entities)
+
+    def lemmas(self, at: int) -> list[str]:
+        """Of one sentence. They follow from words and tags, so asking for them takes no second tagging."""
+        sentence = self._sentence(at)
+        self._add_lemmas([sentence])
+        return sentence.lemmas or []
+
+    def _add_lemmas(self, sentences: list[Sentence]) -> None:
+        words, tags = [each.words for each in sentences], [each.tags for each in sentences]
+        for sentence, lemmas in zip(sentences, lemmatize(self.tagger.card, self.tagger.task, words, tags), strict=True):
+            sentence.lemmas = lemmas
 
     def _sentence(self, at: int) -> Sentence:
         words = slice(self.edges[at], self.edges[at + 1])
@@ -197,7 +208,6 @@ class TaggedText:
             confidences=self.confidences[words].tolist() or None,
             unknown_script=self.unknown_scripts.get(at),
             other_language=self.other_languages.get(at),
-            lemmas=self.lemmas[words] or None,
         )
 
     def words(self, at: int) -> list[str]:
