@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from tagwright.cli import common
+from tagwright.cli import common, findings
 from tagwright.errors import TagwrightError, check_choice, needs_extra
 from tagwright.text.normalise import printable
 
@@ -34,6 +34,11 @@ def tag(
     ] = None,
     lemmas: Annotated[bool, Option("--lemmas", help="Add each word's dictionary form.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add each tag's probability.")] = False,
+    counts: Annotated[bool, Option("--counts", help="List each entity once, with its mentions and documents.")] = False,
+    near: Annotated[str | None, Option(help="List the entities that share a sentence with this name.")] = None,
+    pattern: Annotated[str | None, Option(help="""Count the phrases that match, such as 'PER "said"'.""")] = None,
+    describe: Annotated[bool, Option("--describe", help="List the nouns, with what is said of each.")] = False,
+    limit: Annotated[int | None, Option(min=1, help="List only this many entities, phrases or nouns.")] = None,
     columns: Annotated[
         list[str] | None, Option("--column", help="A column or JSONL field that holds text. Repeatable.")
     ] = None,
@@ -64,6 +69,7 @@ def tag(
         raise TagwrightError("Give either files, or --text TEXT, or text on standard input.")
     if text is not None and (columns or keep_columns):
         raise TagwrightError("--column and --keep-column are for tables, and --text is plain text. Leave them out.")
+    question = findings.Question(counts=counts, near=near, pattern=pattern, describe=describe, limit=limit)
     check_choice("format of standard input", stdin_format, _STDIN_FORMATS)
     inputs = read(files or [STANDARD_INPUT], columns or (), keep_columns or ()) if text is None else Inputs({})
     inputs.stdin_kind = stdin_format
@@ -74,7 +80,7 @@ def tag(
         model = str(Path(model).resolve())  # workers have other working folders
     job = Job(
         model=model,
-        task=task or ("ner" if labels else None),
+        task=task or ("ner" if labels or question.about_entities else None),
         lang=lang,
         decoder=decoder,
         beam=beam,
@@ -85,6 +91,7 @@ def tag(
         columns=tuple(inputs.columns),
         keep_columns=tuple(inputs.keep_columns),
     )
+    question.check(job, scheduler=scheduler, processes=jobs)
     if lemmas and (job.format == "html" or (job.format in ("text", "colour") and job.task == "ner")):
         raise TagwrightError("This format has no place for lemmas. Use --format jsonl, conllu or csv.")
 
@@ -94,7 +101,8 @@ def tag(
         else:
             passages = inputs if text is None else Passage(text).in_parts()
             with open_output(out) as file, _progress(inputs, to_terminal=not out and sys.stdout.isatty()) as on_batch:
-                total = write_tagged(job, passages, file, processes=jobs, on_batch=on_batch)
+                write = question.answer if question.is_asked else write_tagged
+                total = write(job, passages, file, processes=jobs, on_batch=on_batch)
     _say(total.notes())
     if inputs.cut_short:
         raise TagwrightError(

@@ -23,6 +23,7 @@ from tagwright.io.writers import FORMATS
 from tagwright.models import catalogue
 from tagwright.models.card import CARD_FILE
 from tagwright.tagging.loading import load
+from tagwright.task import task_named
 from tagwright.text.normalise import encodable
 
 if TYPE_CHECKING:
@@ -57,6 +58,17 @@ class Job:
     def tagger(self) -> "Tagger":
         with _LOADING:  # a worker loads its model once, however many threads it has
             return _load(self.model, self.task, self.lang, self.decoder, self.beam, self.model_card())
+
+    def for_patterns(self) -> tuple["Job", "Job"]:
+        """A job for parts of speech and one for entities. `default` does what this job's model cannot."""
+        is_bundled = catalogue.is_bundled(self.model)
+        own = replace(self, task=None if is_bundled and self.task == "ner" else self.task)
+        tagger = own.tagger()
+        if task_named(tagger.task).marks_spans:
+            return replace(self, model="default", task=None, lang=tagger.lang), own
+        cards = catalogue.bundled().values() if is_bundled else ()
+        finds_names = any(card.family == self.model and "ner" in card.tasks for card in cards)
+        return own, replace(self, model=self.model if finds_names else "default", task="ner", lang=tagger.lang)
 
     def model_card(self) -> bytes:
         """A folder's card holds the checksums of its weights, so it changes whenever the model is trained again."""
@@ -231,6 +243,23 @@ def _end_with_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def tagged_passages(
+    job: Job,
+    passages: Iterable[Passage],
+    total: Tally,
+    *,
+    processes: int = 1,
+    on_batch: Callable[[Tally], None] = lambda total: None,
+) -> Iterator[tuple[Passage, Document]]:
+    """For a search. `total` is kept up to date, and text that was all foreign is refused at the end."""
+    for tagged, tally in in_batches(tag_batch, job, passages, processes):
+        total.add(tally)
+        on_batch(total)
+        yield from tagged
+    if total.all_foreign:
+        raise TagwrightError(total.advice())
 
 
 def input_files(paths: list[Path]) -> tuple[dict[str, Path], list[Path]]:

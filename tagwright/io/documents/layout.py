@@ -1,9 +1,9 @@
-"""From words on a page to its paragraphs, headings, list items and cells. A PDF stores only where each word is."""
+"""From words on a page to its paragraphs, headings, list items and cells. Many PDFs say only where words are."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ _SPACE = 0.3
 
 _ALIGNED_POINTS = 0.3
 _NEARBY_LINES = 4
+_LINES_OF_A_SHORT_BLOCK = 6
 _JUSTIFIED_GAPS = 3  # fewer even gaps may as well be a row of short cells
 # Of the page's width. Stacked lines that are narrower are a list, unless they are in a table.
 _NARROWEST_COLUMN = 0.22
@@ -30,6 +31,9 @@ class Word(NamedTuple):
     bottom: float
     """In points, counted upwards."""
     height: float
+    line: int
+    block: int
+    """The number of its cell, list item or heading, in a PDF that marks those. Otherwise 0."""
 
 
 @dataclass(slots=True)
@@ -56,30 +60,50 @@ class _Line:
         return (self.words[len(self.words) // 2].bottom - below.words[len(below.words) // 2].bottom) / self.height
 
 
-def paragraphs_of(lines: list[list[Word]], page_width: float) -> list[str]:
+def paragraphs_of(words: list[Word], page_width: float) -> list[str]:
+    """Marks are trusted only for short blocks, since a table that lays out a page has whole articles for cells."""
+    paragraphs = []
+    for block, its_words in groupby(words, key=lambda word: word.block):
+        lines = [list(line) for _, line in groupby(its_words, key=lambda word: word.line)]
+        if block and len(lines) <= _LINES_OF_A_SHORT_BLOCK:
+            paragraphs.append([_Line(line, in_table=False) for line in lines])
+        else:
+            paragraphs += _by_position(lines, page_width)
+    return [text for paragraph in paragraphs if (text := _joined(paragraph))]
+
+
+def _by_position(lines: list[list[Word]], page_width: float) -> list[list[_Line]]:
     stacks: list[list[_Line]] = []
     for line in _split_at_cells(lines):
         if stacks and _is_under(stacks[-1][-1], line):
             stacks[-1].append(line)
         else:
             stacks.append([line])
-    paragraphs = [paragraph for stack in stacks for paragraph in _split_stack(stack, page_width)]
-    return [text for paragraph in paragraphs if (text := _joined(paragraph))]
+    return [paragraph for stack in stacks for paragraph in _split_stack(stack, page_width)]
+
+
+class _Gap(NamedTuple):
+    """More than a space, before a word that may start a cell."""
+
+    at: int
+    width: float
+    left: float
+    """Of the word."""
 
 
 def _split_at_cells(lines: list[list[Word]]) -> Iterator[_Line]:
-    """A cell starts after a clear gap, or after a gap a little over a space that lines up with one in a row nearby."""
-    gaps = [[(word.left - before.right) / before.height for before, word in pairwise(line)] for line in lines]
-    space = min(_SPACE, median([gap for line_gaps in gaps for gap in line_gaps] or [0]))
-    wide = [_wide_gaps(line_gaps, space) for line_gaps in gaps]
-    columns = [{round(line[at].left / _ALIGNED_POINTS) for at in ats} for line, ats in zip(lines, wide, strict=True)]
+    widths = [[(word.left - before.right) / before.height for before, word in pairwise(line)] for line in lines]
+    space = min(_SPACE, median([width for line_widths in widths for width in line_widths] or [0]))
+    gaps = [_wide_gaps(line, line_widths, space) for line, line_widths in zip(lines, widths, strict=True)]
     for number, line in enumerate(lines):
-        neighbours = columns[max(0, number - _NEARBY_LINES) : number] + columns[number + 1 : number + 1 + _NEARBY_LINES]
-        edges = {edge + slack for column in neighbours for edge in column for slack in (-1, 0, 1)}
+        nearby = gaps[max(0, number - _NEARBY_LINES) : number] + gaps[number + 1 : number + 1 + _NEARBY_LINES]
+        widest_at: dict[int, float] = {}
+        for gap in sorted(chain(*nearby), key=lambda gap: gap.width):
+            widest_at |= {round(gap.left / _ALIGNED_POINTS) + slack: gap.width for slack in (-1, 0, 1)}
         cuts = [
-            at
-            for at in wide[number]
-            if gaps[number][at - 1] > _CELL_GAP or round(line[at].left / _ALIGNED_POINTS) in edges
+            gap.at
+            for gap in gaps[number]
+            if _starts_cell(line, gap, widest_at.get(round(gap.left / _ALIGNED_POINTS), 0))
         ]
         if cuts[:1] == [1] and _ITEM_MARK.fullmatch(line[0].text):
             del cuts[0]
@@ -87,11 +111,27 @@ def _split_at_cells(lines: list[list[Word]]) -> Iterator[_Line]:
             yield _Line(line[first:stop], in_table=bool(cuts))
 
 
-def _wide_gaps(gaps: list[float], space: float) -> list[int]:
-    """The words that follow more than a space. In a justified line, every space is stretched alike."""
-    is_justified = len(gaps) >= _JUSTIFIED_GAPS and median(gaps) < min(1.1 * min(gaps), 2 * _CELL_GAP)
-    own_space = max(space, median(gaps)) if is_justified else space
-    return [at for at, gap in enumerate(gaps, 1) if gap > 1.15 * own_space]
+def _wide_gaps(line: list[Word], widths: list[float], space: float) -> list[_Gap]:
+    """In a justified line, most spaces are stretched alike."""
+    if len(widths) >= _JUSTIFIED_GAPS:
+        usual = median(widths)
+        alike = sum(abs(width - usual) < 0.1 * usual for width in widths)
+        if alike > 0.6 * len(widths) and usual < 2 * _CELL_GAP:
+            space = max(space, usual)
+    return [_Gap(at, width, line[at].left) for at, width in enumerate(widths, 1) if width > 1.15 * space]
+
+
+def _starts_cell(line: list[Word], gap: _Gap, aligned_width: float) -> bool:
+    """The widest cell of a column may end only a space before the next, so a narrow gap needs other evidence.
+
+    `aligned_width` is that of the widest gap that ends at the same place in a line nearby.
+    """
+    if gap.width > 2 * _CELL_GAP or aligned_width > 2 * _CELL_GAP:
+        return True
+    first_letter = line[gap.at].text[0]
+    reads_as_new = (first_letter.isupper() or first_letter.isdigit()) and line[gap.at - 1].text[-1] not in ",;"
+    signs = [reads_as_new, gap.width > _CELL_GAP, aligned_width > 0, aligned_width > _CELL_GAP]
+    return sum(signs) >= 2
 
 
 def _is_under(above: _Line, line: _Line) -> bool:

@@ -1,8 +1,10 @@
 """The text of a PDF, page by page."""
 
+import ctypes
 import re
 import threading
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import pypdfium2
@@ -15,6 +17,8 @@ from tagwright.io.files import UnreadableFile
 from tagwright.text.normalise import encodable
 
 _PDFIUM = threading.Lock()  # the library may be used by only one thread at a time
+_BLOCK_TYPES = ("TD", "TH", "LI", "H", "H1", "H2", "H3", "H4", "H5", "H6")
+_MOST_ELEMENTS = 100_000  # of one page's structure, which in a damaged file may hold a loop
 # PDFium writes this for a hyphen at the end of a line, and leaves the line end out.
 _BREAKING_HYPHEN = "\x02"
 _WORD = re.compile(rf"[^\s{_BREAKING_HYPHEN}]+{_BREAKING_HYPHEN}?")
@@ -30,7 +34,7 @@ def pdf_pages(path: Path, notes: list[str]) -> list[list[str]]:
             raise UnreadableFile(f"{path} has {len(document):,} pages, and the limit is {MOST_PAGES:,}. Split it.")
         for number in range(len(document)):
             with closing(document[number]) as page:
-                pages.append(paragraphs_of(_lines(page), page.get_width()))
+                pages.append(paragraphs_of(_words(page), page.get_width()))
                 if not pages[-1] and raw.FPDFPage_CountObjects(page) > 0:
                     scanned.append(number + 1)
     if not any(pages):
@@ -50,21 +54,53 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
         raise
 
 
-def _lines(page: pypdfium2.PdfPage) -> list[list[Word]]:
+def _words(page: pypdfium2.PdfPage) -> list[Word]:
     """In the order in which they were drawn, which is nearly always the order of reading."""
-    lines: list[list[Word]] = []
+    blocks = _marked_blocks(page)
+    words = []
     with closing(page.get_textpage()) as characters:
         # One at a time, since the text that PDFium gives in bulk is not numbered as its boxes are.
         text = "".join(chr(raw.FPDFText_GetUnicode(characters, at) or 0xFFFD) for at in range(characters.count_chars()))
-        previous_end = 0
+        line = previous_end = 0
         for match in _WORD.finditer(text):
+            if "\n" in text[previous_end : match.start()] or text[previous_end - 1] == _BREAKING_HYPHEN:
+                line += 1
+            previous_end = match.end()
             left, bottom, _, top = characters.get_charbox(match.start(), loose=True)
             right = characters.get_charbox(match.end() - 1, loose=True)[2]
-            if not lines or "\n" in text[previous_end : match.start()] or text[previous_end - 1] == _BREAKING_HYPHEN:
-                lines.append([])
-            lines[-1].append(Word(_spelling(match[0]), left, right, bottom, max(top - bottom, 1)))
-            previous_end = match.end()
-    return lines
+            mark = raw.FPDFPageObj_GetMarkedContentID(raw.FPDFText_GetTextObject(characters, match.start()))
+            words.append(
+                Word(_spelling(match[0]), left, right, bottom, max(top - bottom, 1), line, blocks.get(mark, 0))
+            )
+    return words
+
+
+def _marked_blocks(page: pypdfium2.PdfPage) -> dict[int, int]:
+    """For each piece of marked content, a number for the innermost cell, list item or heading that holds it."""
+    tree = raw.FPDF_StructTree_GetForPage(page)
+    if not tree:
+        return {}
+    blocks = {}
+    numbers = count(1)
+    kind = ctypes.create_string_buffer(64)
+    roots = range(raw.FPDF_StructTree_CountChildren(tree))
+    pending = [(raw.FPDF_StructTree_GetChildAtIndex(tree, at), 0) for at in roots]
+    for _ in range(_MOST_ELEMENTS):
+        if not pending:
+            break
+        element, block = pending.pop()
+        if not element:  # it is on another page
+            continue
+        length = raw.FPDF_StructElement_GetType(element, kind, len(kind))
+        if kind.raw[:length].decode("utf-16-le", "replace").rstrip("\0") in _BLOCK_TYPES:
+            block = next(numbers)
+        for at in range(raw.FPDF_StructElement_CountChildren(element)):
+            if child := raw.FPDF_StructElement_GetChildAtIndex(element, at):
+                pending.append((child, block))
+            elif (mark := raw.FPDF_StructElement_GetChildMarkedContentID(element, at)) >= 0:
+                blocks[mark] = block
+    raw.FPDF_StructTree_Close(tree)
+    return blocks
 
 
 def _spelling(word: str) -> str:

@@ -66,7 +66,9 @@ def _quotes_span_lines(path: Path, lines: Iterator[str], first_line: int, separa
                 return False  # a spreadsheet doubles every quote
             runs_on = any("\n" in cell or "\r" in cell for cell in cells)
             is_quoted = written.startswith('"')
-            if quotes_in_text or (is_quoted and not runs_on and (line == first_line or (width == 1 and "," in written))):
+            if quotes_in_text or (
+                is_quoted and not runs_on and (line == first_line or (width == 1 and "," in written))
+            ):
                 surely_quoted = True
             if ("," in written and not is_quoted) or (runs_on and cells[-1][-1:].isdigit()):  # as in 15", for inches
                 runs_on_are_usual = False
