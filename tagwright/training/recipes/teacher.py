@@ -23,7 +23,7 @@ from tagwright.training.neural.example import Example
 from tagwright.training.recipes.data.raw_text import text_to_label
 from tagwright.training.recipes.workshop import SEED, Workshop
 
-TAUGHT_WORDS = 1_200_000
+TAUGHT_WORDS = 900_000
 _CHUNK_WORDS = 10_000
 
 
