@@ -8,8 +8,10 @@ from tagwright.document import Sentence
 from tagwright.models.card import read_card
 from tagwright.models.catalogue import BUNDLED
 from tagwright.models.families import load_scorer
+from tagwright.models.folder import read_tensors, unpack_words
 from tagwright.models.scorer import Scorer
 from tagwright.task import SENTENCE_ENDS
+from tagwright.text.languages import LANGUAGES
 from tagwright.text.segment import split_texts
 
 MODEL_FOLDER = BUNDLED / "en" / f"crf-{SENTENCE_ENDS.name}"
@@ -21,7 +23,16 @@ def segment(text: str, lang: str = "en") -> list[Sentence]:
 
 
 def segment_many(texts: Sequence[str], lang: str = "en") -> list[list[Sentence]]:
-    return split_texts(texts, lang, _score_boundaries)
+    return split_texts(texts, lang, _score_boundaries, vocabulary(lang))
+
+
+@cache
+def vocabulary(lang: str) -> frozenset[str]:
+    """The language's common words in lower case, as a bundled model lists them; none if it has no such model."""
+    folder = MODEL_FOLDER if lang == "en" else BUNDLED / lang / "crf-upos"
+    if lang not in LANGUAGES or not folder.is_dir():
+        return frozenset()
+    return frozenset(unpack_words(read_tensors(folder, read_card(folder))["lexicon"]))
 
 
 def _score_boundaries(runs: list[list[str]]) -> Lattice:

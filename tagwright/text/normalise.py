@@ -1,5 +1,6 @@
 """The copy of a word that models read. The user's text is never changed."""
 
+import html
 import unicodedata
 
 import regex
@@ -8,11 +9,21 @@ _TYPOGRAPHY = str.maketrans({"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cs}]+")
 _SURROGATE = regex.compile(r"\p{Cs}")
 _CONTROL = regex.compile(r"(?![\t\n])\p{Cc}")
+_LINE_END_HYPHEN = regex.compile(r"[-‐\u00ad][ \t]*+[\r\n]\s*+")
 _LONGEST = 256
 _SHOUTED_WORDS = 3
 
 
 def normalise(word: str) -> str:
+    """A word of a text as it is compared: joined if a line broke it, with its HTML entities decoded, and folded."""
+    if "\n" in word or "\r" in word:
+        word = _LINE_END_HYPHEN.sub("", word)
+    if "&" in word and ";" in word:
+        word = html.unescape(word) or word
+    return _folded(word)
+
+
+def _folded(word: str) -> str:
     """`word` with straight quotes, compatibility forms folded and invisible characters removed."""
     if word.isascii():
         return word
@@ -22,10 +33,10 @@ def normalise(word: str) -> str:
 
 
 def readable(words: list[str]) -> list[str]:
-    """A sentence normalised, and lower-cased if it is all capitals, where case tells nothing."""
+    """A sentence folded, and lower-cased if it is all capitals, where case tells nothing."""
     joined = "".join(words)
     if not joined.isascii():
-        words = [word if word.isascii() else normalise(word) for word in words]
+        words = [word if word.isascii() else _folded(word) for word in words]
     if joined.isupper() and sum(len(word) > 1 and word.isalpha() for word in words) >= _SHOUTED_WORDS:
         return [word.lower() for word in words]
     return words

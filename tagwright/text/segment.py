@@ -1,38 +1,76 @@
 """From raw text to sentences and words with exact offsets."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
 
+from tagwright.decoding.compiled import Array
 from tagwright.document import Sentence
+from tagwright.text.languages import LANGUAGES
+from tagwright.text.markup import plain_copy
 from tagwright.text.sentences import BoundaryModel, sentence_ends
 from tagwright.text.words import split_words
 
 # A blank line, so that nothing found in one text of a batch can reach into the next.
 _BETWEEN_TEXTS = "\n\n"
+# The treebanks give the full stop of these to the sentence when they end one.
+_GIVE_UP_STOP = frozenset(["etc.", "al.", "usw.", "ecc.", "enz."])
 
 
-def split_texts(texts: Sequence[str], lang: str, model: BoundaryModel) -> list[list[Sentence]]:
-    """For each text, its sentences, with no tags yet."""
-    joined = _BETWEEN_TEXTS.join([*texts, ""])
-    words, offsets = split_words(joined)
+def split_texts(
+    texts: Sequence[str], lang: str, model: BoundaryModel, vocabulary: Container[str]
+) -> list[list[Sentence]]:
+    """For each text, its sentences, with no tags yet. `vocabulary` holds the language's words, in lower case."""
+    written = _BETWEEN_TEXTS.join([*texts, ""])
+    plain, places = plain_copy(written, vocabulary)
+    words, offsets = split_words(plain, lang)
     found: list[list[Sentence]] = [[] for _ in texts]
     if not words:
         return found
-    cuts = [0, *sentence_ends(joined, words, offsets, lang, model)]
+    cuts = [0, *sentence_ends(plain, words, offsets, lang, model)]
+    respelt: dict[int, str] = {}
+    if places is not None:
+        offsets, respelt = _as_written(written, offsets, places)
+
     origins = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
-    owners = [bisect_right(origins, start) - 1 for start in offsets[cuts[:-1], 0].tolist()]
+    owners = np.searchsorted(origins, offsets[cuts[:-1], 0], "right") - 1
     if len(texts) > 1:
         offsets -= np.repeat(np.take(origins, owners), np.diff(cuts))[:, None]
     starts, ends = offsets.T.tolist()
-    for (first, stop), owner in zip(pairwise(cuts), owners, strict=True):
-        sentence = Sentence(words[first:stop], [], starts[first:stop], ends[first:stop])
-        if sentence.words[-1] in ("etc.", "al."):
-            # The treebank gives the full stop of these to the sentence when they end one.
-            sentence.words[-1:] = sentence.words[-1][:-1], "."
-            sentence.starts.append(sentence.ends[-1] - 1)
-            sentence.ends.insert(-1, sentence.ends[-1] - 1)
+    sentences = [
+        Sentence(words[first:stop], [], starts[first:stop], ends[first:stop]) for first, stop in pairwise(cuts)
+    ]
+
+    for (word, spelling), number in zip(
+        respelt.items(), np.searchsorted(cuts, list(respelt), "right") - 1, strict=True
+    ):
+        sentence = sentences[number]
+        sentence.plain_words = sentence.plain_words or sentence.words.copy()
+        sentence.words[word - cuts[number]] = spelling
+    marks_ordinals = lang in LANGUAGES and LANGUAGES[lang].marks_ordinals
+    for sentence, owner in zip(sentences, owners.tolist(), strict=True):
+        last = sentence.words[-1]
+        if last in _GIVE_UP_STOP or (marks_ordinals and last[-1] == "." and last[:-1].isdigit()):
+            _detach_stop(sentence)
         found[owner].append(sentence)
     return found
+
+
+def _as_written(text: str, plain_offsets: Array, places: Array) -> tuple[Array, dict[int, str]]:
+    """The offsets in `text`, and by their numbers the words that are spelt otherwise there."""
+    offsets = places[plain_offsets]
+    respelt = {}
+    for word in np.flatnonzero(np.diff(offsets) != np.diff(plain_offsets)).tolist():
+        start, end = offsets[word]
+        # A line can break between the two words of "cannot".
+        respelt[word] = text[start:end].rstrip()
+        offsets[word, 1] = start + len(respelt[word])
+    return offsets, respelt
+
+
+def _detach_stop(sentence: Sentence) -> None:
+    for words in filter(None, (sentence.words, sentence.plain_words)):
+        words[-1:] = words[-1][:-1], "."
+    sentence.starts.append(sentence.ends[-1] - 1)
+    sentence.ends.insert(-1, sentence.ends[-1] - 1)

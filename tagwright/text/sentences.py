@@ -1,15 +1,17 @@
-"""Where sentences end: at blank lines and list items always, and elsewhere where a small CRF says so."""
+"""Where sentences end: where the layout says so, and elsewhere by a small CRF for English and by rules for the rest."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 import regex
 
 from tagwright.decoding.compiled import Array, compiled
+from tagwright.decoding.hashing import code_points_of
 from tagwright.decoding.lattice import Lattice
-from tagwright.text.words import TITLES
+from tagwright.text.languages import ENGLISH, LANGUAGES, Language
+from tagwright.text.layout import layout_breaks
 
 # What follows a word. The model learns all three, and the text then rules some out.
 BREAK, JOINED, SPACE = LABELS = ("break", "joined", "space")
@@ -20,87 +22,127 @@ BoundaryModel = Callable[[list[list[str]]], Lattice]
 LONGEST_SENTENCE = 1000
 
 _CLOSERS = r"""["'”’»)\]」』]*+"""
-_LINE_END = r"(?:\r\n|[\n\r\x85\u2028])"
-_BLANK_LINE = re.compile(
-    rf"[\n\r\x85\u2028\f\u2029](?:(?<=[\f\u2029])|(?>(?<=\r)\n)?+[^\S\n\r\x85\u2028]*+{_LINE_END}\s*+)"
+_ALWAYS_END = "।॥。！？؟۔።"
+_ALWAYS_ENDS = re.compile(rf"[{_ALWAYS_END}](?![{_ALWAYS_END}]){_CLOSERS}")
+# German closes a quotation with “ or «, and French puts a space before ». The number of a list's item ends nothing.
+_ENDS_BEFORE_SPACE = regex.compile(
+    rf"[.!?…](?<!^[ \t]{{0,8}}\d\d?\.){_CLOSERS}[“«‘]?+(?:\s»(?!\w))?+(?=\s++[^\p{{Ll}},;:)])"
+    r"|[.!?](?<=\p{Ll}{5}\.|\p{L}[!?])(?=\s++\p{Ll})",
+    regex.MULTILINE,
 )
-_LINE = regex.compile(r"\S[^\n\r]*+")
-_ITEM = regex.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)]|#{1,6})[ \t]|\|")
-_HEADING = regex.compile(r"#{1,6}[ \t]|\||[-=]{3}")
-_ALWAYS_ENDS = re.compile(rf"[।॥。！？؟۔።](?![।॥。！？؟۔።]){_CLOSERS}")
-_ENDS_BEFORE_SPACE = regex.compile(rf"[.!?…](?<!\b(?:\p{{Lu}}|{'|'.join(TITLES.split())})\.){_CLOSERS}(?=\s++\P{{Ll}})")
 _ENDS_WITHOUT_SPACE = re.compile(r"[.!?](?=[A-Z][a-z ])(?:(?<=[a-z]{2}.)|(?<=[a-z][.!?].)|(?<=[.!?]{3}))")
-_NEVER_LAST = frozenset(f"{word}." for word in f"{TITLES} vs e.g i.e cf".split())
-_MAY, _MUST = 1, 2
+# What the rules say of a break. Where several speak of one gap between words, the highest counts.
+_MAY, _LIKELY, _MUST = 1, 2, 3
+_STOP, _COMMA, _A, _Z, _CAPITAL_A, _CAPITAL_Z, _ZERO, _NINE = map(ord, ".,azAZ09")
+_FINAL_MARKS = tuple(map(ord, '.?!"”'))
+# Where these blocks of Unicode start.
+_ACCENTED, _GREEK, _SYMBOLS, _KANA, _PRIVATE_USE = 0xC0, 0x370, 0x2000, 0x3040, 0xE000
+_UNMARKED_BREAK_COST = 3.0  # in log odds
+_REACH = 2  # words to each side that the model's features read
 
 
 def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model: BoundaryModel) -> list[int]:
     """For each sentence, the index after its last word. `text` ends in a blank line."""
-
-    def ends_of(pattern: re.Pattern[str] | regex.Pattern[str]) -> list[int]:
-        return [match.end() for match in pattern.finditer(text)]
-
-    # For each position in the text, what the rules say of a break there.
-    rules = np.zeros(len(text) + 1, np.uint8)
-    for position in ends_of(_ENDS_WITHOUT_SPACE if lang == "en" else _ENDS_BEFORE_SPACE):
-        rules[position] = _MAY if lang == "en" else _MUST
-    for position in [*_layout_breaks(text), *(() if text.isascii() else ends_of(_ALWAYS_ENDS))]:
-        rules[position] = _MUST
-    verdicts, ends = _word_verdicts(rules, offsets)
+    language = LANGUAGES.get(lang, ENGLISH)
+    characters = code_points_of(text)
+    verdicts, shortened = _word_verdicts(_position_verdicts(text, lang), characters, offsets)
+    for word in shortened.tolist():
+        if verdicts[word] != _MUST and words[word][-2].isalnum():
+            opens_run = word == 0 or verdicts[word - 1] == _MUST
+            ends_here = not opens_run and _abbreviation_ends_sentence(words, word, language)
+            verdicts[word] = _MUST if ends_here else min(verdicts[word], _MAY)
+    ends = np.flatnonzero(verdicts >= _LIKELY) + 1
     if lang == "en":
-        lattice = model([words[first:stop] for first, stop in pairwise([0, *ends.tolist()])])
-        _rule_out(lattice.emissions, verdicts, offsets)
-        ends = (lattice.best_path() == _BREAK).nonzero()[0] + 1
-    kept = [end for end in ends.tolist() if words[end - 1] not in _NEVER_LAST or verdicts[end - 1] == _MUST]
+        costs = _break_costs(verdicts, ends, characters, offsets)
+        costs[[word for word in shortened.tolist() if words[word] in language.never_last]] = np.inf
+        costs[ends - 1] = 0
+        ends = _ends_by_model(words, offsets, ends, costs, model)
+    if np.diff(ends, prepend=0).max() <= LONGEST_SENTENCE:
+        return list(ends.tolist())
     return [
         cut
-        for first, stop in pairwise([0, *kept])
+        for first, stop in pairwise([0, *ends.tolist()])
         for cut in (*range(first + LONGEST_SENTENCE, stop, LONGEST_SENTENCE), stop)
     ]
 
 
-@compiled
-def _word_verdicts(rules: Array, offsets: Array) -> tuple[Array, Array]:
-    """The strongest verdict in the gap after each word, and the index after each word that must end a sentence."""
-    verdicts, ends, count = np.zeros(len(offsets), np.uint8), np.empty(len(offsets), np.int64), 0
-    for word in range(len(offsets)):
-        for position in range(offsets[word, 1], offsets[word + 1, 0] + 1 if word + 1 < len(offsets) else len(rules)):
-            verdicts[word] = max(verdicts[word], rules[position])
-        if verdicts[word] == _MUST:
-            ends[count] = word + 1
-            count += 1
-    return verdicts, ends[:count]
+def _ends_by_model(words: list[str], offsets: Array, certain: Array, costs: Array, model: BoundaryModel) -> Array:
+    """`certain` are the ends already known. To save time, the model reads only the words near a possible break."""
+    read = np.flatnonzero(np.convolve(np.isfinite(costs), np.ones(2 * _REACH + 1, np.bool_))[_REACH:-_REACH])
+    chosen = [words[word] for word in read.tolist()]
+    cuts = np.searchsorted(read, certain)
+    lattice = model([chosen[first:stop] for first, stop in pairwise([0, *cuts.tolist()])])
+    is_joined = np.append(offsets[1:, 0] == offsets[:-1, 1], False)[read]
+    lattice.emissions[is_joined, _SPACE] = -np.inf
+    lattice.emissions[~is_joined, _JOINED] = -np.inf
+    lattice.emissions[:, _BREAK] -= costs[read]
+    lattice.emissions[cuts - 1] = -np.inf
+    lattice.emissions[cuts - 1, _BREAK] = 0
+    return read[lattice.best_path() == _BREAK] + 1
 
 
-@compiled
-def _rule_out(emissions: Array, verdicts: Array, offsets: Array) -> None:
-    for word in range(len(offsets)):
-        if verdicts[word] == _MUST:
-            emissions[word, _JOINED] = emissions[word, _SPACE] = -np.inf
-            continue
-        joined = offsets[word + 1, 0] == offsets[word, 1]
-        emissions[word, _SPACE if joined else _JOINED] = -np.inf
-        if joined and verdicts[word] != _MAY:
-            emissions[word, _BREAK] = -np.inf
+def _position_verdicts(text: str, lang: str) -> Array:
+    """(characters + 1,): what the rules say of a break at each position."""
+    verdicts = np.zeros(len(text) + 1, np.uint8)
+    if lang == "en":
+        verdicts[[found.end() for found in _ENDS_WITHOUT_SPACE.finditer(text)]] = _MAY
+    else:
+        verdicts[[found.end() for found in _ENDS_BEFORE_SPACE.finditer(text)]] = _LIKELY
+    verdicts[list(layout_breaks(text))] = _MUST
+    if not text.isascii() and any(mark in text for mark in _ALWAYS_END):
+        verdicts[[found.end() for found in _ALWAYS_ENDS.finditer(text)]] = _MUST
+    return verdicts
 
 
-def _layout_breaks(text: str) -> Iterator[int]:
-    """Positions that no sentence crosses. A lone line end is not one, since prose is often hard-wrapped."""
-    start = 0
-    for blank in _BLANK_LINE.finditer(text):
-        stop = blank.start()
-        if text.find("\n", start, stop) >= 0 or text.find("\r", start, stop) >= 0:
-            lines = list(_LINE.finditer(text, start, stop))
-            listed = _is_list([line[0].rstrip() for line in lines])
-            for above, line in pairwise(lines):
-                if listed or _ITEM.match(line[0]) or _HEADING.match(above[0]):
-                    yield line.start()
-        yield stop
-        start = blank.end()
-
-
-def _is_list(lines: list[str]) -> bool:
-    """Wrapped prose soon starts a line in lower case, and it ends in punctuation."""
-    if len(lines) < 3 or not all(line[:1].isupper() or line[:1].isdigit() for line in lines):
+def _abbreviation_ends_sentence(words: list[str], word: int, language: Language) -> bool:
+    """It does before a word such as "The" or "Her", unless that has its capital from a name or a headline."""
+    if words[word] in language.never_last or words[word + 1].replace("’", "'") not in language.openers:
         return False
-    return len(lines) >= 6 or not any(line.endswith((".", "!", "?", ",")) for line in lines)
+    following = words[word + 2] if word + 2 < len(words) else ""
+    is_initial = len(words[word]) == 2 and words[word][0].isalpha()
+    if is_initial:
+        return not following[:1].isupper() and words[word][0].isupper()
+    return not following[:1].isupper() or not words[word - 1][0].isupper() or following == "I"
+
+
+@compiled
+def _word_verdicts(positions: Array, characters: Array, offsets: Array) -> tuple[Array, Array]:
+    """The strongest verdict in the gap after each word, and the words that end in a full stop of their own."""
+    verdicts = np.zeros(len(offsets), np.uint8)
+    shortened = np.empty(len(offsets), np.int64)
+    count = 0
+    for word in range(len(offsets)):
+        end = offsets[word, 1]
+        next_start = offsets[word + 1, 0] if word + 1 < len(offsets) else len(positions) - 1
+        for position in range(end, next_start + 1):
+            verdicts[word] = max(verdicts[word], positions[position])
+        if characters[end - 1] == _STOP and end - offsets[word, 0] > 1:
+            shortened[count] = word
+            count += 1
+    return verdicts, shortened[:count]
+
+
+@compiled
+def _break_costs(verdicts: Array, certain: Array, characters: Array, offsets: Array) -> Array:
+    """(words,): what is taken from the model's score for ending an English sentence with each word."""
+    costs = np.full(len(offsets), np.inf, np.float32)
+    first = 0
+    for stop in certain:
+        # The model learnt from mail and reviews, which often lack full stops. Edited prose has one at its end.
+        is_punctuated = characters[offsets[stop - 1, 1] - 1] in _FINAL_MARKS
+        for word in range(first, stop - 1):
+            last = characters[offsets[word, 1] - 1]
+            is_small_letter = _A <= last <= _Z or _ACCENTED <= last < _GREEK
+            is_unmarked = (
+                is_small_letter or _CAPITAL_A <= last <= _CAPITAL_Z or _ZERO <= last <= _NINE or last == _COMMA
+            )
+            # It has seen no other script, and would take each such word for a symbol that stands alone.
+            is_foreign = _GREEK <= last < _SYMBOLS or _KANA <= last < _PRIVATE_USE
+            if is_foreign or (offsets[word + 1, 0] == offsets[word, 1] and verdicts[word] != _MAY):
+                continue
+            if not (is_punctuated and is_unmarked):
+                costs[word] = 0
+            elif not is_small_letter and _CAPITAL_A <= characters[offsets[word + 1, 0]] <= _CAPITAL_Z:
+                costs[word] = _UNMARKED_BREAK_COST
+        first = stop
+    return costs

@@ -64,7 +64,7 @@ def test_offsets_slice_back_and_nothing_visible_is_lost(text):
 @settings(max_examples=2000)
 @given(TEXTS)
 def test_the_fast_path_splits_as_the_pattern_alone_does(text):
-    assert split_words(text + "\n")[1].ravel().tolist() == _match_edges(text + "\n")[1:-1].tolist()
+    assert split_words(text + "\n")[1].ravel().tolist() == _match_edges(text + "\n", "en")[1:-1].tolist()
 
 
 @pytest.mark.parametrize("model", ["baseline", "hmm", "memm", "crf", "bilstm"])
@@ -138,6 +138,6 @@ def test_no_text_reaches_into_the_next_of_a_batch():
 
 def test_scores_from_raw_paragraphs(corpus, load):
     scores = raw_text_scores(load("crf"), read_corpus(corpus("ud-en-ewt", "dev"), "upos"))
-    assert scores["word_f1"] >= 0.988
-    assert scores["sentence_f1"] >= 0.87
+    assert scores["word_f1"] >= 0.9907
+    assert scores["sentence_f1"] >= 0.905
     assert scores["f1"] >= 0.944

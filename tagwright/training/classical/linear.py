@@ -18,6 +18,8 @@ from tagwright.training.metrics import fit_temperature, main_score
 
 _EPOCHS = 30
 _PATIENCE = 5
+# Features times labels. Each takes 16 bytes in training, so past this the rarest features get no weight.
+_MOST_WEIGHTS = 60_000_000
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,10 @@ class LinearSettings:
 
 def train_linear(job: TrainingJob, settings: LinearSettings, *, local: bool) -> Trained:
     """A MEMM if `local`, else a CRF. It keeps the pass that does best on the dev sentences."""
-    labels, features = job.labels(), _feature_set(job, settings)
+    labels = job.labels()
+    features = _feature_set(job, settings)
     batch = features.encode([sentence.words for sentence in job.train])
-    keys, rows = _number_features(features.keys(batch), settings.fewest_uses)
+    keys, rows = _number_features(features.keys(batch), settings.fewest_uses, _MOST_WEIGHTS // len(labels))
     index = {label: number for number, label in enumerate(labels)}
     gold = np.array([index[tag] for sentence in job.train for tag in sentence.tags], np.int32)
     weights = lane_rows(len(keys) + 1, len(labels))
@@ -49,8 +52,12 @@ def train_linear(job: TrainingJob, settings: LinearSettings, *, local: bool) -> 
     dev = features.encode([sentence.words for sentence in job.dev])
     dev_keys = features.keys(dev)
     dev_rows = (find_all(table_of(keys), dev_keys.ravel()) + 1).reshape(dev_keys.shape)
-    rng, epochs = np.random.default_rng(job.seed), job.epochs or _EPOCHS
-    best_score, best_epoch, best = -1.0, 0, (weights, chain)
+    rng = np.random.default_rng(job.seed)
+    epochs = job.epochs or _EPOCHS
+    best_score = -1.0
+    best_epoch = 0
+    best_weights = np.zeros((len(keys), len(labels)), np.float32)
+    best_chain = chain
     for epoch in range(epochs):
         order = rng.permutation(len(job.train))
         tuning = settings.rate, settings.sparsity, settings.dropout, int(rng.integers(2**62))
@@ -60,22 +67,27 @@ def train_linear(job: TrainingJob, settings: LinearSettings, *, local: bool) -> 
         lattice = Lattice(emissions, dev.edges, Chain.from_matrix(chain))
         score = main_score(job.task, job.dev, labels, Memm.normalised(lattice) if local else lattice)
         if score >= best_score:
-            best_score, best_epoch, best = score, epoch, (weights.copy(), chain.copy())
+            best_score = score
+            best_epoch = epoch
+            np.multiply(weights[1:, : len(labels)], np.float32(1 - settings.dropout), out=best_weights)
+            best_chain = chain.copy()
         job.progress(epoch + 1, epochs)
         if epoch - best_epoch >= _PATIENCE:
             break
 
+    del weights, history  # packing needs their room
     tensors: Tensors = {
-        **pack_weights(keys, best[0][1:, : len(labels)] * np.float32(1 - settings.dropout)),
+        **pack_weights(keys, best_weights),
         **features.lexicon.tensors(),
-        "chain": np.nan_to_num(best[1], neginf=0.0).astype(np.float32),
+        "chain": np.nan_to_num(best_chain, neginf=0.0).astype(np.float32),
     }
     trained = Trained({job.task: labels}, tensors, {"templates": features.templates})
     if not local:
         # Scaling every weight alike changes no best path, only how sure the model is.
         lattice = Crf(job.task, labels, trained.settings, tensors).score([each.words for each in job.dev])
         temperature = np.float32(fit_temperature(job.dev, labels, lattice))
-        tensors["step"], tensors["chain"] = tensors["step"] / temperature, tensors["chain"] / temperature
+        tensors["step"] /= temperature
+        tensors["chain"] /= temperature
     return trained
 
 
@@ -89,8 +101,9 @@ def _feature_set(job: TrainingJob, settings: LinearSettings) -> FeatureSet:
     return FeatureSet(templates, lexicon.with_usual_tags(job.train) if USUAL_TAGS in needed else lexicon)
 
 
-def _number_features(keys: Array, fewest_uses: int) -> tuple[Array, Array]:
+def _number_features(keys: Array, fewest_uses: int, most: int) -> tuple[Array, Array]:
     """The distinct keys, commonest first so that they share cache lines, and `keys` as their rows plus one."""
     distinct, counts = np.unique(keys, return_counts=True)
-    kept = distinct[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= fewest_uses)]]
+    size = min(most, int(np.count_nonzero(counts >= fewest_uses)))
+    kept = distinct[np.argsort(-counts, kind="stable")[:size]]
     return kept, (find_all(table_of(kept), keys.ravel()) + 1).reshape(keys.shape)

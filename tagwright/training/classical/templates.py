@@ -54,5 +54,11 @@ SENTENCE_ENDS = _templates(
     bias[0], word[0], shape[0], suffix2[0], word[1], lower[1], shape[1], lower[-1], shape[-1], lower[2], shape[2]
     shape[0] shape[1], lower[0] capital[1], shape[0] word[1], shape[-1] shape[0] capital[1]
     casing[0] capital[0] capital[1] capital[2], word[1] lower[2]
+    lower[0], lower[-2], shape[-2], suffix3[1], prefix3[0], prefix3[1], lower[-1] lower[0], lower[0] word[1]
+    class:pos[0] capital[0], class:pos[1] capital[1], class:pos[-1], class:pos[2] capital[2], class:pos[-2]
+    class:any255[0] capital[0], class:any255[1] capital[1], class:any255[-1], class:any255[2]
+    class:capital48[0] capital[0], class:capital48[1] capital[1], class:capital48[-1] capital[-1]
+    class:pos[0] capital[0] class:pos[1] capital[1], class:pos[-1] class:pos[0] capital[1]
+    class:pos[1] capital[1] class:pos[2] capital[2]
     """
 )
