@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 AUTO = "auto"
+TITLES = "Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Rep Reps Pres Mt"
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,7 @@ ENGLISH = Language(
         since unless after before during despite however meanwhile then now also still instead later therefore thus not
         in on at by for from with without to of about is are was were has have had does did would could should been be
         please thanks than them him just very can will me""",
-    titles="""Mr Mrs Ms Messrs Mme Dr Drs Prof Rev Fr Hon Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Rep Reps Pres Mt
-        vs e.g i.e cf""",
+    titles=f"{TITLES} vs e.g i.e cf",
     abbreviations="""St Ft Jr Sr Inc Corp Co Ltd Pvt Pty Bros Dept Univ Assn Ave Blvd Rd Ste Attn Ph.D Esq
         Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Wed Thu Thur Thurs Fri
         Calif Fla Conn Va etc viz approx al eg ie lb lbs oz ext yrs""",
@@ -61,8 +61,8 @@ _OTHERS = (
             meine sein seine ihre unser unsere dieser diese dieses alle viele kein keine und oder aber doch denn dass
             weil wenn als ob wie was wer wo warum in im an am auf aus bei beim mit nach seit von vom vor zu zum zur für
             über unter durch gegen ohne um nicht auch noch nur schon sehr so da dann danach dort hier dabei damit
-            deshalb außerdem leider jetzt heute ist sind war waren hat haben hatte wird werden wurde kann sich mir
-            mich uns""",
+            deshalb außerdem leider jetzt heute ist sind war waren hat haben hatte wird werden wurde kann sich mir mich
+            uns""",
         titles="Dr Prof Hr Fr Dipl Ing St bzw vgl ggf inkl exkl zzgl evtl sog ca bspw gem lt z.B d.h u.a v.a z.T i.d.R",
         abbreviations="""usw etc Mio Mrd Tsd Std Min Str Jh Chr Co Hrsg Aufl Abt geb gest allg engl dt
             Jan Feb Apr Aug Sep Sept Okt Nov Dez""",
@@ -85,10 +85,10 @@ _OTHERS = (
     Language(
         "fr",
         "French",
-        function_words="""le la les un une des du je tu il elle on nous vous ils elles me te se lui leur leurs mon ma mes
-            son sa ses notre votre ce cet cette ces cela ça tout tous et ou mais donc car que qui quand comme si où de à
-            au aux en dans sur sous avec sans par pour chez depuis après avant selon ne pas plus très aussi alors puis
-            ensuite cependant est sont était été ont avait fait être y l' d' c' j' n' s' qu'""",
+        function_words="""le la les un une des du je tu il elle on nous vous ils elles me te se lui leur leurs mon ma
+            mes son sa ses notre votre ce cet cette ces cela ça tout tous et ou mais donc car que qui quand comme si où
+            de à au aux en dans sur sous avec sans par pour chez depuis après avant selon ne pas plus très aussi alors
+            puis ensuite cependant est sont était été ont avait fait être y l' d' c' j' n' s' qu'""",
         titles="M MM Mr Dr Pr St Ste Mgr av apr bd cf ex env vs",
         abbreviations="etc J.-C Cie Inc Jr éd hab janv févr avr juil oct nov déc",
         before_numbers="art vol chap fig tél pp",
@@ -111,10 +111,10 @@ _OTHERS = (
     Language(
         "nl",
         "Dutch",
-        function_words="""de het een ik je jij hij zij ze we wij u men mijn zijn haar hun onze deze die dit dat alle veel
-            geen en of maar want dus omdat als toen terwijl hoe wat wie waar waarom in op aan bij met na naar sinds van
-            voor uit over door tegen zonder om tot te volgens niet ook nog wel al zo er daar daarna hier dan nu toch is
-            was waren heeft hebben had wordt worden werd kan zal zich""",
+        function_words="""de het een ik je jij hij zij ze we wij u men mijn zijn haar hun onze deze die dit dat alle
+            veel geen en of maar want dus omdat als toen terwijl hoe wat wie waar waarom in op aan bij met na naar sinds
+            van voor uit over door tegen zonder om tot te volgens niet ook nog wel al zo er daar daarna hier dan nu toch
+            is was waren heeft hebben had wordt worden werd kan zal zich""",
         titles="dhr mevr mw mr dr drs prof ir ing mgr St bijv bv ca incl excl resp zgn o.a d.w.z m.b.t t.o.v i.p.v",
         abbreviations="enz etc Chr jl jr sr mln mld Inc feb aug sept okt nov dec",
         before_numbers="nr blz art pag fig tel max min",

@@ -11,8 +11,8 @@ from tagwright.decoding.compiled import Array
 
 _PARAGRAPH_END = "\u2029"
 _INLINE = frozenset("a abbr b big cite code del em font i img ins mark s small span strike strong sub sup tt u".split())
-_BLOCKS = """article aside blockquote body br center dd div dl dt figcaption footer h1 h2 h3 h4 h5 h6 head header hr html
-    li nav ol p pre section table tbody td tfoot th thead tr ul"""
+_BLOCKS = """article aside blockquote body br center dd div dl dt figcaption footer h1 h2 h3 h4 h5 h6 head header
+    hr html li nav ol p pre section table tbody td tfoot th thead tr ul"""
 # No pattern here crosses a blank line, which is what divides the texts of a batch.
 _SPACE = r"(?=\s)[ \t]*+(?:\r?\n[ \t]*+)?+"
 _VALUE = r"""(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]++)"""

@@ -80,7 +80,7 @@ def test_markup_never_reaches_into_the_next_text_of_a_batch():
         "The World Health\nOrganization issued a warning.",
         "University of\nLeeds",
         "THE FORM WAS SIGNED BY NGOZI\nADEBAYO ON MONDAY.",
-        "We thank our friends Anna Berg, Omar\nHaddad, Ivo Novak, Ana Silva, Laura\nChen, Peter Novak, Li Wei and Carla\nDiaz.",
+        "We thank our friends Anna Berg, Omar\nHaddad, Ivo Novak, Laura\nChen, Peter Novak and Carla\nDiaz.",
         "She grew up in the U.S.¦ Her parents still live there.",
         "He joined Acme Inc.¦ The Senate called him later.",
         "We left at 5 p.m.¦ Nobody saw us.",

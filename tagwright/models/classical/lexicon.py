@@ -8,9 +8,12 @@ import numpy as np
 from tagwright.decoding.compiled import Array
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors, pack_words, unpack_words
+from tagwright.models.names import NAME_KINDS, listed_levels
 from tagwright.text.normalise import readable
 
 USUAL_TAGS = "tags"
+# Its numbers are the codes of `models.names`.
+NAME_LISTS_CLASS = "lists"
 # A rarer word's class would give its own training label away, and the model would trust classes too much.
 _FEWEST_USES = 4
 _SMALLEST_SHARE = 0.08
@@ -68,7 +71,18 @@ class Lexicon:
         """A class in words, to follow the word that it is said of."""
         if name == USUAL_TAGS:
             return f"is usually {self.tag_classes[number]}" if number else "is rare in the training data"
+        if name == NAME_LISTS_CLASS:
+            return _describe_listing(number)
         if not number:
             return f"is in no {name} cluster"
         members = np.flatnonzero(self.columns[name] == number)[:3]
         return f"is like {', '.join(self.words[row] for row in members)} ({name} cluster)"
+
+
+def _describe_listing(code: int) -> str:
+    listings = [
+        f"a {'listed' if level == 1 else 'well-known'} {'given name' if kind == 'given' else kind}"
+        for kind, level in zip(NAME_KINDS, listed_levels(np.array([code]))[0], strict=True)
+        if level
+    ]
+    return f"is {' and '.join(listings)}" if listings else "is in no name list"

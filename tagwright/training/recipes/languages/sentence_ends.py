@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.card import read_card
-from tagwright.models.catalogue import BUNDLED
 from tagwright.models.classical.lexicon import USUAL_TAGS, Lexicon
 from tagwright.models.folder import read_tensors
 from tagwright.tagging.segmenter import MODEL_FOLDER
@@ -13,7 +12,7 @@ from tagwright.text.sentences import BREAK
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.job import TrainingJob
-from tagwright.training.recipes.pools import joined
+from tagwright.training.recipes.data.pools import joined
 from tagwright.training.recipes.workshop import SEED, Workshop
 from tagwright.training.sentence_ends import boundary_examples
 
@@ -29,7 +28,7 @@ def rebuild_sentence_ends(shop: Workshop) -> None:
     job = TrainingJob(
         task=SENTENCE_ENDS.name, train=examples, dev=dev, seed=SEED, epochs=5, progress=shop.new_bar("sentence ends")
     )
-    settings = LinearSettings(templates.SENTENCE_ENDS, _word_classes(), rate=0.1, sparsity=1.0, dropout=0.2)
+    settings = LinearSettings(templates.SENTENCE_ENDS, _word_classes(shop), rate=0.1, sparsity=1.0, dropout=0.2)
     trained = train_linear(job, settings, local=False)
     trained.tensors["chain"][:, job.labels().index(BREAK)] += _LEAN_TO_BREAKS
     shop.ship(MODEL_FOLDER.name, "languages", trained, gold, {}, {})
@@ -43,9 +42,9 @@ def _run_together(sentences: list[TaggedSentence]) -> list[TaggedSentence]:
     ]
 
 
-def _word_classes() -> Lexicon:
+def _word_classes(shop: Workshop) -> Lexicon:
     """The English CRF's clusters, and its words' usual parts of speech as the class `pos`."""
-    folder = BUNDLED / "en" / "crf-upos"
+    folder = shop.model_folder("crf-upos")
     lexicon = Lexicon.from_tensors(read_tensors(folder, read_card(folder)))
     columns = {"pos" if name == USUAL_TAGS else name: column for name, column in lexicon.columns.items()}
     return Lexicon(lexicon.words, columns, [""])
