@@ -12,8 +12,8 @@ from tagwright.errors import check_choice, needs_extra
 from tagwright.progress import no_progress
 
 app = typer.Typer(help="List, inspect, fetch or rebuild models.", rich_markup_mode=None)
-# In order: each teaches the next, or is a part of it.
-_RECIPES = ("bert", "classical", "bilstm", "cascade")
+# In order: each teaches a later one, or is a part of it.
+_RECIPES = ("bert", "mini", "classical", "languages", "bilstm", "cascade")
 
 
 @app.callback(invoke_without_command=True)
@@ -31,7 +31,7 @@ def list_models() -> None:
     result = models.list_models(Workspace(), models.NoArguments(), no_progress)
     rows = (
         [
-            each.name + " (default)" * bool(each.default),
+            f"{each.name} (default)" if each.default else each.name,
             *map(str, (each.task, each.lang, each.split)),
             f"{100 * (each.accuracy or each.f1 or 0):.1f}",
             f"{each.words_per_second:,}" if each.words_per_second else "",
@@ -74,9 +74,10 @@ def pull(
 @app.command()
 def rebuild(
     recipes: Annotated[list[str], Argument(help=f"Any of {', '.join(_RECIPES)}.")],
-    work: Annotated[
-        Path, Option(help="For checkpoints and the teacher's labels. Empty it after rebuilding bert.")
-    ] = Path("runs/rebuild"),
+    work: Annotated[Path, Option(help="For checkpoints and the teacher's labels, about 2 GB.")] = Path("runs/rebuild"),
+    trial: Annotated[
+        bool, Option(help="Run on a tiny slice, and write under --work. This only tries the recipes.")
+    ] = False,
 ) -> None:
     """Retrain bundled models in place, seeded, from the fetched corpora. It resumes if it is run again."""
     for name in recipes:
@@ -84,5 +85,8 @@ def rebuild(
     with needs_extra("neural", "Rebuilding the bundled models"), common.progress_bars() as new_bar:
         from tagwright.training.recipes.workshop import Workshop
 
-        for name in (name for name in _RECIPES if name in recipes):
-            getattr(import_module(f"tagwright.training.recipes.{name}"), f"rebuild_{name}")(Workshop(work, new_bar))
+        shop = Workshop.for_trial(work / "trial", new_bar) if trial else Workshop(work, new_bar)
+        for name in sorted(set(recipes), key=_RECIPES.index):
+            recipe = import_module(f"tagwright.training.recipes.{name}")
+            getattr(recipe, f"rebuild_{name}")(shop)
+    print(f"The models are in {shop.out}.")

@@ -7,6 +7,7 @@ from tagwright.errors import TagwrightError, brief, check_choice
 from tagwright.models.card import CARD_FILE, Card, read_card
 from tagwright.models.families import BUNDLED_FAMILIES, NEEDS_ENCODER
 from tagwright.task import TASKS
+from tagwright.text.languages import AUTO, language_name
 
 BUNDLED = Path(__file__).parent / "bundled"
 
@@ -23,6 +24,12 @@ def languages() -> list[str]:
     return list(dict.fromkeys(card.language for card in bundled().values()))
 
 
+def languages_for(model: str, task: str) -> list[str]:
+    """Those in which a bundled family, or `default`, does `task`."""
+    fitting = [card for card in bundled().values() if task in card.tasks and model in ("default", card.family)]
+    return list(dict.fromkeys(card.language for card in fitting))
+
+
 def is_bundled(model: str | Path) -> bool:
     return model == "default" or model in BUNDLED_FAMILIES
 
@@ -30,7 +37,9 @@ def is_bundled(model: str | Path) -> bool:
 def find_bundled(model: str, task: str, lang: str) -> tuple[Path, Card]:
     """`default` is the family that does best on its home dev split, of those that the base install runs."""
     check_choice("task", task, TASKS)
-    check_choice("language", lang, languages())
+    check_choice("language", lang, [*languages(), AUTO])
+    if lang == AUTO:  # what stands for it, as in a list of models
+        lang = "en"
     in_language = {folder: card for folder, card in bundled().items() if card.language == lang}
     fitting = [
         (folder, card)
@@ -67,3 +76,13 @@ def script_advice(model: str, script: str) -> str:
         fitting = ["any bundled model with lang en"]
     remedy = f"Use {' or '.join(fitting)}." if fitting else "No bundled model has; make one with `tagwright train`."
     return f"The text is in the {script} script, which the model {model} has never seen. {remedy}"
+
+
+def language_advice(model: str, language: str, task: str) -> str:
+    """Why text in `language` is refused, and which bundled models would read it."""
+    cause = f"The text is in {language_name(language)}, which the model {model} does not read."
+    fitting = [card for card in bundled().values() if card.language == language]
+    if families := [card.family for card in fitting if task in card.tasks]:
+        return f"{cause} Use {' or '.join(families)} with lang {language}, or lang {AUTO} for mixed text."
+    other_tasks = "".join(f" {card.family} with lang {language} does {', '.join(card.tasks)}." for card in fitting)
+    return f"{cause} No bundled model does {task} in it; make one with `tagwright train`, or name hf:ID.{other_tasks}"

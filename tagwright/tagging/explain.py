@@ -8,7 +8,7 @@ from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice
 from tagwright.document import Sentence
 from tagwright.errors import TagwrightError, brief
-from tagwright.models.catalogue import script_advice
+from tagwright.models.catalogue import language_advice, script_advice
 from tagwright.models.families import EXPLAINABLE
 from tagwright.models.scorer import Explainable, Term
 from tagwright.tagging.evidence import WORDS_TRIED, Evidence, hiding_effects
@@ -50,9 +50,11 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
     tagger.annotate([sentence])
     if sentence.unknown_script:
         raise TagwrightError(script_advice(tagger.name, sentence.unknown_script))
+    if sentence.other_language:
+        raise TagwrightError(language_advice(tagger.name, sentence.other_language, tagger.task))
 
     words = sentence.plain_words or sentence.words
-    tagger = tagger.decider(words)
+    tagger = tagger.tagger_for(sentence).decider(words)
     lattice = tagger.lattice(words)
     best = lattice.best_path()
     rival = _best_rival(lattice, index, best[index])

@@ -1,9 +1,11 @@
 """From a model's name to a tagger."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tagwright.errors import TagwrightError, check_choice, needs_extra
+from tagwright.text.languages import AUTO
 
 if TYPE_CHECKING:
     from tagwright.models.card import Card
@@ -41,6 +43,11 @@ def load(
 
             card, scorer = load_hub_model(str(model).removeprefix("hf:"), lang)
         return Tagger(str(model), _own_task(model, card, task), card, scorer, None, width)
+    if catalogue.is_bundled(model) and lang == AUTO:
+        from tagwright.tagging.auto import AutoTagger
+
+        in_language = partial(load, model, task, decoder=decoder, beam=beam, encoder=encoder)
+        return AutoTagger(str(model), in_language, catalogue.languages_for(str(model), task or "upos"))
     if catalogue.is_bundled(model):
         folder, card = catalogue.find_bundled(str(model), task or "upos", lang)
         name = card.family

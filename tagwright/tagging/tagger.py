@@ -20,7 +20,7 @@ from tagwright.spans import entity_types
 from tagwright.tagging.entities import Labels, entity_tags, resolve_types, sentence_entities, spaced_sentence
 from tagwright.tagging.further_types import FurtherTypes
 from tagwright.tagging.lemmas import lemmatize
-from tagwright.tagging.segmenter import segment_many
+from tagwright.tagging.segmenter import flag_foreign_sentences, segment_many
 from tagwright.task import task_named
 from tagwright.text.scripts import unknown_script
 
@@ -105,8 +105,14 @@ class Tagger:
                 yield Document(text, self.name, self.task, sentences, self.entities(text, sentences, labels))
 
     def segment(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        """Each text's sentences, ready for `annotate`."""
-        return segment_many(texts, self.lang)
+        """Each text's sentences, ready for `annotate`, with those in another language flagged."""
+        split = segment_many(texts, self.lang)
+        flag_foreign_sentences(split, self.card, self.folder)
+        return split
+
+    def tagger_for(self, sentence: Sentence) -> "Tagger":
+        """The one whose model reads a sentence from `segment`."""
+        return self
 
     def tag_words(self, sentences: Iterable[Sequence[str]], *, labels: Labels = None) -> list[list[str]]:
         """Tags for ready-split sentences; IOB2 tags for ner. Rules read the words with a space between each two."""

@@ -1,4 +1,4 @@
-"""The bundled baseline, HMM, MEMM and CRF models, and the segmenter's model of sentence ends."""
+"""The bundled English baseline, HMM, MEMM and CRF models."""
 
 import random
 from dataclasses import replace
@@ -6,36 +6,28 @@ from dataclasses import replace
 import numpy as np
 import safetensors.numpy
 
+from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
-from tagwright.models.classical.lexicon import Lexicon
-from tagwright.tagging.segmenter import MODEL_FOLDER
-from tagwright.task import SENTENCE_ENDS, TASKS, task_named
+from tagwright.models.classical.lexicon import NAME_LISTS_CLASS, Lexicon
+from tagwright.task import TASKS, task_named
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
-from tagwright.training.classical.settings import linear_settings
 from tagwright.training.job import TrainingJob
 from tagwright.training.neural.example import Example
 from tagwright.training.recipes.data.conventions import MAIN_TYPES
 from tagwright.training.recipes.data.pools import joined
 from tagwright.training.recipes.data.variations import Variety, varied
 from tagwright.training.recipes.teacher import model_labelled
+from tagwright.training.recipes.word_vectors import cluster_lexicon, vector_sets
 from tagwright.training.recipes.workshop import SEED, Workshop, by_corpus
-from tagwright.training.sentence_ends import boundary_examples
 from tagwright.training.trainers import fit
 
-_TREEBANKS = {
-    "hi": ("ud-hi-pud", "Devanagari", "translated news and Wikipedia"),
-    "mr": ("ud-mr-ufal", "Devanagari", "fiction and wiki text"),
-    "ta": ("ud-ta-mwtt", "Tamil", "examples from a grammar book"),
-    "te": ("ud-te-mtg", "Telugu", "examples from a grammar book"),
-}
 # The L1 penalties that fit the models into their share of the package.
 _SPARSITY = {"memm": {"upos": 3.0, "xpos": 3.0, "ner": 1.0}, "crf": {"upos": 1.5, "xpos": 1.8, "ner": 1.0}}
 _EPOCHS = 10
 _CRF_EPOCHS = 5
 _ENTITY_VARIETY = Variety(renamed=0.6, lower_cased=0.15, commands=0.15, lone_names=0.03)
 _TAG_VARIETY = Variety(renamed=0, lower_cased=0.15, commands=0.5, lone_names=0)
-NAME_LISTS_CLASS = "lists"
 _LIST_TEMPLATES = [
     "class:lists[0] capital[0]",
     "class:lists[-1] capital[-1] capital[0]",
@@ -44,63 +36,16 @@ _LIST_TEMPLATES = [
 ]
 
 
-def clusters_of(shop: Workshop, script: str = "Latin") -> Lexicon:
-    path = shop.work / f"clusters-{script}.safetensors"
+def _clusters(shop: Workshop) -> Lexicon:
+    path = shop.work / "clusters-en.safetensors"
     if not path.exists():
-        from tagwright.training.recipes.word_vectors import cluster_lexicon, script_vector_sets, vector_sets
-
-        lexicon = cluster_lexicon(vector_sets() if script == "Latin" else script_vector_sets(script), SEED)
-        shop.work.mkdir(parents=True, exist_ok=True)
-        safetensors.numpy.save_file(lexicon.tensors(), path)
+        write_atomically(path, safetensors.numpy.save(cluster_lexicon(vector_sets(), SEED).tensors()))
     return Lexicon.from_tensors(safetensors.numpy.load_file(path))
 
 
 def rebuild_classical(shop: Workshop) -> None:
-    rebuild_sentence_ends(shop)
-    rebuild_other_languages(shop)
     rebuild_from_gold(shop)
     rebuild_crf(shop)
-
-
-def rebuild_sentence_ends(shop: Workshop) -> None:
-    gold = shop.corpora.gold("upos")
-    dev = boundary_examples(shop.corpora.read("ud-en-ewt", "dev", "upos"))
-    job = TrainingJob(
-        SENTENCE_ENDS.name,
-        boundary_examples(joined(gold)),
-        dev,
-        seed=SEED,
-        epochs=8,
-        progress=shop.new_bar("sentence ends"),
-    )
-    trained = train_linear(
-        job,
-        LinearSettings(templates.SENTENCE_ENDS, Lexicon.empty(), rate=0.1, sparsity=1.0, dropout=0.2),
-        local=False,
-    )
-    shop.ship(MODEL_FOLDER.name, "classical", trained, gold, {}, {})
-
-
-def rebuild_other_languages(shop: Workshop) -> None:
-    for language, (corpus, script, kind) in _TREEBANKS.items():
-        train, dev = (shop.corpora.read(corpus, split, "upos") for split in ("train", "dev"))
-        job = TrainingJob("upos", train, dev, language, SEED, progress=shop.new_bar(f"crf {language}"))
-        trained = train_linear(job, linear_settings(job, clusters_of(shop, script)), local=False)
-        sizes = [sum(len(sentence.words) for sentence in part) for part in (train, dev)]
-        notes = (
-            f"Trained on only {sizes[0]:,} words of {kind}, and scored on {sizes[1]:,} more of the same, so the score "
-            "is noisy and other text will score lower. The treebank may split words that the segmenter keeps whole."
-        )
-        shop.ship(
-            "crf-upos",
-            "classical",
-            trained,
-            {corpus: train},
-            {},
-            {"upos": {f"{corpus} dev": dev}},
-            language=language,
-            notes=notes,
-        )
 
 
 def _job(shop: Workshop, family: str, task: str) -> TrainingJob:
@@ -117,7 +62,7 @@ def _job(shop: Workshop, family: str, task: str) -> TrainingJob:
 
 def _settings(shop: Workshop, family: str, task: str) -> LinearSettings:
     shared = LinearSettings(
-        templates.PARTS_OF_SPEECH, clusters_of(shop), sparsity=_SPARSITY[family][task], dropout=0.2, fewest_uses=2
+        templates.PARTS_OF_SPEECH, _clusters(shop), sparsity=_SPARSITY[family][task], dropout=0.2, fewest_uses=2
     )
     return (
         replace(shared, templates=templates.ENTITIES, rate=0.1, dropout=0.12)

@@ -23,6 +23,7 @@ from tagwright.training.recipes.data.pools import OpenCorpora, Pool
 from tagwright.training.train import corpus_use, dev_scores, new_card, save
 
 SEED = 0
+_TRIAL_SENTENCES, _TRIAL_SCALE = 8, 0.001
 # A corpus's name, and the sentences that were learnt from it.
 Learnt = Mapping[str, Sequence[TaggedSentence]]
 
@@ -46,6 +47,11 @@ class Workshop:
     corpora: OpenCorpora = field(default_factory=OpenCorpora)
     scale: float = 1.0
     """The share of each recipe's words to use. A tiny one tries the recipes out."""
+
+    @classmethod
+    def for_trial(cls, work: Path, new_bar: ProgressMaker) -> "Workshop":
+        """It reads a tiny slice of each corpus, and leaves the bundled models alone."""
+        return cls(work, new_bar, work / "models", OpenCorpora(_TRIAL_SENTENCES), _TRIAL_SCALE)
 
     @cached_property
     def labelled(self) -> dict[str, list[Example]]:
