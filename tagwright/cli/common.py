@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Task = Annotated[str | None, Option(help="upos (the default), xpos or ner.")]
 Model = Annotated[str, Option(help="default, a bundled family, hf:ID or a model folder.")]
-Lang = Annotated[str, Option(help="The language, such as en, hi, mr, ta or te.")]
+Lang = Annotated[str, Option(help="The language, such as en or hi, or auto. `tagwright models` lists them.")]
 Column = Annotated[str | None, Option(help="The CSV column or JSONL field that holds the text.")]
 Roots = Annotated[list[Path] | None, Option("--root", help="A folder whose files the tools may read. Repeatable.")]
 Offered = Annotated[list[str] | None, Option("--model", help="Also offer this folder or hf:ID. Repeatable.")]

@@ -74,12 +74,17 @@ def _word_tags(document: Document, sentence: Sentence, entities: list[Entity]) -
 
 
 def _flags(sentence: Sentence) -> dict[str, str]:
-    flags = {"unknown_script": sentence.unknown_script, "other_language": sentence.other_language}
+    flags = {
+        "unknown_script": sentence.unknown_script,
+        "other_language": sentence.other_language,
+        "language": sentence.language,
+    }
     return {name: value for name, value in flags.items() if value}
 
 
 def _words(sentence: Sentence) -> list[str]:
-    return sentence.words
+    """With no white space inside, which a word that a line end divided holds."""
+    return sentence.plain_words or sentence.words
 
 
 def as_text(document: Document, passage: Passage, paint: Callable[[str], str] = one_line) -> str:
@@ -108,7 +113,7 @@ def _warning(sentence: Sentence) -> str:
         return f"({sentence.unknown_script} script, unknown to the model: these tags are guesses) "
     if sentence.other_language:
         return f"(language {sentence.other_language}, unknown to the model: these tags are guesses) "
-    return ""
+    return f"({sentence.language}) " if sentence.language else ""
 
 
 def _marked_entities(text: str, sentence: Sentence, entities: list[Entity], paint: Callable[[str], str]) -> str:
@@ -237,7 +242,7 @@ def as_csv(document: Document, passage: Passage) -> str:
     rows = []
     for sentence, entities in _with_entities(document):
         tags, values = _word_tags(document, sentence, entities)
-        flags = [sentence.unknown_script, sentence.other_language, _flags(sentence).get("language")]
+        flags = [sentence.unknown_script, sentence.other_language, sentence.language]
         for at, word in enumerate(_words(sentence)):
             extent = shift + sentence.starts[at], shift + sentence.ends[at]
             confidence = round(sentence.confidences[at], 4) if sentence.confidences else None

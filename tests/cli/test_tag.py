@@ -102,7 +102,9 @@ def test_viterbi_draws_on_no_folder_and_no_input(cli, tmp_path, monkeypatch, tar
 def folder(tmp_path):
     folder = tmp_path / "in"
     folder.mkdir()
-    (folder / "my a.csv").write_text('id,text,date\n"x \x1b[2J",Anna left. She ran.,May\n"x \x1b[2J",Hi\x9b there.,=1\n')
+    (folder / "my a.csv").write_text(
+        'id,text,date\n"x \x1b[2J",Anna left. She ran.,May\n"x \x1b[2J",Hi\x9b there.,=1\n'
+    )
     (folder / "b.jsonl").write_text('{"id": "y\\u009b", "note": "Omar left."}\n')
     (folder / "c.csv").write_text("x,y\n1,2\n")
     (folder / "d.html").write_text("<h1>One</h1><p>Two")

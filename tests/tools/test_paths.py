@@ -70,7 +70,12 @@ def test_a_folder_is_listed_and_read_once_though_small_calls_come_between(call, 
 
 
 def test_tables_are_decoded_once_for_all_their_pages(call, monkeypatch):
-    tables = {"observations": ["x"] * 3, "start": {"A": 1}, "transitions": {"A": {"A": 1}}, "emissions": {"A": {"x": 1}}}
+    tables = {
+        "observations": ["x"] * 3,
+        "start": {"A": 1},
+        "transitions": {"A": {"A": 1}},
+        "emissions": {"A": {"x": 1}},
+    }
     call("viterbi", **tables)
     monkeypatch.setattr(ViterbiArguments, "decode", None)
     assert call("viterbi", **tables, offset=2)["path"] == ["A"]

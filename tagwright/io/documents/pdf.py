@@ -1,10 +1,8 @@
 """The text of a PDF, page by page."""
 
-import ctypes
 import re
 import threading
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 
 import pypdfium2
@@ -13,12 +11,11 @@ from pypdfium2 import raw
 from tagwright.errors import brief
 from tagwright.io.documents.layout import Word, paragraphs_of
 from tagwright.io.documents.limits import MOST_PAGES, MOST_PDF_BYTES, check_size
+from tagwright.io.documents.structure import marked_blocks
 from tagwright.io.files import UnreadableFile
 from tagwright.text.normalise import encodable
 
 _PDFIUM = threading.Lock()  # the library may be used by only one thread at a time
-_BLOCK_TYPES = ("TD", "TH", "LI", "H", "H1", "H2", "H3", "H4", "H5", "H6")
-_MOST_ELEMENTS = 100_000  # of one page's structure, which in a damaged file may hold a loop
 # PDFium writes this for a hyphen at the end of a line, and leaves the line end out.
 _BREAKING_HYPHEN = "\x02"
 _WORD = re.compile(rf"[^\s{_BREAKING_HYPHEN}]+{_BREAKING_HYPHEN}?")
@@ -56,7 +53,7 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
 
 def _words(page: pypdfium2.PdfPage) -> list[Word]:
     """In the order in which they were drawn, which is nearly always the order of reading."""
-    blocks = _marked_blocks(page)
+    blocks = marked_blocks(page)
     words = []
     with closing(page.get_textpage()) as characters:
         # One at a time, since the text that PDFium gives in bulk is not numbered as its boxes are.
@@ -73,34 +70,6 @@ def _words(page: pypdfium2.PdfPage) -> list[Word]:
                 Word(_spelling(match[0]), left, right, bottom, max(top - bottom, 1), line, blocks.get(mark, 0))
             )
     return words
-
-
-def _marked_blocks(page: pypdfium2.PdfPage) -> dict[int, int]:
-    """For each piece of marked content, a number for the innermost cell, list item or heading that holds it."""
-    tree = raw.FPDF_StructTree_GetForPage(page)
-    if not tree:
-        return {}
-    blocks = {}
-    numbers = count(1)
-    kind = ctypes.create_string_buffer(64)
-    roots = range(raw.FPDF_StructTree_CountChildren(tree))
-    pending = [(raw.FPDF_StructTree_GetChildAtIndex(tree, at), 0) for at in roots]
-    for _ in range(_MOST_ELEMENTS):
-        if not pending:
-            break
-        element, block = pending.pop()
-        if not element:  # it is on another page
-            continue
-        length = raw.FPDF_StructElement_GetType(element, kind, len(kind))
-        if kind.raw[:length].decode("utf-16-le", "replace").rstrip("\0") in _BLOCK_TYPES:
-            block = next(numbers)
-        for at in range(raw.FPDF_StructElement_CountChildren(element)):
-            if child := raw.FPDF_StructElement_GetChildAtIndex(element, at):
-                pending.append((child, block))
-            elif (mark := raw.FPDF_StructElement_GetChildMarkedContentID(element, at)) >= 0:
-                blocks[mark] = block
-    raw.FPDF_StructTree_Close(tree)
-    return blocks
 
 
 def _spelling(word: str) -> str:

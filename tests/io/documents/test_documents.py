@@ -56,6 +56,13 @@ def test_a_pdf_s_columns_and_wrapped_cells_stay_whole():
     ]
 
 
+def test_a_pdf_s_own_marks_part_cells_that_are_only_a_space_apart():
+    sentence = "We met Anna Berg in Graz."
+    passages = texts(SAMPLES / "tight.pdf")
+    assert passages[:3] == ["Omar Khan", "Siemens AG", "Paris"]
+    assert "\n".join(passages[3:]).count(sentence) == 2
+
+
 def test_pdfs_can_be_read_from_many_threads():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(texts, [SAMPLES / "report-chromium.pdf"] * 12)) == [REPORT] * 12
@@ -67,7 +74,9 @@ def test_word_gives_insertions_boxes_and_notes_once_and_no_deletions():
 
 
 def test_a_workbook_gives_sheets_and_their_own_row_numbers():
-    assert [(each.sheet, each.row, each.id, each.text, each.kept) for each in read(SAMPLES / "book.xlsx", (), "date")] == [
+    assert [
+        (each.sheet, each.row, each.id, each.text, each.kept) for each in read(SAMPLES / "book.xlsx", (), "date")
+    ] == [
         ("Reviews", 3, "7", '"Great" said Anna Berg.\nShe left.', {"date": "2024-03-05"}),
         ("Reviews", 4, "8", "We saw Paris.", {"date": "2024-03-06"}),
         ("Staff", 1, None, "Omar Khan", {}),
