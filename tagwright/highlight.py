@@ -21,7 +21,7 @@ _HUES = {
 _MARK_STYLE = """
 .tagged p { line-height: 2.1; white-space: pre-line; overflow-wrap: anywhere; }
 .tagged mark { color: inherit; background: hsl(var(--hue) 80% 55% / .22); border: 1px solid hsl(var(--hue) 55% 50%);
-  border-radius: 4px; padding: 1px 4px; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
+  border-radius: 4px; padding: 0 4px; display: inline-block; line-height: 1.5; }
 .tagged mark.unsure { border: 2px dashed currentColor; }
 .tagged mark small { font-size: .68em; font-weight: 600; white-space: nowrap; }
 .tagged mark data { font-weight: 400; }

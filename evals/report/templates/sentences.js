@@ -1,66 +1,161 @@
-// Users' text and models' replies reach the page through textContent only.
-const byId = (id) => document.getElementById(id);
-const { messages, sentences } = JSON.parse(byId("data").textContent);
-const PAGE = 25;
-let shown = PAGE;
+// Users' text and models' replies reach the page as text nodes only.
+const { datasets, texts, sentences } = JSON.parse(byId("data").textContent);
+const FIRST_PAGE = 25;
+const NEXT_PAGE = 100;
+const datasetNamed = new Map(datasets.map((dataset) => [dataset.name, dataset]));
+const typeOf = (tag) => tag.replace(/^[BI]-/, "");
+const knownTags = new Set();
+for (const sentence of sentences) {
+  for (const tag of sentence.gold ?? sentence.answers[0].predicted) knownTags.add(tag).add(typeOf(tag));
+}
+let found = [];
+
+// Choosing sentences
+
+const disagree = (answers, at) => answers.some((answer) => answer.predicted[at] !== answers[0].predicted[at]);
+const FILTERS = {
+  all: () => true,
+  wrong: (answers) => answers.some((answer) => answer.right === false),
+  disagree: (answers) => answers[0].predicted.some((_, at) => disagree(answers, at)),
+  "a-right": ([a, b]) => a.right === true && b.right === false,
+  "b-right": ([a, b]) => a.right === false && b.right === true,
+  trouble: (answers) => answers.some((answer) => !answer.aligned || answer.status !== "answered"),
+};
+
+// A term that is written exactly as a tag is, such as PER, does not match the word "per".
+function hasTerm(sentence, answers, term) {
+  const fold = knownTags.has(term) ? (text) => text : (text) => text.toLowerCase();
+  const wanted = fold(term);
+  const hasTag = (tags) => tags.some((tag) => fold(tag) === wanted || fold(typeOf(tag)) === wanted);
+  return (
+    sentence.words.some((word) => fold(word) === wanted) ||
+    hasTag(sentence.gold ?? []) ||
+    answers.some((answer) => hasTag(answer.predicted))
+  );
+}
+
+function refresh() {
+  const dataset = byId("dataset").value;
+  const show = byId("show").value;
+  const systems = [byId("system").value, byId("other").value].filter(Boolean);
+  const terms = byId("search").value.split(/\s+/).filter(Boolean);
+  const lacksPair = show.endsWith("-right") && systems.length < 2;
+
+  found = [];
+  for (const sentence of lacksPair ? [] : sentences) {
+    if (dataset && sentence.dataset !== dataset) continue;
+    const chosen = systems.map((name) => sentence.answers.find((answer) => answer.system === name));
+    if (chosen.includes(undefined)) continue;
+    const answers = systems.length ? chosen : sentence.answers;
+    // One system alone is compared with all the others.
+    const compared = show === "disagree" && answers.length === 1 ? sentence.answers : answers;
+    if (FILTERS[show](compared) && terms.every((term) => hasTerm(sentence, answers, term))) {
+      found.push({ sentence, answers: compared });
+    }
+  }
+  byId("count").textContent = lacksPair ? "Choose systems A and B." : `${found.length} of ${sentences.length} sentences`;
+  byId("sentences").replaceChildren();
+  showMore(FIRST_PAGE);
+}
+
+function showMore(count) {
+  const shown = byId("sentences").childElementCount;
+  for (const { sentence, answers } of found.slice(shown, shown + count)) drawSentence(sentence, answers);
+  byId("more").hidden = shown + count >= found.length;
+}
+
+// Marking words. A mark covers the words from `start` up to `end`.
+
+function marksOf(tags, marksSpans) {
+  const marks = [];
+  tags.forEach((tag, at) => {
+    const last = marks.at(-1);
+    if (!marksSpans) marks.push({ start: at, end: at + 1, label: tag || "no tag" });
+    else if (last?.end === at && tag === `I-${last.label}`) last.end += 1;
+    else if (tag && tag !== "O") marks.push({ start: at, end: at + 1, label: tag.replace(/^B-/, "") });
+  });
+  return marks;
+}
+
+// Every entity that the system gave or missed; of parts of speech, only the wrong ones.
+function marksAgainstGold(marks, gold, dataset) {
+  const judged = [];
+  for (const mark of marks) {
+    const twin = gold.find((other) => other.start === mark.start && other.end === mark.end);
+    if (twin?.label === mark.label) {
+      if (dataset.marksSpans) judged.push(mark);
+    } else if (dataset.unscored.includes(mark.label)) {
+      judged.push({ ...mark, label: `${mark.label}, not scored` });
+    } else {
+      judged.push({ ...mark, style: "wrong", label: `✗ ${mark.label}${twin ? `, should be ${twin.label}` : ""}` });
+    }
+  }
+  for (const mark of gold) {
+    if (!marks.some((other) => other.start < mark.end && mark.start < other.end)) {
+      judged.push({ ...mark, style: "wrong", label: `✗ missed ${mark.label}` });
+    }
+  }
+  return judged.sort((one, other) => one.start - other.start);
+}
+
+// Drawing
 
 function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
 }
 
-const differsAt = (sentence, at) => new Set(sentence.answers.map((answer) => answer.predicted[at])).size > 1;
-const chosen = (sentence) => sentence.answers.filter((answer) => ["", answer.system].includes(byId("system").value));
-const filters = {
-  all: () => true,
-  wrong: (sentence) => chosen(sentence).some((answer) => answer.wrong),
-  disagree: (sentence) => sentence.words.some((_, at) => differsAt(sentence, at)),
-  trouble: (sentence) => chosen(sentence).some((answer) => !answer.aligned || answer.status !== "answered"),
-};
-
-function matches(sentence) {
-  const parts = [sentence.words, sentence.gold ?? [], ...chosen(sentence).map((answer) => answer.predicted)];
-  return (
-    ["", sentence.dataset].includes(byId("dataset").value) &&
-    chosen(sentence).length > 0 &&
-    filters[byId("show").value](sentence) &&
-    parts.some((items) => items.join(" ").toLowerCase().includes(byId("search").value.toLowerCase()))
-  );
+function drawWords(parent, words, marks) {
+  const line = add(parent, "div");
+  line.dir = "auto";
+  let position = 0;
+  for (const mark of marks) {
+    line.append(` ${words.slice(position, mark.start).join(" ")} `);
+    const box = add(line, "span", `${words.slice(mark.start, mark.end).join(" ")} `, `tag ${mark.style ?? ""}`);
+    add(box, "small", mark.label);
+    position = mark.end;
+  }
+  line.append(` ${words.slice(position).join(" ")}`);
 }
 
-function draw(sentence) {
-  const box = add(byId("sentences"), "div", "", "sentence");
-  const table = add(box, "table");
-  const line = (title, items, isWrong = () => false) => {
-    const row = add(table, "tr");
-    add(row, "th", title);
-    items.forEach((item, at) => add(row, "td", item || "·", isWrong(item, at) ? "wrong" : ""));
-  };
-  line(`${sentence.dataset} #${sentence.index + 1}`, sentence.words);
-  if (sentence.gold) line("gold", sentence.gold);
-  for (const answer of chosen(sentence)) {
+function addLine(card, title, style = "") {
+  const line = add(card, "div", "", "line");
+  add(line, "div", title, `who ${style}`);
+  return add(line, "div");
+}
+
+function drawExchange(parent, answer) {
+  add(parent, "div", "Reply", "note");
+  add(parent, "pre", texts[answer.reply] || "(empty)", "reply");
+  const details = add(parent, "details", "", "prompt");
+  add(details, "summary", "Prompt", "note");
+  const drawPrompt = () => answer.prompt.forEach(([role, text]) => add(details, "pre", `${role}: ${texts[text]}`));
+  details.addEventListener("toggle", drawPrompt, { once: true });
+}
+
+function drawSentence(sentence, answers) {
+  const dataset = datasetNamed.get(sentence.dataset);
+  const card = add(byId("sentences"), "div", "", "sentence");
+  add(card, "div", `${sentence.dataset}, sentence ${sentence.index + 1}`, "note");
+  const gold = sentence.gold && marksOf(sentence.gold, dataset.marksSpans);
+  if (gold) drawWords(addLine(card, "The right answer"), sentence.words, gold);
+
+  for (const answer of answers) {
+    const [sign, style] = { true: ["✓ ", "right"], false: ["✗ ", "wrong"], null: ["", ""] }[answer.right];
     const status = answer.status === "answered" ? "" : ` (${answer.status.replace("_", " ")})`;
-    line(answer.system + status, answer.predicted, (tag, at) =>
-      sentence.gold ? answer.wrong && tag !== sentence.gold[at] : differsAt(sentence, at),
-    );
-    if (answer.error) add(box, "div", `${answer.system}: ${answer.error}`, "note");
-    if (answer.prompt.length) {
-      const details = add(box, "details");
-      add(details, "summary", `Prompt and reply: ${answer.system}`, "note");
-      for (const number of answer.prompt) add(details, "pre", messages[number].join(": "));
-      add(details, "pre", `reply: ${answer.reply}`);
+    const body = addLine(card, sign + answer.system + status, style);
+    const marks = marksOf(answer.predicted, dataset.marksSpans);
+    if (!gold) {
+      const disputed = (mark) => sentence.words.slice(mark.start, mark.end).some((_, at) => disagree(answers, mark.start + at));
+      drawWords(body, sentence.words, marks.map((mark) => ({ ...mark, style: disputed(mark) ? "differs" : "" })));
+    } else if (answer.right === false) {
+      drawWords(body, sentence.words, marksAgainstGold(marks, gold, dataset));
+    } else {
+      add(body, "div", answer.right ? "No mistake." : "Not scored.", "note");
     }
+    if (answer.error) add(body, "div", answer.error, "why");
+    if (answer.prompt) drawExchange(body, answer);
   }
 }
 
-function refresh(count) {
-  shown = count;
-  const found = sentences.filter(matches);
-  byId("sentences").replaceChildren();
-  found.slice(0, shown).forEach(draw);
-  byId("count").textContent = `${found.length} of ${sentences.length} sentences`;
-  byId("more").hidden = found.length <= shown;
-}
-
-for (const id of ["dataset", "system", "show", "search"]) byId(id).addEventListener("input", () => refresh(PAGE));
-byId("more").addEventListener("click", () => refresh(shown + 4 * PAGE));
-refresh(PAGE);
+byId("more").addEventListener("click", () => showMore(NEXT_PAGE));
+watchFilters(refresh);

@@ -3,110 +3,116 @@ import json
 import os
 import re
 import subprocess
+from itertools import combinations
+from xml.etree import ElementTree
 
-from tagwright.evals.agent.questions import make_questions
-from tagwright.tagging.corpus import read_corpus
+import pytest
+
+from tagwright.evals.report.charts import Point, scatter
+from tagwright.evals.report.page import write_report
+from tagwright.evals.results import read_run
 
 HOSTILE = "</script><img/src=x/onerror=document.title='owned'>"
-# Drives the filters as a reader would, and leaves what it saw in the page.
-PROBE = """<script>
-const seen = [], set = (id, value) => {
-  const control = document.getElementById(id);
-  control.value = value;
-  control.dispatchEvent(new Event("input"));
-  seen.push(document.querySelectorAll(".sentence").length);
+# crf gets the first two sentences right. The LLM gets only the first and the third.
+GOLD = f"They\tPRON\nsleep\tVERB\n\nWe\tPRON\nran\tVERB\n\nsleeping\tSYM\n\n{HOSTILE}\tINTJ\n"
+REPLIES = {"They": "They/PRON sleep/VERB", "We ran": "We/PRON ran/NOUN", "sleeping": "sleeping/SYM"}
+# `choose` drives the filters as a reader would, and gives the numbers of the sentences that are then shown.
+HELPERS = """
+const shown = () =>
+  [...document.querySelectorAll(".sentence > .note")].map((note) => +note.textContent.split(" ").pop());
+const choose = (values) => {
+  for (const [id, value] of Object.entries(values)) {
+    Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input"));
+  }
+  return shown();
 };
-set("show", "all"); set("show", "wrong"); set("system", "crf");
-set("system", ""); set("show", "all"); set("search", "onerror");
-const first = document.querySelector(".sentence").textContent;
-document.body.dataset.seen = JSON.stringify([seen, document.images.length, document.title, first]);
-</script>"""
+"""
 
 
-def test_the_report_filters_in_a_browser_and_shows_text_as_text(cli, need, http_mock, completion, tmp_path):
+@pytest.fixture
+def in_browser(need, tmp_path):
+    """Opens a page from disk, and gives the value of a JavaScript expression there."""
     browser = need("TAGWRIGHT_CHROMIUM", "the path of Chromium")
-    (tmp_path / "gold.tsv").write_text(f"They\tPRON\nsleep\tVERB\n\nWe\tPRON\nran\tVERB\n\n{HOSTILE}\tINTJ\n")
-    server = http_mock(lambda path, body: completion(f"They/PRON sleep/VERB\n{HOSTILE}"))
-    cli(
-        "eval",
-        "--data",
-        tmp_path / "gold.tsv",
-        "--model",
-        "crf",
-        "--llm",
-        "<b>m",
-        "--base-url",
-        server.url,
-        "--out",
-        tmp_path,
-    )
-    page = tmp_path / "report.html"
-    page.write_text(page.read_text().replace("</body>", f"{PROBE}</body>"))
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-    ]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    dom = subprocess.run(
-        [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=120,
-    ).stdout
-    seen, images, title, shown = json.loads(html.unescape(re.search('data-seen="(.*?)"', dom)[1]))
-    assert (seen, images, title) == ([3, 2, 1, 2, 3, 1], 0, "Prompt or tag?")
-    assert HOSTILE in shown
-    assert "<b>m" not in dom.partition('id="data"')[0].replace('value="<b>m', "")
-    assert dom.index("Recommendation") < dom.index("leaderboard")
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split()
+    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("--no-sandbox")
+
+    def evaluate(page, expression, address=""):
+        probe = f"<script>{HELPERS} document.body.dataset.seen = JSON.stringify({expression});</script>"
+        probed = tmp_path / "probed.html"
+        probed.write_text(page.read_text("utf-8").replace("</body>", f"{probe}</body>"), "utf-8")
+        command = [browser, *flags, "--dump-dom", probed.as_uri() + address]
+        dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+        return json.loads(html.unescape(re.search('data-seen="(.*?)"', dom)[1]))
+
+    return evaluate
 
 
-def test_agent_questions_accept_right_answers_and_reject_lazy_ones(corpus):
-    pos, ner = (
-        read_corpus(corpus("ud-en-ewt", "dev"), "upos"),
-        read_corpus(corpus("uner-en-ewt", "dev"), "ner"),
-    )
-    for question in make_questions(pos, ner, 40, seed=0):
-        right = f"They are: {', '.join(question.wanted)}."
-        assert question.is_answered_by(right)
-        assert question.is_answered_by(f'In "{question.text}": {right}')
-        assert not question.is_answered_by(question.text)
-        assert not question.is_answered_by(" ".join(question.wanted | question.traps))
-
-
-def test_the_agent_eval_scores_both_arms(cli, corpus, http_mock, completion, tmp_path):
+@pytest.fixture
+def report(cli, http_mock, completion, tmp_path):
     def answer(path, body):
-        last = body["messages"][-1]
-        if "tools" not in body or last["role"] == "tool":
-            return completion(re.sub(r"model=.*|/\w+ [\d-]*", " ", last["content"]) if "tools" in body else "No idea.")
-        function = {
-            "name": "find_entities",
-            "arguments": json.dumps({"text": last["content"].partition("Text: ")[2] or "x"}),
-        }
-        return completion(tool_calls=[{"id": "c", "function": function}])
+        asked = body["messages"][-1]["content"]
+        return completion(next((reply for words, reply in REPLIES.items() if words in asked), HOSTILE))
 
-    cli("eval-agent", "--llm", "m", "--base-url", http_mock(answer).url, "--questions", 8, "--out", tmp_path)
-    alone, helped = json.loads((tmp_path / "agent-results.json").read_text())["arms"]
-    assert (alone["success"], helped["right_tool"], helped["valid_arguments"], helped["input_tokens"]) == (
-        0,
-        0.5,
-        1,
-        1600,
+    (tmp_path / "gold.tsv").write_text(GOLD)
+    flags = ["--llm", "<b>m", "--base-url", http_mock(answer).url, "--price", "1,2", "--out", tmp_path]
+    cli("eval", "--data", tmp_path / "gold.tsv", "--model", "crf", *flags)
+    return tmp_path / "report.html"
+
+
+def test_the_filters_work_in_a_browser_and_text_stays_text(report, in_browser):
+    seen = in_browser(
+        report,
+        """{
+          opened: shown(),
+          other: choose({ show: "b-right" }),
+          address: location.hash,
+          wrong: choose({ other: "", show: "wrong" }),
+          word: choose({ system: "", show: "all", search: "SLEEP" }),
+          part: choose({ search: "lee" }),
+          tag: choose({ search: "NOUN we" }),
+          hostile: choose({ search: "INTJ" }) && document.querySelector(".sentence").textContent,
+          exchange: [...document.querySelectorAll(".reply, .prompt")].map((each) => [each.className, !!each.open]),
+          markup: [document.images.length, document.title],
+        }""",
+        address="#system=crf&other=" + read_run(report.parent)[0].systems[1].name + "&show=a-right",
     )
-    assert 0 < helped["success"] <= 0.5
-    assert "find_entities" in (tmp_path / "agent-report.html").read_text()
+    assert (seen["opened"], seen["other"], seen["wrong"]) == ([2], [3], [3, 4])
+    assert seen["address"].startswith("#system=crf&other=") and seen["address"].endswith("&show=b-right")
+    assert (seen["word"], seen["part"], seen["tag"]) == ([1], [], [2])
+    assert seen["exchange"] == [["reply", False], ["prompt", False]]
+    assert HOSTILE in seen["hostile"]
+    assert seen["markup"] == [0, "Prompt or tag?"]
 
 
-def test_the_agent_eval_gives_nothing_for_a_result_with_no_answer(cli, corpus, http_mock, completion, tmp_path):
-    def answer(path, body):
-        text = body["messages"][1]["content"].partition("Text: ")[2] or "x"
-        function = {"name": "find_entities", "arguments": json.dumps({"text": text})}
-        return completion(tool_calls=[{"id": "c", "function": function}]) if "tools" in body else completion("")
+def test_the_page_opens_with_the_verdict_and_says_how_it_was_made(report):
+    results, _ = read_run(report.parent)
+    page = report.read_text("utf-8").partition('id="data"')[0]
+    opening = html.unescape(page.partition('class="leaderboard"')[0])
+    (dataset,) = results.datasets
+    assert dataset.recommendation.prompt_against_tagger.text in opening
+    for fact in (results.date[:10], results.tagwright, "tagwright eval --data", f"was {dataset.default_model}"):
+        assert fact in opening
+    assert "<b>m" not in page
 
-    cli("eval-agent", "--llm", "m", "--base-url", http_mock(answer).url, "--questions", 8, "--out", tmp_path)
-    _, helped = json.loads((tmp_path / "agent-results.json").read_text())["arms"]
-    assert (helped["success"], helped["valid_arguments"]) == (0, 1)
+    by_tag = html.unescape(page.partition('class="by-tag"')[2].partition("</table>")[0])
+    assert all(row.name in by_tag.partition("</thead>")[0] for row in results.systems)
+
+
+def test_a_run_stored_by_the_first_release_makes_a_page(request, tmp_path):
+    results, samples = read_run(request.config.rootpath / "tests/stored/format-1/run")
+    write_report(tmp_path / "report.html", results, samples)
+    page = html.unescape((tmp_path / "report.html").read_text("utf-8"))
+    assert results.datasets[0].recommendation.text in page
+    assert "None" not in page.partition('id="filters"')[0]
+
+
+def test_crowded_points_keep_their_names_apart_and_inside_the_chart():
+    points = [Point(f"system {number}", 1.0, 0.0) for number in range(8)] + [Point("far", 1000.0, 0.9)]
+    svg = ElementTree.fromstring(scatter(points, "x", "y", str))
+    labels = [text for text in svg.findall("{*}text") if text.text.startswith("system")]
+    assert len(labels) == 8
+    assert all(0 < float(label.get("y")) < 270 for label in labels)
+    for one, other in combinations(labels, 2):
+        assert one.get("x") != other.get("x") or abs(float(one.get("y")) - float(other.get("y"))) >= 12

@@ -1,0 +1,27 @@
+const byId = (id) => document.getElementById(id);
+
+// Keeps the controls in #filters and the page's address in step, and calls `refresh` when either changes.
+function watchFilters(refresh) {
+  const controls = [...byId("filters").querySelectorAll("select, input")];
+  const usualValue = (control) => control.options?.[0].value ?? "";
+
+  function readAddress() {
+    const wanted = new URLSearchParams(location.hash.slice(1));
+    for (const control of controls) {
+      control.value = wanted.get(control.id) ?? usualValue(control);
+      if (control.selectedIndex === -1) control.selectedIndex = 0;
+    }
+    refresh();
+    if (location.hash) byId("browser").scrollIntoView();
+  }
+
+  function writeAddress() {
+    refresh();
+    const changed = controls.filter((control) => control.value !== usualValue(control));
+    history.replaceState(null, "", `#${new URLSearchParams(changed.map((control) => [control.id, control.value]))}`);
+  }
+
+  for (const control of controls) control.addEventListener("input", writeAddress);
+  addEventListener("hashchange", readAddress);
+  readAddress();
+}
