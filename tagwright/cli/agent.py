@@ -1,95 +1,91 @@
 """tagwright agent"""
 
 import sys
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from tagwright.cli import common
+from tagwright.cli.agent_options import AgentOptions
+from tagwright.cli.option_groups import with_option_groups
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
-    from tagwright.prompts.agent.loop import Step, Trace
+    from tagwright.prompts.agent.trace import Trace
     from tagwright.prompts.llm.messages import Usage
 
 _ENDINGS = {
-    "repeated": "The model repeated itself, so it was asked to answer from what it had.",
+    "repeated": "The model repeated itself. If it is a small one, try --profile small.",
+    "miswritten": "The model could not write a valid call. If it is a small one, try --profile small.",
+    "empty": "The model's reply was empty.",
     "step_limit": "The step limit was reached; raise --max-steps to let it go on.",
     "cost_limit": "Stopped before the cost limit; raise --max-cost to let it go on.",
-    "cut_off": "The answer was cut off; raise --max-output-tokens.",
-    "refused": "The model refused.",
+    "cut_off": "The reply was cut off; raise --max-output-tokens.",
+    "refused": "The model or its provider refused the request.",
 }
-_PREVIEW = 200
+_PREVIEW_CHARACTERS = 200
 
 
+@with_option_groups
 def agent(
     request: Annotated[str, Argument(help="What you want to know.")],
-    llm: Annotated[str, Option(help="A chat model that can call functions.")],
-    base_url: common.BaseUrl = None,
+    options: AgentOptions,
     root: common.Roots = None,
-    model: common.Offered = None,
-    api_key_env: common.KeyVariable = None,
-    api: common.Api = None,
-    reasoning_effort: common.Effort = None,
-    price: common.Price = None,
-    max_cost: common.MaxCost = None,
     max_steps: Annotated[int, Option(min=1, help="The most requests to the model.")] = 8,
-    max_output_tokens: Annotated[int | None, Option(min=1, help="For each reply.")] = None,
-    arguments: common.ToolArguments = None,
-    timeout: common.Timeout = None,
-    trace: Annotated[Path | None, Option(help="Save every step here as JSON.")] = None,
+    trace_file: Annotated[Path | None, Option("--trace", help="Save every step here as JSON.")] = None,
 ) -> None:
     """Answer a request with an LLM that calls the tools. The answer goes to stdout and the steps to stderr."""
     import asyncio
 
-    from mcp import Client
-
-    from tagwright.prompts.agent.loop import Agent, server_parameters
-    from tagwright.prompts.agent.offer import Offer
-    from tagwright.prompts.llm.asker import Asker, Budget
+    from tagwright.io.atomic import write_atomically
+    from tagwright.prompts.agent.loop import start_agent
     from tagwright.text.normalise import printable
-    from tagwright.tools import Workspace
 
-    endpoint = common.endpoint(
-        llm=llm,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        api=api,
-        reasoning_effort=reasoning_effort,
-        price=price,
-        timeout=timeout,
-    )
-    offer = Offer(strict=endpoint.at_openai, main_only=common.main_only(arguments, endpoint))
-    asker, numbers = Asker(endpoint, budget=Budget(max_cost)), count(1)
-    roots = Workspace(root or (), model or ()).roots  # a wrong root or model is reported here, not by a dying server
-    if trace:
-        trace.parent.mkdir(parents=True, exist_ok=True)
+    if trace_file and trace_file.is_dir():
+        raise TagwrightError(f"--trace {trace_file} is a folder. Name a file.")
+    settings = options.settings(max_steps)
+    llm = options.client()
 
     async def converse() -> "Trace":
-        async with Client(server_parameters(roots, model or ())) as client:
-            return await Agent(
-                asker,
-                client,
-                offer,
-                max_steps=max_steps,
-                max_output_tokens=max_output_tokens,
-                on_step=lambda step: print(printable(_shown(next(numbers), step)), file=sys.stderr, flush=True),
-            ).run(request)
+        async with start_agent(llm, settings, root or (), on_step=_log_step) as running:
+            return await running.run(request)
 
-    done = asyncio.run(converse())
-    if trace:
-        trace.write_text(done.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    if done.steps:
-        print(
-            f"total: {_spent(done.usage, done.cost_usd)}. {_ENDINGS.get(done.ending, '')}".strip(),
-            file=sys.stderr,
-        )
-    if done.answer:
-        print(printable(done.answer))
-    if done.error or not done.answer:
-        raise TagwrightError(done.error or _ENDINGS.get(done.ending, "The model gave no answer. Try another."))
+    trace = asyncio.run(converse())
+    if trace.steps:
+        _log(f"total: {_spent(trace.usage, trace.cost_usd)}")
+    if llm.budget.unconfirmed_usd or llm.failed_costs:
+        _log(llm.budget.summary())
+    if trace.answer:
+        print(printable(trace.answer))
+    elif trace.calls:
+        _log(trace.findings())
+    if trace_file:
+        write_atomically(trace_file, trace.model_dump_json(indent=1) + "\n")
+
+    reason = trace.error or _ENDINGS.get(trace.ending)
+    if not trace.answered:
+        raise TagwrightError(f"No whole answer was given. {reason}")
+    if reason:
+        _log(f"{reason} The answer is from the results so far.")
+
+
+def _log(text: str) -> None:
+    from tagwright.text.normalise import printable
+
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def _log_step(trace: "Trace") -> None:
+    step = trace.steps[-1]
+    _log(f"step {len(trace.steps)}: {_spent(step.usage, step.cost_usd)}")
+    if step.calls and step.text:
+        _log(f"  {_preview(step.text)}")
+    for call in step.calls:
+        _log(f"  {_preview(call.tool)} {_preview(call.arguments)}")
+        if call.note:
+            _log(f"  {call.note}")
+        _log(f"  -> {call.outcome}: {_preview(call.result)}")
 
 
 def _spent(usage: "Usage | None", cost_usd: float | None) -> str:
@@ -99,16 +95,6 @@ def _spent(usage: "Usage | None", cost_usd: float | None) -> str:
     return f"{tokens}, cost {dollars(cost_usd)}"
 
 
-def _shown(number: int, step: "Step") -> str:
-    def short(text: str) -> str:
-        line = " ".join(text.split())
-        return line if len(line) <= _PREVIEW else f"{line[:_PREVIEW]}…"
-
-    lines = [
-        f"step {number}: {_spent(step.usage, step.cost_usd)}",
-        *([f"  {short(step.text)}"] if step.calls and step.text else []),
-    ]
-    for call in step.calls:
-        lines += [f"  {call.tool} {short(call.arguments)}", *([f"  {call.note}"] if call.note else [])]
-        lines.append(f"  -> {call.outcome}: {short(call.result)}")
-    return "\n".join(lines)
+def _preview(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _PREVIEW_CHARACTERS else f"{line[:_PREVIEW_CHARACTERS]}…"
