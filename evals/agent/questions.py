@@ -128,7 +128,7 @@ class _QuestionMaker:
         wordings = cycle(_NOUN_WORDINGS)
         for sentence in _shuffled(self._pos, _SENTENCE_WORDS, self._random(kind)):
             nouns = _tagged(sentence, "NOUN")
-            if len(set(nouns)) >= 2 and "PROPN" not in sentence.tags and all(map(_is_checkable, nouns)):
+            if len(set(nouns)) >= 2 and "PROPN" not in sentence.tags and _can_be_asked(sentence, nouns):
                 wording = next(wordings)
                 key = self._key(wording, nouns, [sentence], rivals=sentence.words)
                 yield Question(kind, wording, key, ("tag_pos", "find_phrases"))
@@ -137,7 +137,7 @@ class _QuestionMaker:
         wordings = cycle(_NAME_WORDINGS)
         for sentence in _shuffled(self._ner, _SENTENCE_WORDS, self._random(kind)):
             names = _names(sentence, label)
-            if names and all(map(_is_checkable, names)):
+            if names and _can_be_asked(sentence, names):
                 wording = next(wordings).replace("{things}", _THINGS[label][1])
                 key = self._key(wording, names, [sentence], rivals=sentence.words)
                 yield Question(kind, wording, key, ("find_entities",))
@@ -184,7 +184,7 @@ class _QuestionMaker:
         sentences = [sentence for sentence in _shuffled(self._ner, _FOLDER_SENTENCE_WORDS, rng) if _names(sentence)]
         for number, sentence in enumerate(sentences, 1):
             name, *company = _names(sentence)
-            if len(company) not in (1, 2) or not all(map(_is_checkable, [name, *company])):
+            if len(company) not in (1, 2) or not _can_be_asked(sentence, [name, *company]):
                 continue
             if {*words_of(name)} & {*words_of(" ".join(company))}:
                 continue
@@ -271,6 +271,12 @@ def _share_a_name(first: TaggedSentence, second: TaggedSentence, shared: str) ->
         if not name_words.isdisjoint(words_of(_text(other))):
             return True
     return False
+
+
+def _can_be_asked(sentence: TaggedSentence, answers: list[str]) -> bool:
+    """If a sentence is only a list of its answers, answering cannot be told from copying."""
+    other_words = {*words_of(_text(sentence))} - {*words_of(" ".join(answers))} - FRAMING
+    return bool(other_words) and all(map(_is_checkable, answers))
 
 
 def _is_checkable(answer: str) -> bool:

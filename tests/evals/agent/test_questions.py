@@ -5,6 +5,7 @@ import pytest
 
 from tagwright.errors import TagwrightError
 from tagwright.evals.agent.questions import make_questions
+from tagwright.io.corpus import TaggedSentence
 from tagwright.tagging.corpus import read_corpus
 
 
@@ -58,3 +59,10 @@ def test_only_the_model_without_tools_is_given_a_files_text(questions):
 def test_too_little_data_is_said(gold):
     with pytest.raises(TagwrightError, match=r"only 1 questions.*people"):
         make_questions(gold[0], [], 8, seed=0)
+
+
+def test_a_sentence_that_only_lists_its_names_is_not_asked_about(gold):
+    words = "Ann Berg , Carl Dahl and Eva Falk".split()
+    names = TaggedSentence(words, "B-PER I-PER O B-PER I-PER O B-PER I-PER".split())
+    with pytest.raises(TagwrightError, match="people"):
+        make_questions(gold[0], [names], 2, seed=0)
