@@ -1,13 +1,15 @@
 """How hot loops are compiled."""
 
 import gc
+import pickle
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -16,12 +18,28 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 LANES = 8
 
 
+class _MendingCache(FunctionCache):  # type: ignore[misc]
+    """A full disk or a crash can leave numba's files empty or cut short. It would then fail on every run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling damaged bytes can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # the code runs all the same
+            super().save_overload(signature, result)
+
+
 def compiled(function: _Function) -> _Function:
     """Machine code that releases the GIL, kept on disk between runs wherever a folder is writable."""
-    try:
-        return cast(_Function, numba.njit(function, nogil=True, error_model="numpy", cache=True))
-    except RuntimeError:  # neither the install nor the user's cache can be written to
-        return cast(_Function, numba.njit(function, nogil=True, error_model="numpy"))
+    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # neither the install nor the user's cache can be written to
+        dispatcher._cache = _MendingCache(function)
+    return cast(_Function, dispatcher)
 
 
 def inlined(function: _Function) -> _Function:

@@ -69,18 +69,13 @@ def test_conllu_ranges_and_empty_nodes_are_not_words(tmp_path):
     ("name", "content", "message"),
     [
         ("a.tsv", b"a\tO\nb\nc\tB-X\n", "a.tsv, line 2.*column"),
-        ("a.tsv", b"a\tO\nb\tB-X\nc\t0\n", "line 3.*'0'"),
+        ("a.tsv", b"a\tO\nb\tB-X\nc\tPER\n", "line 3.*'PER'"),
         ("a.tsv", "a\tO\né\tO\n".encode("cp1252"), "line 2.*UTF-8"),
         ("a.tsv", b"a\tDET\n", "upos or xpos"),
         ("a.tsv", b"", "no labelled sentence"),
         ("a.tsv.gz", b"plain", "Cannot read"),
         ("a.conllu", b"1\ta\t_\n", "line 1.*10 columns"),
         ("a.jsonl", b'{"words": ["a"], "tags": []}', "line 1.*1 words and 0 tags"),
-        (
-            "a.jsonl",
-            b'\n{"text": "Annabel ran", "spans": [[0, 4, "PER"]]}',
-            "line 2.*cuts the word 'Annabel'",
-        ),
     ],
 )
 def test_a_fault_names_the_file_the_line_and_the_cause(tmp_path, name, content, message):

@@ -1,126 +1,194 @@
-"""Corpus files with a word on each line, or with a sentence of word/TAG on each line."""
+"""Files with a word and its tag on each line, or with a sentence of word/TAG on each line."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-from tagwright.errors import brief
-from tagwright.io.corpus.sentence import ENTITY_TAG, TaggedSentence
+from tagwright.errors import TagwrightError, brief
+from tagwright.io.corpus.rows import (
+    KNOWN_NAMES,
+    METADATA,
+    SENTENCE_NAMES,
+    TAG_NAMES,
+    WORD_NAMES,
+    Block,
+    Row,
+    blocks_of,
+    column_name,
+    header_place,
+    table_rows,
+)
+from tagwright.io.corpus.sentence import ENTITY_TAG, LOOSE_ENTITY_TAG, TaggedSentence
 from tagwright.io.files import fault, kind_of
-from tagwright.task import task_named
+from tagwright.task import Task
 
-_METADATA = re.compile(r"# ?(?:(newdoc|newpar)(?: id\s*=\s*(.*))?|([\w.:]+) = (.*))")
-_HEADER_WORDS = {"word", "token", "form"}
-_HEADER_TAGS = {"tag", "label", "pos", "upos", "xpos", "ner"}
-
-
-@dataclass(slots=True)
-class _Block:
-    rows: list[tuple[int, list[str]]] = field(default_factory=list)  # line number and cells
-    document: str | None = None
-    text: str | None = None
-    opens_paragraph: bool = False
-
-    def sentence(self, word_column: int, tag_column: int) -> TaggedSentence:
-        words = [cells[word_column] for _, cells in self.rows]
-        tags = [cells[tag_column].strip() for _, cells in self.rows]
-        return TaggedSentence(words, tags, self.document, self.text, self.opens_paragraph)
+# `eval` writes this above a file in which an apostrophe guards each cell that a spreadsheet would run.
+_ESCAPE_MARK = "# formulas = escaped"
+_ESCAPE = re.compile(r"^'(?='*[=+@-])")
+_SENTENCE_NUMBER = re.compile(r"(?:sent(?:ence)?[:_ ]*)?(\d{1,18})", re.IGNORECASE | re.ASCII)
+_ROWS_SAMPLED = 2000
 
 
-def _blocks(lines: list[str], is_comment: Callable[[str], bool]) -> Iterator[_Block]:
-    block = _Block()
-    for number, line in enumerate([*lines, ""], 1):
-        if not line.strip() or line.startswith("-DOCSTART-"):
-            if block.rows:
-                yield block
-                block = _Block(document=block.document)
-            if line.strip():
-                block.document = f"line {number}"
-        elif line[0] == "#" and is_comment(line):
-            if found := _METADATA.fullmatch(line.rstrip()):
-                block.opens_paragraph |= bool(found[1])
-                block.document = (found[2] or f"line {number}") if found[1] == "newdoc" else block.document
-                block.text = found[4] if found[3] == "text" else block.text
-        else:
-            line = line.rstrip(" \t")
-            cells = (
-                [cell.strip(" ") or cell for cell in line.split("\t")]
-                if "\t" in line
-                else re.split(" +", line.lstrip(" "))
-            )
-            block.rows.append((number, cells))
+@dataclass(frozen=True)
+class _Columns:
+    word: int
+    tag: int
+    sentence: int | None = None
+    """Holds a sentence's name, on each of its rows or only on the first."""
+    position: int | None = None
+    """Counts the words of a sentence."""
 
 
-def read_conllu(path: Path, lines: list[str], task: str) -> list[TaggedSentence]:
-    column = task_named(task).conllu_column
-    sentences = []
-    for block in _blocks(lines, lambda line: True):
-        for number, cells in block.rows:
-            if len(cells) != 10:
-                raise fault(
-                    path,
-                    number,
-                    f"CoNLL-U has 10 columns with tabs between, and this line has {len(cells)}. Mend the line.",
-                )
-            if not re.fullmatch(r"\d+([-.]\d+)?", cells[0]):
-                raise fault(path, number, f"{brief(cells[0])} is not a word's number. Mend the line.")
-        # Ranges (3-4) and empty nodes (8.1) are not words.
-        block.rows = [(number, cells) for number, cells in block.rows if cells[0].isdigit()]
-        for place, (number, cells) in enumerate(block.rows):
-            if place and cells[0] == "1":
-                raise fault(path, number, "a new sentence starts here. Put a blank line before it.")
-            if task_named(task).marks_spans:
-                cells[9] = found[1] if (found := re.search(r"(?:^|\|)NER?=([^|]+)", cells[9])) else "_"
-            if cells[column].strip() in ("_", ""):
-                place_of_tag = "NER= in its last column" if task_named(task).marks_spans else task.upper()
-                raise fault(path, number, f"{brief(cells[1])} has no {place_of_tag}. Add it, or choose another task.")
-        if block.rows:
-            sentences.append(block.sentence(1, column))
-    return sentences
-
-
-def read_columns(path: Path, lines: list[str], task: str) -> list[TaggedSentence]:
+def read_columns(path: Path, lines: list[str], task: Task, report: Callable[[str], None]) -> list[TaggedSentence]:
     def is_comment(line: str) -> bool:
+        if not line.startswith("#"):
+            return False
         # Elsewhere "#" is a word, as in a hashtag.
         has_comments = kind_of(path) == "iob2" and not ENTITY_TAG.fullmatch(line.split()[-1])
-        return "\t" not in line.rstrip() and (has_comments or bool(_METADATA.fullmatch(line.rstrip())))
+        return has_comments or bool(METADATA.fullmatch(line))
 
-    blocks = list(_blocks(lines, is_comment))
-    if blocks and (header := {cell.lower() for cell in blocks[0].rows[0][1]}) & _HEADER_WORDS and header & _HEADER_TAGS:
-        del blocks[0].rows[0]
-    blocks = [block for block in blocks if block.rows]
+    every_row = table_rows(path, lines, is_comment)
+    if any(row.cells == [_ESCAPE_MARK] for row in every_row[:10]):
+        every_row = [Row(line, [_ESCAPE.sub("", cell) for cell in cells]) for line, cells in every_row]
+    header = None
+    if (place := header_place(every_row)) is not None:
+        header = every_row[place]
+        if titles := sum(bool(row.cells) and not is_comment(row.cells[0]) for row in every_row[:place]):
+            report(f"{path}: passed over {titles} line(s) above the header, which is on line {header.line}.")
+        every_row = [row for row in every_row[place:] if row.cells != header.cells]  # joined files repeat it
+    blocks = list(blocks_of(every_row, is_comment))
     rows = [row for block in blocks for row in block.rows]
     if not rows:
         return []
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    for number, cells in rows:
+    _check_widths(path, rows, header)
+    sample = rows[:_ROWS_SAMPLED]
+    columns = _named_columns(path, header, sample, task) if header else _unnamed_columns(sample, task)
+    _check_cells(path, rows, columns, task)
+    return [sentence for block in blocks for sentence in _sentences(block, columns)]
+
+
+def _check_widths(path: Path, rows: list[Row], header: Row | None) -> None:
+    """Under a header, a row may leave its last cells empty."""
+    width = len(header.cells) if header else Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    for line, cells in rows:
+        if header and 1 < len(cells) < width:
+            cells += [""] * (width - len(cells))
         if len(cells) != width or width < 2:
             raise fault(
                 path,
-                number,
+                line,
                 f"{brief(' '.join(cells))} has {len(cells)} column(s), and {max(width, 2)} were expected. "
                 "Give each word its own line, with a tab and then its tag.",
             )
-    numbered = width > 2 and all(cells[0].isdigit() for _, cells in rows)
-    word_column = int(numbered)
-    tag_column = _entity_column(path, rows, word_column) if task_named(task).marks_spans else word_column + 1
-    for number, cells in rows:
-        if not cells[tag_column].strip():
-            raise fault(path, number, f"{brief(cells[word_column])} has no tag. Add one.")
-    return [block.sentence(word_column, tag_column) for block in blocks]
 
 
-def _entity_column(path: Path, rows: list[tuple[int, list[str]]], word_column: int) -> int:
-    """The last column that is mostly entity tags, since chunk tags, which look the same, come before them."""
-    for column in range(len(rows[0][1]) - 1, word_column, -1):
-        odd = [(number, cells[column]) for number, cells in rows if not ENTITY_TAG.fullmatch(cells[column])]
-        if 2 * len(odd) < len(rows):
-            if odd and any(cells[column][1:2] == "-" for _, cells in rows):
-                raise fault(path, odd[0][0], f"{brief(odd[0][1])} is not an entity tag. Write O, B-TYPE or I-TYPE.")
-            return column
-    return len(rows[0][1]) - 1
+def _mostly(rows: list[Row], column: int, test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(row.cells[column])) for row in rows) > len(rows)
+
+
+def _named_columns(path: Path, header: Row, rows: list[Row], task: Task) -> _Columns:
+    names = list(map(column_name, header.cells))
+
+    def places(wanted: tuple[str, ...]) -> list[int]:
+        return [names.index(name) for name in wanted if name in names]
+
+    word = places(WORD_NAMES)[0]
+    unknown = [place for place, name in enumerate(names) if place > word and name not in KNOWN_NAMES]
+    candidates = places(TAG_NAMES[task.name]) or (unknown if len(unknown) == 1 else [])
+    if not candidates:
+        raise TagwrightError(
+            f"{path} has the columns {', '.join(header.cells)}, and none is for the task {task.name}. "
+            f"Name the column of tags {task.name}, or choose another task."
+        )
+    fitting = [place for place in candidates if _mostly(rows, place, LOOSE_ENTITY_TAG.fullmatch) == task.marks_spans]
+    sentence = next(iter(places(SENTENCE_NAMES)), None)
+    if sentence is None and word > 0:
+        return _with_numbering(rows, word, (fitting or candidates)[0])
+    return _Columns(word, (fitting or candidates)[0], sentence)
+
+
+def _unnamed_columns(rows: list[Row], task: Task) -> _Columns:
+    width = len(rows[0].cells)
+    word = 0
+    while width - word > 2 and all(_SENTENCE_NUMBER.fullmatch(row.cells[word] or "0") for row in rows):
+        word += 1
+    later = range(word + 1, width)
+
+    def is_tag(cell: str) -> bool:
+        return bool(LOOSE_ENTITY_TAG.fullmatch(cell)) if task.marks_spans else cell in task.tagset
+
+    def is_lemmas(column: int) -> bool:
+        lettered = [row.cells for row in rows if row.cells[word][:1].isalpha()]
+        return 2 * sum(cells[column][:2].lower() == cells[word][:2].lower() for cells in lettered) > len(lettered)
+
+    if len(later) == 1 and len(rows) > 1 and _mostly(rows, word, is_tag) and not _mostly(rows, word + 1, is_tag):
+        return _with_numbering(rows, word + 1, word)
+    if task.marks_spans:
+        # The last such column, since chunk tags, which look the same, come before entity tags.
+        named = [column for column in later if _mostly(rows, column, ENTITY_TAG.fullmatch)]
+        tag = (named or [column for column in later if _mostly(rows, column, is_tag)] or later)[-1]
+    else:
+        tag = next((column for column in later if not is_lemmas(column)), word + 1)
+    return _with_numbering(rows, word, tag)
+
+
+def _with_numbering(rows: list[Row], word: int, tag: int) -> _Columns:
+    """A column of numbers before the word counts sentences if they repeat, and words if they rise."""
+    sentence = position = None
+    for column in range(min(word, tag)):
+        cells = [row.cells[column] for row in rows]
+        if all(_SENTENCE_NUMBER.fullmatch(cell or "0") for cell in cells):
+            repeats = sum(below in (above, "") for above, below in pairwise(cells))
+            if repeats >= len(cells) / 3:
+                sentence = column
+            elif all(map(str.isdecimal, cells)):
+                position = column
+    return _Columns(word, tag, sentence, position)
+
+
+def _check_cells(path: Path, rows: list[Row], columns: _Columns, task: Task) -> None:
+    tags = {row.cells[columns.tag].strip() for row in rows}
+    odd: set[str] = set()
+    if task.marks_spans and any(tag[:2] in ("B-", "I-", "B_", "I_", "b-", "i-") for tag in tags):
+        # Among tags with a prefix and a type, one that lacks either is a slip.
+        odd = {tag for tag in tags if tag.upper() in ("B", "I") or not LOOSE_ENTITY_TAG.fullmatch(tag)}
+    for line, cells in rows:
+        tag = cells[columns.tag].strip()
+        if not tag:
+            raise fault(path, line, f"{brief(cells[columns.word])} has no tag. Add one.")
+        if tag in odd:
+            raise fault(path, line, f"{brief(tag)} is not an entity tag. Write O, B-TYPE or I-TYPE.")
+
+
+def _sentences(block: Block, columns: _Columns) -> Iterator[TaggedSentence]:
+    cuts = [0, *_sentence_starts(block.rows, columns), len(block.rows)]
+    for first, stop in pairwise(cuts):
+        rows = block.rows[first:stop]
+        words = [row.cells[columns.word] for row in rows]
+        tags = [row.cells[columns.tag].strip() for row in rows]
+        text = block.text if len(cuts) == 2 else None
+        yield TaggedSentence(words, tags, block.document, text, block.opens_paragraph and first == 0)
+
+
+def _sentence_starts(rows: list[Row], columns: _Columns) -> Iterator[int]:
+    """Those inside a block, which only a column shows."""
+    if columns.sentence is not None:
+        current = rows[0].cells[columns.sentence]
+        for index, row in enumerate(rows):
+            if row.cells[columns.sentence] not in ("", current):
+                current = row.cells[columns.sentence]
+                yield index
+    elif columns.position is not None:
+        yield from (
+            index for index, row in enumerate(rows) if index and _restarts(rows[index - 1], row, columns.position)
+        )
+
+
+def _restarts(above: Row, row: Row, column: int) -> bool:
+    return row.cells[column] == "0" or (row.cells[column] == "1" and above.cells[column] != "0")
 
 
 def read_slashed(path: Path, lines: list[str]) -> list[TaggedSentence]:

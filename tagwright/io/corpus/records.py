@@ -1,52 +1,106 @@
-"""JSONL corpora: words and tags, or text and character spans."""
+"""JSON and JSONL corpora: words and tags, or text and character spans."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from itertools import accumulate, pairwise
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tagwright.document import Sentence
 from tagwright.errors import TagwrightError, brief
+from tagwright.io.corpus.exports import LeftOut, as_object, check_accepted, first_of, marked_text
 from tagwright.io.corpus.sentence import TaggedSentence
-from tagwright.io.files import fault, read_json_lines
-from tagwright.spans import Span, spans_to_tags
-from tagwright.task import task_named
+from tagwright.io.corpus.spans import Segmenter, tag_spans
+from tagwright.io.files import fault, read_lines
+from tagwright.task import Task
 
-Segmenter = Callable[[str], list[Sentence]]
-_FAULTS_SHOWN = 10
+_PLACES_SHOWN = 10
+_ADVICE = (
+    'Give "words" and "tags", or "text" and "spans", or an export of Prodigy, Label Studio, doccano, spaCy or '
+    "Hugging Face."
+)
 
 
-def read_records(path: Path, lines: list[str], task: str, segment: Segmenter) -> list[TaggedSentence]:
-    sentences, faults = [], []
-    for number, record in read_json_lines(path, lines):
-        record = {key.lower(): value for key, value in record.items()}
-        words = _first(record, "words", "tokens")
-        tags = _first(record, task, "tags", task_named(task).tags_field, "labels")
-        spans = _first(record, "spans", "entities", "label", "labels")
-        document = None if record.get("doc") is None else str(record["doc"])
+def json_records(path: Path, lines: list[str]) -> Iterator[tuple[str, Any]]:
+    """Each record with its place, such as "line 3". The file holds one on each line, or one list of them."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    if len(filled) > 1 and _is_json(filled[0][1]):
+        for number, line in filled:
+            yield f"line {number}", _parsed(path, line, number)
+    elif filled:
+        match _parsed(path, "\n".join(lines), 1):
+            case [str(), dict()] as pair:
+                yield f"line {filled[0][0]}", pair
+            case list(records) | {"classes": list(), "annotations": list(records)} | {"data": list(records)}:
+                yield from ((f"record {number}", record) for number, record in enumerate(records, 1))
+            case record:
+                yield f"line {filled[0][0]}", record
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _parsed(path: Path, text: str, first_line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too deeply nested or too large")
+        line = first_line + getattr(error, "lineno", 1) - 1
+        raise fault(path, line, f"not JSON ({cause}). Write one record on each line, or one list of records.") from None
+
+
+def read_records(
+    path: Path, lines: list[str], task: Task, segment: Segmenter, report: Callable[[str], None]
+) -> list[TaggedSentence]:
+    sentences = []
+    faults = []
+    notes: dict[str, list[str]] = defaultdict(list)  # what was done, and each place where it was
+    for place, given in json_records(path, lines):
         try:
-            if words is not None and tags is not None:
-                sentences.append(_from_words(words, tags, document))
-            elif isinstance(record.get("text"), str) and isinstance(spans, list):
-                sentences += _from_spans(record["text"], spans, document or f"line {number}", segment)
+            record = as_object(given)
+            check_accepted(record)
+            document = None if record.get("doc") is None else str(record["doc"])
+            if sentence := _from_words(record, task, document):
+                sentences.append(sentence)
+            elif marked := marked_text(record):
+                tagged = tag_spans(marked, document or place, segment)
+                sentences += tagged.sentences
+                notes["dropped {} span(s) that overlap a longer one"] += [place] * tagged.overlaps
+                notes["split {} word(s) at the edge of a span"] += [place] * tagged.split_words
             else:
-                raise ValueError(
-                    f'it has the fields {brief(list(record))}. Give "words" and "tags", or "text" and "spans".'
-                )
+                raise ValueError(f"it has the fields {brief(list(record))}, of no format that is read. {_ADVICE}")
+        except LeftOut as kind:
+            notes[f"left out {{}} record(s) that were {kind}"].append(place)
         except ValueError as error:
-            faults.append(str(fault(path, number, str(error))))
+            faults.append(f"{path}, {place}: {error}")
     if faults:
-        more = [f"{len(faults) - _FAULTS_SHOWN} more lines have faults."] if len(faults) > _FAULTS_SHOWN else []
-        raise TagwrightError("\n".join(faults[:_FAULTS_SHOWN] + more))
+        more = [f"{len(faults) - _PLACES_SHOWN} more records have faults."] if len(faults) > _PLACES_SHOWN else []
+        raise TagwrightError("\n".join(faults[:_PLACES_SHOWN] + more))
+    for note, places in notes.items():
+        if places:
+            report(f"{path}: {note.format(len(places))} ({_listed(places)}).")
     return [sentence for sentence in sentences if sentence.words]
 
 
-def _first(record: dict[str, Any], *names: str) -> Any:
-    return next((record[name] for name in names if name in record), None)
+def _listed(places: list[str]) -> str:
+    distinct = list(dict.fromkeys(places))
+    more = f" and {len(distinct) - _PLACES_SHOWN} more" if len(distinct) > _PLACES_SHOWN else ""
+    return ", ".join(distinct[:_PLACES_SHOWN]) + more
 
 
-def _from_words(words: Any, tags: Any, document: str | None) -> TaggedSentence:
+def _from_words(record: dict[str, Any], task: Task, document: str | None) -> TaggedSentence | None:
+    """None unless the record has words and a tag for each. A tag that is a number comes back as its digits."""
+    words = first_of(record, "words", "tokens")
+    tags = first_of(record, task.name, "tags", task.tags_field, "labels")
+    are_spans = isinstance(tags, list) and "text" in record and all(isinstance(tag, list | dict) for tag in tags)
+    if words is None or tags is None or are_spans:
+        return None
+    if isinstance(tags, list):
+        tags = [str(tag) if type(tag) is int and tag >= 0 else tag for tag in tags]
     for items in (words, tags):
         if not isinstance(items, list) or not all(isinstance(item, str) and item for item in items):
             raise ValueError(f"{brief(items)} is not a list of strings. Write each word and each tag's name in quotes.")
@@ -55,33 +109,14 @@ def _from_words(words: Any, tags: Any, document: str | None) -> TaggedSentence:
     return TaggedSentence(words, tags, document)
 
 
-def _character_span(text: str, span: Any) -> tuple[int, int, str]:
-    parts = [span.get("start"), span.get("end"), _first(span, "label", "type")] if isinstance(span, dict) else span
-    match parts:
-        case [int(start), int(end), str(label)] if label and 0 <= start < end <= len(text) and text[start:end].strip():
-            return start, end, label
-    raise ValueError(f"{brief(span)} is not a span of this text of {len(text)} characters. Write [start, end, label].")
-
-
-def _from_spans(text: str, given: list[Any], document: str, segment: Segmenter) -> list[TaggedSentence]:
-    split = segment(text)
-    words = [word for sentence in split for word in sentence.words]
-    starts = [start for sentence in split for start in sentence.starts]
-    ends = [end for sentence in split for end in sentence.ends]
-    spans: list[Span] = []
-    for start, end, label in sorted({_character_span(text, span) for span in given}):
-        first, stop = bisect_right(ends, start), bisect_left(starts, end)
-        about = f"the span {start}-{end} ({brief(text[start:end])})"
-        if first >= stop:
-            raise ValueError(f"{about} holds no word. Remove it.")
-        # A span that leaves out the full stop of "Inc." or "U.S." still means that word.
-        if starts[first] < start or text[end : ends[stop - 1]] not in ("", "."):
-            cut = words[first if starts[first] < start else stop - 1]
-            raise ValueError(f'{about} cuts the word {brief(cut)}. Move its edge, or give "words" and "tags".')
-        if spans and spans[-1].end > first:
-            raise ValueError(f"{about} overlaps the one before. Keep one of them.")
-        spans.append(Span(first, stop, label))
-    tags = spans_to_tags(spans, len(words))
-    # A sentence end inside an entity is the segmenter's mistake.
-    cuts = [cut for cut in accumulate(len(each.words) for each in split) if cut == len(tags) or tags[cut][0] != "I"]
-    return [TaggedSentence(words[first:stop], tags[first:stop], document) for first, stop in pairwise([0, *cuts])]
+def tag_names_beside(path: Path, task: Task) -> list[str] | None:
+    """Those in the dataset_info.json that Hugging Face saves with a data set, if the file's folder has one."""
+    info = path.with_name("dataset_info.json")
+    if not info.is_file():
+        return None
+    match _parsed(info, "".join(read_lines(info)), 1):
+        case {"features": dict(features)}:
+            match first_of(features, task.name, "tags", task.tags_field, "labels"):
+                case {"feature": {"names": list(names)}} | [{"names": list(names)}]:
+                    return list(map(str, names))
+    return None

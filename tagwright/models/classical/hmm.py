@@ -9,7 +9,7 @@ import numpy as np
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.models.classical.counts import WordCounts
-from tagwright.models.folder import Tensors
+from tagwright.models.folder import Tensors, unpack_words
 from tagwright.models.scorer import Term, chain_for, changed_steps
 from tagwright.text.normalise import readable
 
@@ -23,7 +23,7 @@ DEFAULT_SETTINGS = {
 }
 
 
-def _backwards(word: str) -> str:
+def backwards(word: str) -> str:
     """The word's kind, then its letters from the end, so that words that end alike sort together."""
     if any(character.isdigit() for character in word):
         kind = "9" if not any(character.isalpha() for character in word) else "m"
@@ -36,13 +36,17 @@ class Hmm:
     log_probabilities = True
 
     def __init__(self, task: str, labels: list[str], settings: dict[str, Any], tensors: Tensors) -> None:
-        self.labels, self._chain = labels, chain_for(task, labels, tensors["chain"])
+        self.labels = labels
+        self._chain = chain_for(task, labels, tensors["chain"])
         self._settings = {name: settings[name] for name in DEFAULT_SETTINGS}
         self._counts = WordCounts(tensors, len(labels))
         table = self._counts.table
         self._tag_counts = table.sum(0) + 0.1
-        is_rare = (table.sum(1) < settings["rare_below"]).tolist()
-        rare = sorted((_backwards(word), row) for word, row in self._counts.rows.items() if is_rare[row])
+        if self._counts.words is None:
+            rare = list(zip(unpack_words(tensors["endings"]), tensors["ending_rows"].tolist(), strict=True))
+        else:
+            is_rare = (table.sum(1) < settings["rare_below"]).tolist()
+            rare = sorted((backwards(word), row) for row, word in enumerate(self._counts.words) if is_rare[row])
         self._endings = [ending for ending, _ in rare]
         # (rare words + 1, labels): running totals in which each word has one vote
         shares = table[[row for _, row in rare]]
@@ -51,8 +55,9 @@ class Hmm:
 
     def _by_suffix(self, word: str) -> Array:
         """P(tag | kind of word and ending): each longer ending refines the shorter."""
-        belief, weight = self._tag_counts / self._tag_counts.sum(), self._settings["suffix_smoothing"]
-        key = _backwards(word)
+        belief = self._tag_counts / self._tag_counts.sum()
+        weight = self._settings["suffix_smoothing"]
+        key = backwards(word)
         for length in range(1, min(len(key), self._settings["longest_suffix"] + 1) + 1):
             first, stop = (bisect_left(self._endings, key[:length] + edge) for edge in ("", "\U0010ffff"))
             if first == stop:
@@ -66,7 +71,8 @@ class Hmm:
         others = sum((self._counts.of(form) for form in {word.lower(), word.capitalize()} - {word}), 0 * own)
         belief = self._by_suffix(word)
         if opens:  # where a capital says little
-            own, belief = own + others, (belief + self._by_suffix(word.lower())) / 2
+            own = own + others
+            belief = (belief + self._by_suffix(word.lower())) / 2
         elif others.any():
             weight = self._settings["case_smoothing"]
             belief = (others / others.sum() + weight * belief) / (1 + weight)
@@ -84,7 +90,9 @@ class Hmm:
         return Lattice(emissions, edges_of(sentences), self._chain)
 
     def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
-        emissions, matrix, forms = self.score([words]).emissions, self._chain.matrix(), readable(words)
+        emissions = self.score([words]).emissions
+        matrix = self._chain.matrix()
+        forms = readable(words)
         terms = [
             Term(about, matrix[ours], matrix[theirs])
             for about, ours, theirs in changed_steps(words, self.labels, chosen, rival)

@@ -4,13 +4,21 @@ from typing import Any
 
 import numpy as np
 
+from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.errors import TagwrightError
-from tagwright.io.corpus.sentence import ENTITY_TAG
+from tagwright.io.corpus.sentence import (
+    ENTITY_TAG,
+    LOOSE_ENTITY_TAG,
+    NUMBERED_TAG,
+    are_prefixed_parts_of_speech,
+    standard_spellings,
+)
 from tagwright.models.card import Card, TaskCard
 from tagwright.models.encoders.engine import Engine, load_engine, source_identity
 from tagwright.models.scorer import chain_for
 from tagwright.tagsets import UPOS
+from tagwright.task import task_named
 from tagwright.text.normalise import normalise
 from tagwright.text.scripts import scripts_in
 
@@ -20,30 +28,45 @@ _PROBE = "Maria Lopez flew from Berlin to Paris for Siemens and the United Natio
 _OPENING_COST = 1e-3
 
 
+def task_of(name: str, labels: list[str], asked: str | None) -> str:
+    """What a model's labels say that it does. Where they do not say, it is the task that was asked for."""
+    if all(map(NUMBERED_TAG.fullmatch, labels)):
+        if asked == "xpos":  # which takes any tags
+            return asked
+        raise TagwrightError(
+            f"The labels of {name} have no names, only numbers such as {labels[0]}, so its task is unclear. "
+            "Name them in id2label in its config.json, or ask for the task xpos to get the numbers."
+        )
+    if are_prefixed_parts_of_speech(labels):
+        if asked:
+            return asked
+        raise TagwrightError(
+            f"{name} has labels such as {labels[-1]}, which may be parts of speech or entities. "
+            "Ask for the task upos, xpos or ner."
+        )
+    if 2 * sum(map(bool, map(LOOSE_ENTITY_TAG.fullmatch, labels))) > len(labels) or "O" in labels:
+        return "ner"
+    return "upos" if 2 * len(UPOS.keys() & labels) > len(labels) else "xpos"
+
+
 class HubModel:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, task: str) -> None:
         self._engine = engine
         own: list[str] = engine.facts["labels"]
-        is_ner = "O" in own or any(map(ENTITY_TAG.fullmatch, own))
-        self.task = "ner" if is_ner else "upos" if 2 * len(UPOS.keys() & own) > len(own) else "xpos"
-        # (the model's labels, ours): what is added to each score as it stands for each; the best one counts.
-        self._shares: Any
-        self.labels, self._shares = self._as_iob2(own) if is_ner else (own, np.where(np.eye(len(own)), 0.0, -np.inf))
-        self._chain = chain_for(self.task, self.labels)
+        # `_shares` is (the model's labels, ours): what is added to each score as it stands for each. The best counts.
+        self.labels, self._shares = self._as_iob2(own) if task_named(task).marks_spans else _as_word_tags(own)
+        self._chain = chain_for(task, self.labels)
 
-    def _as_iob2(self, own: list[str]) -> tuple[list[str], Any]:
-        marks = [
-            ("O", "") if label == "O" else (label[0], label[2:]) if ENTITY_TAG.fullmatch(label) else ("I", label)
-            for label in own
-        ]
-        labels = [
-            "O",
-            *(f"{prefix}-{kind}" for kind in dict.fromkeys(kind for _, kind in marks if kind) for prefix in "BI"),
-        ]
+    def _as_iob2(self, own: list[str]) -> tuple[list[str], Array]:
+        spellings = standard_spellings(own)
+        marks = [_prefix_and_type(spellings[label]) for label in own]
+        types = dict.fromkeys(kind for _, kind in marks if kind)
+        labels = ["O", *(f"{prefix}-{kind}" for kind in types for prefix in "BI")]
         probed = {marks[label][0] for label in self._engine.word_outputs([_PROBE]).argmax(1)}
         shares = np.full((len(own), len(labels)), -np.inf)
         for row, (prefix, kind) in enumerate(marks):
-            shares[row, labels.index(f"{'B' if prefix in 'BSU' else 'I'}-{kind}") if kind else 0] = 0.0
+            ours = "O" if not kind else f"B-{kind}" if prefix in "BSU" else f"I-{kind}"
+            shares[row, labels.index(ours)] = 0.0
             if prefix == "I" and (probed - {"O"} == {"I"} or ("B", kind) not in marks):
                 shares[row, labels.index(f"B-{kind}")] = -_OPENING_COST
         return labels, shares
@@ -56,7 +79,22 @@ class HubModel:
         return Lattice(emissions, edges_of(sentences), self._chain)
 
 
-def load_hub_model(name: str, lang: str) -> tuple[Card, HubModel]:
+def _prefix_and_type(tag: str) -> tuple[str, str]:
+    if tag == "O":
+        return "O", ""
+    return (tag[0], tag[2:]) if ENTITY_TAG.fullmatch(tag) else ("I", tag)
+
+
+def _as_word_tags(own: list[str]) -> tuple[list[str], Array]:
+    """B-NOUN and I-NOUN are both NOUN."""
+    names = own
+    if are_prefixed_parts_of_speech(own):
+        names = [label[2:] if len(label) > 2 and LOOSE_ENTITY_TAG.fullmatch(label) else label for label in own]
+    labels = list(dict.fromkeys(names))
+    return labels, np.where(np.equal.outer(names, labels), 0.0, -np.inf)
+
+
+def load_hub_model(name: str, lang: str, task: str | None = None) -> tuple[Card, HubModel]:
     def build() -> tuple[Any, Any, dict[str, Any]]:
         import torch
         from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
@@ -76,7 +114,8 @@ def load_hub_model(name: str, lang: str) -> tuple[Card, HubModel]:
         pieces = (piece.strip(" #") for piece in tokenizer.batch_decode([[number] for number in range(len(tokenizer))]))
         # A script that the vocabulary can only spell letter by letter is one that the model has hardly seen.
         scripts = scripts_in((piece for piece in pieces if len(piece) > 1), smallest_share=0.001)
-        scripts += ["Han"] * ("Han" in scripts_in(tokenizer.get_vocab(), 0.05))  # whose letters are its words
+        if "Han" in scripts_in(tokenizer.get_vocab(), 0.05):  # whose letters are its words
+            scripts.append("Han")
         facts = {
             "pieces": piece_settings(model, tokenizer),
             "outputs": len(labels),
@@ -88,6 +127,7 @@ def load_hub_model(name: str, lang: str) -> tuple[Card, HubModel]:
     if not name:
         raise TagwrightError("hf: needs a model's name, such as hf:dslim/bert-base-NER.")
     engine = load_engine(source_identity(name), build)
-    model = HubModel(engine)
-    tasks = {model.task: TaskCard(labels=model.labels)}
+    own_task = task_of(name, engine.facts["labels"], task)
+    model = HubModel(engine, own_task)
+    tasks = {own_task: TaskCard(labels=model.labels)}
     return Card(family="hf", language=lang, tasks=tasks, scripts=engine.facts["scripts"]), model
