@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from tagwright.errors import TagwrightError, brief, check_choice, validation_summary
+from tagwright.errors import TagwrightError, brief, validation_summary
 from tagwright.progress import Progress, ProgressMaker, no_progress
 
 if TYPE_CHECKING:
@@ -29,10 +29,6 @@ Api = Annotated[str | None, Option(help="chat or responses. By default responses
 Effort = Annotated[str | None, Option(help="For a reasoning model, such as none, low or high.")]
 Price = Annotated[str | None, Option(help="Your own rates: INPUT,OUTPUT[,CACHED] in dollars for a million tokens.")]
 Timeout = Annotated[float | None, Option(help="Seconds to wait for a reply (default 300).")]
-ToolArguments = Annotated[
-    str | None,
-    Option(help="Offer the tools' main arguments, or all. By default main for an endpoint on this machine."),
-]
 MaxCost = Annotated[
     float | None, Option(min=0, help="Send no request that could take new spending past these dollars.")
 ]
@@ -106,12 +102,6 @@ def endpoint(price: str | None = None, **options: Any) -> "Endpoint":
         return Endpoint.model_validate(given(**options, rates=rates(price)))
     except ValidationError as error:
         raise TagwrightError(f"The flags: {validation_summary(error)}. See --help.") from None
-
-
-def main_only(arguments: str | None, endpoint: "Endpoint") -> bool:
-    """A model on this machine is most often small, and slow to read a long prompt."""
-    check_choice("set of arguments", arguments or "all", ("main", "all"))
-    return arguments == "main" if arguments else endpoint.on_loopback
 
 
 def command_line() -> str:

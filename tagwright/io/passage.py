@@ -42,6 +42,11 @@ class Passage:
         return self.row is not None and not self.in_prose
 
     @property
+    def is_paragraph(self) -> bool:
+        """Whether it is a paragraph, heading or cell of a PDF, a Word file, a web page or a mail."""
+        return self.in_prose or self.page is not None
+
+    @property
     def document_key(self) -> tuple[str, str | None, int | None]:
         """Equal for the passages of one document: a row of a table, or else a whole file."""
         return self.file, self.sheet, self.row if self.is_record else None

@@ -36,6 +36,7 @@ _BATCH_CHARACTERS = 100_000
 _ROW_CHARACTERS = 20  # what a row costs even when it is empty
 # Output waits this long for a sentence that the model can read; a longer run is bulk, and is flagged.
 _HELD_CHARACTERS = 1_000_000
+_WORDS_THAT_SHOW_A_LANGUAGE = 8
 _LOADING = threading.Lock()
 
 
@@ -91,6 +92,8 @@ class Tally:
     sentences: int = 0
     readable: int = 0
     """Sentences with letters, in the model's own script and language."""
+    fragment_words: int = 0
+    """In a document's headings, cells and the like, which are too short for their language to be told."""
     escalated: int = 0
     empty_rows: int = 0
     unknown_scripts: Counter[str] = field(default_factory=Counter)
@@ -113,6 +116,8 @@ class Tally:
                 self.unknown_scripts[sentence.unknown_script] += 1
             elif sentence.other_language:
                 self.other_languages[sentence.other_language] += 1
+            elif passage.is_paragraph and len(sentence.words) < _WORDS_THAT_SHOW_A_LANGUAGE:
+                self.fragment_words += len(sentence.words)
             else:
                 self.readable += any(map(str.isalpha, sentence.words))
 
@@ -122,12 +127,13 @@ class Tally:
 
     @property
     def all_foreign(self) -> bool:
-        return self.flagged > 0 and not self.readable
+        return self.flagged > 0 and not self.readable and self.fragment_words < self.words / 2
 
     def advice(self) -> str:
         """Which models would read the sentences that were flagged."""
         advice = [catalogue.script_advice(self.model, script) for script, _ in self.unknown_scripts.most_common(1)]
-        advice += [f"The text is in {language}." for language, _ in self.other_languages.most_common(1)]
+        for language, _ in self.other_languages.most_common(1):
+            advice.append(catalogue.language_advice(self.model, language, self.task))
         return " ".join(advice)
 
     def notes(self) -> list[str]:

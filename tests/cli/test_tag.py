@@ -155,6 +155,45 @@ def test_labels_choose_the_entities_of_every_format(cli):
     assert re.match(r"\[Anna Berg\]\(PER\)\([01]\.\d\d\) paid", output("--task", "ner", "--confidence"))
 
 
+GERMAN = "Die Regierung hat gestern noch nicht entschieden, ob sie das neue Gesetz ändern will."
+
+
+def test_another_language_is_flagged_among_english_and_refused_alone(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(f'text\nWe left.\n"{GERMAN}"\n', encoding="utf-8")
+    for form, flag in {
+        "jsonl": '"other_language":"de"',
+        "conllu": "# other_language = de",
+        "csv": ",de,",
+        "text": "(language de,",
+    }.items():
+        done = cli("tag", tmp_path / "a.csv", "--model", "crf", "--format", form)
+        assert flag in done.stdout
+        assert "1 sentence(s) are flagged. The text is in German" in done.stderr
+    (tmp_path / "b.html").write_text(f"<h1>Bericht</h1><p>{GERMAN}", encoding="utf-8")
+    for flags in ([], ["--counts"]):
+        done = cli("tag", tmp_path / "b.html", "--model", "crf", *flags, fails=True)
+        assert (done.stdout, "in German" in done.stderr) == ("", True)
+
+
+def test_lemmas_are_in_each_format_that_has_a_place_for_them(cli):
+    def run(form, **how):
+        return cli("tag", "--text", "The batteries died.", "--model", "crf", "--lemmas", "--format", form, **how)
+
+    lemmas = ["the", "battery", "die", "."]
+    assert json.loads(run("jsonl").stdout)["lemmas"] == lemmas
+    assert [word["lemma"] for word in conllu.parse(run("conllu").stdout)[0]] == lemmas
+    assert [row["lemma"] for row in csv.DictReader(io.StringIO(run("csv").stdout))] == lemmas
+    assert "batteries/NOUN/battery" in run("text").stdout
+    assert "no place for lemmas" in run("html", fails=True).stderr
+
+
+def test_a_word_that_a_line_end_divides_is_one_valid_conllu_word(cli):
+    (sentence,) = conllu.parse(
+        cli("tag", "--text", "We saw Aus-\ntralia.", "--model", "crf", "--format", "conllu").stdout
+    )
+    assert (sentence[2]["form"], sentence.metadata["text"]) == ("Australia", "We saw Australia.")
+
+
 def test_a_table_can_come_on_standard_input():
     command = [sys.executable, "-P", "-m", "tagwright.cli", "tag", "--model=crf", "--stdin-format=tsv"]
     assert subprocess.check_output(command, input=b'id\ttext\n7\t"Go" now\n').startswith(b'7\t"/PUNCT Go/')

@@ -49,7 +49,7 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(write_to, tmp_path
 
 def test_a_pipe_is_written_to(write_to, tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
         write_to(tmp_path / "pipe")
         assert reader.read() == TAGGED
 

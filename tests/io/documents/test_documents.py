@@ -90,7 +90,7 @@ def test_a_workbook_gives_sheets_and_their_own_row_numbers():
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("<p>Caf&eacute; &amp; <i>bar</i>s<p>Two<br>lines".encode(), ["Café & bars", "Two\nlines"]),
+        (b"<p>Caf&eacute; &amp; <i>bar</i>s<p>Two<br>lines", ["Café & bars", "Two\nlines"]),
         ("<p>Café".encode(), ["Café"]),
         ('<meta charset="windows-1252"><p>“Café”'.encode("cp1252"), ["“Café”"]),
         ("<p>Café".encode("utf-16"), ["Café"]),
