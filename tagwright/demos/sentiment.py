@@ -12,8 +12,10 @@ from tagwright.progress import Progress, no_progress
 from tagwright.prompts.llm.client import CachedClient
 from tagwright.prompts.llm.messages import Request, RequestFailed
 from tagwright.search.clauses import Clause
+from tagwright.search.cues import NEGATIONS
 from tagwright.search.descriptions import NounMention, nouns_in
 from tagwright.search.places import is_searchable, one_line
+from tagwright.text.normalise import normalise
 
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 POLARITIES = ("positive", "negative", "neutral")
@@ -46,19 +48,26 @@ def opinions_in(document: Document) -> Iterator[Opinion]:
         said: dict[Clause, set[tuple[str, ...]]] = defaultdict(set)
         for noun in nouns:
             if noun.descriptions:
-                said[noun.clause].add(tuple(noun.descriptions))
+                said[noun.clause].add(tuple(noun.adjectives if noun.quoted else noun.descriptions))
         for noun in nouns:
             start, end = sentence.starts[noun.first], sentence.ends[noun.stop - 1]
             name = one_line(document.text[start:end]).lower()
             # A clause says more than a description does, unless it says different things of different nouns.
-            if not noun.descriptions or noun.quoted or len(said[noun.clause]) == 1:
-                evidence = _part_of_clause(document.text, sentence, noun)
-            elif noun.predicate:
-                first, stop = noun.predicate
-                evidence = f"the {name} {document.text[sentence.starts[first] : sentence.ends[stop - 1]]}"
-            else:
-                evidence = f"the {name} is {' and '.join(noun.descriptions)}"
+            own = _own_words(document.text, sentence, noun) if len(said[noun.clause]) > 1 else None
+            evidence = f"the {name} {own}" if own else _part_of_clause(document.text, sentence, noun)
             yield Opinion(name, start, end, noun.descriptions, evidence)
+
+
+def _own_words(text: str, sentence: Sentence, noun: NounMention) -> str | None:
+    """What is said of this noun alone, as a predicate. None where a word before it may reverse that."""
+    if noun.predicate and not noun.quoted:
+        first, stop = noun.predicate
+        return text[sentence.starts[first] : sentence.ends[stop - 1]]
+    said = noun.adjectives if noun.quoted else noun.descriptions
+    before = sentence.words[max(noun.clause.first, noun.first - _REACH) : noun.first]
+    if not said or (noun.quoted and any(normalise(word).lower() in NEGATIONS for word in before)):
+        return None
+    return f"is {' and '.join(said)}"
 
 
 def _part_of_clause(text: str, sentence: Sentence, noun: NounMention) -> str:

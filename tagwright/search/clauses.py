@@ -9,6 +9,7 @@ NOUNS = ("NOUN", "PROPN")
 VERBS = ("VERB", "AUX")
 _JOINS = (",", ":", "-", "(", "because", "so")
 _LOOK_AHEAD = 10
+_BRIEF_CLAUSE = 6
 
 
 class Clause(NamedTuple):
@@ -28,10 +29,7 @@ def split_clauses(words: list[str], tags: list[str]) -> list[Clause]:
     for number, (first, stop) in enumerate(extents[1:], 1):
         opening = words[first : first + 2]
         reaches_on = reaches_on and cues.CONTRASTS.isdisjoint(opening)
-        has_noun = any(tag in NOUNS for tag in tags[first:stop])
-        qualifies = not {"if", "unless", "only"}.isdisjoint(words[first : first + 3]) or "not" in words[stop - 2 : stop]
-        comments = framing[number] and (not has_noun or stop - first <= 6)
-        tied.append(reaches_on or comments or (qualifies and (framing[number] or stop - first <= 3)))
+        tied.append(reaches_on or _qualifies_the_last(words[first:stop], tags[first:stop]))
         reaches_on = reaches_on or framing[number]
     starts = [number for number, is_tied in enumerate(tied) if not is_tied]
     return [
@@ -39,6 +37,17 @@ def split_clauses(words: list[str], tags: list[str]) -> list[Clause]:
         for low, high in pairwise([*starts, len(extents)])
         for first, stop in extents[low:high]
     ]
+
+
+def _qualifies_the_last(words: list[str], tags: list[str]) -> bool:
+    """Such as "if you like salt", "they said" or "but I don't"."""
+    has_noun = any(tag in NOUNS for tag in tags)
+    is_brief = len(words) <= _BRIEF_CLAUSE
+    if "if" in words[:3] or "unless" in words[:3]:
+        return True
+    if not cues.FRAMES.isdisjoint(words):
+        return is_brief or not has_noun
+    return is_brief and not has_noun and not cues.NEGATIONS.isdisjoint(words)
 
 
 def _edges(words: list[str], tags: list[str]) -> list[int]:

@@ -11,7 +11,7 @@ DOUBTS = NEGATIONS | _words(
     """
     if unless whether when until till provided assuming though although despite except but than instead rather like
     would could should might may must can ca will wo shall 'd 'll
-    few fewer less least little zero some any only once rare rarely seldom far former formerly previous
+    few fewer less least little zero some any only once rare rarely seldom far former formerly previous better worse
     lack absence shortage want need hope wish dream promise illusion opposite idea myth chance luck search
     missing absent nonexistent impossible unlikely doubtful unsure sure hard difficult alleged supposed so-called
     dont doesnt didnt isnt wasnt arent werent cant couldnt wont wouldnt shouldnt aint havent hasnt

@@ -32,6 +32,8 @@ class NounMention:
     """Such as "amazing", "not very bright" or "dies after two hours", in lower case."""
     quoted: bool = False
     """Whether its one description is its whole clause."""
+    adjectives: list[str] = field(default_factory=list)
+    """Those that stand before it, whether or not its clause asserts them."""
     predicate: tuple[int, int] | None = None
     """The words that its clause says of it, verb and all, if it is a subject."""
 
@@ -84,7 +86,9 @@ class _ClauseReader:
         for at in range(first, stop):
             word, tag = self._words[at], self._tags[at]
             if tag in VERBS:
-                plain = word in cues.FACTUAL_VERBS or word in cues.JUDGING_VERBS
+                # "I have had fresher fish" is about other fish.
+                is_past_experience = word == "had" and not {"have", "'ve"}.isdisjoint(self._words[first:at][-2:])
+                plain = (word in cues.FACTUAL_VERBS and not is_past_experience) or word in cues.JUDGING_VERBS
             elif tag == "ADV":
                 # One before an adjective stays with it.
                 plain = word in cues.PLAIN_ADVERBS or (self._tag(at + 1) == "ADJ" and word not in cues.DOUBTS)
@@ -220,7 +224,9 @@ class _ClauseReader:
             runs = [list(run) for is_mark, run in items if not is_mark]
             return [self._slice(run[0], run[-1] + 1) for run in runs]
         said = self._slice(start, stop)
-        return ["not" + said[len("n't") :] if self._words[start] == "n't" else said]
+        if self._words[start] in ("n't", "nt"):
+            return ["not" + said[len(self._sentence.words[start]) :]]
+        return [said]
 
     def _is_adjective_list(self, start: int, stop: int) -> bool:
         for at in range(start, stop):
@@ -234,23 +240,26 @@ class _ClauseReader:
     def _give_attributes(self, noun: NounMention, plain: bool) -> None:
         """Its adjectives, and the verdict of a verb whose object it is."""
         start = self._phrase_start(noun)
-        has_adjective = "ADJ" in self._tags[start : noun.first]
-        verb = start - 1 if self._tag(start - 1) == "VERB" else None
-        if not plain:
-            lead = self._words[max(self._clause.first, start - 2) : noun.first]
-            is_inverted = self._tag(start - 1) == "AUX" and self._tag(noun.stop) in ("ADJ", "ADV", "VERB")
-            if has_adjective or verb is not None or is_inverted or not cues.NEGATIONS.isdisjoint(lead):
-                self._quote([noun])
-            return
-        if noun.quoted:
-            return
-        attributes = []
-        if verb is not None and self._words[verb] in cues.JUDGING_VERBS:
-            attributes.append(self._with_adverbs(verb))
         # In "the new phone's screen", the screen is not said to be new.
         own = max((at + 1 for at in range(start, noun.first) if self._tags[at] in NOUNS), default=start)
-        attributes += [self._with_adverbs(at) for at in range(own, noun.first) if self._tags[at] == "ADJ"]
-        noun.descriptions[:0] = attributes
+        noun.adjectives = [self._with_adverbs(at) for at in range(own, noun.first) if self._tags[at] == "ADJ"]
+        verb = start - 1 if self._tag(start - 1) == "VERB" else None
+        if self._is_cause_of_feeling(start) and not noun.descriptions:
+            self._quote([noun])
+        elif not plain:
+            lead = self._words[max(self._clause.first, start - 2) : noun.first]
+            is_inverted = self._tag(start - 1) == "AUX" and self._tag(noun.stop) in ("ADJ", "ADV", "VERB")
+            if noun.adjectives or verb is not None or is_inverted or not cues.NEGATIONS.isdisjoint(lead):
+                self._quote([noun])
+        elif not noun.quoted:
+            is_judged = verb is not None and self._words[verb] in cues.JUDGING_VERBS
+            verdicts = [self._with_adverbs(start - 1)] if is_judged else []
+            noun.descriptions[:0] = verdicts + noun.adjectives
+
+    def _is_cause_of_feeling(self, start: int) -> bool:
+        """As in "I am not happy with the battery", where the predicate has no noun to go to."""
+        follows_state = self._tag(start - 2) in ("ADJ", "VERB") and self._words[start - 1] in ("with", "by", "about")
+        return follows_state and self.nouns[0].first >= start
 
     def _with_adverbs(self, at: int) -> str:
         start = at
