@@ -20,6 +20,7 @@ from tagwright.models.families import NEEDS_ENCODER
 from tagwright.progress import Progress, no_progress
 from tagwright.server.logs import configure_logs
 from tagwright.server.reference import add_reference
+from tagwright.text.languages import AUTO
 from tagwright.text.normalise import encodable
 from tagwright.tools import Workspace, served_tools
 from tagwright.tools.support.definition import Arguments, Result, Tool
@@ -123,6 +124,8 @@ class TagwrightServer(MCPServer[None]):
         models = [model, *self._workspace.default_models] if model == "default" else [model]
         light = all(is_bundled(each) and each not in NEEDS_ENCODER for each in models)
         has_bulk = any(getattr(call, name, None) for name in ("path", "observations"))
+        # Any text may need the model of a language not met before.
+        light = light and getattr(call, "lang", None) != AUTO
         return light and not has_bulk and len(getattr(call, "text", None) or "") <= _SHORT_CHARACTERS
 
 

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from tagwright.errors import TagwrightError
 from tagwright.progress import Progress
+from tagwright.text.languages import AUTO
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Item, Page, paginate, shown
 from tagwright.tools.support.places import Spot, spot_of
@@ -48,7 +49,7 @@ def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress
     from tagwright.tools.support.tagged import tagged_source
 
     source = read_source(workspace, call)
-    tagger = workspace.tagger(call.model, "upos", call.lang, progress)
+    tagger = workspace.tagger(call.model, "upos", "en" if call.lang == AUTO else call.lang, progress)
     if (tagger.task, tagger.lang) != ("upos", "en"):
         raise TagwrightError(
             f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for "

@@ -41,6 +41,7 @@ class TaggedWords(Placed):
     """Set on the later parts of a sentence that is too long for a page."""
     unknown_script: str | None = None
     other_language: str | None = None
+    language: str | None = None
 
     def line(self) -> str:
         cells = [f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True)]
@@ -55,6 +56,8 @@ class TaggedWords(Placed):
             marks.append(f"({self.unknown_script} script: guesses)")
         if self.other_language:
             marks.append(f"(language {self.other_language}: guesses)")
+        elif self.language:
+            marks.append(f"({self.language})")
         return self.where() + " ".join(marks + cells)
 
 
@@ -102,6 +105,7 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
             continued=first > tagged.edges[at] or None,
             unknown_script=tagged.unknown_scripts.get(at),
             other_language=tagged.other_languages.get(at),
+            language=tagged.languages[at],
         )
 
     items, page = paginate(

@@ -14,7 +14,15 @@ from tagwright.document import Document, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.passage import Passage
 from tagwright.search.patterns import Pattern, compile_pattern, fold, names_in
-from tagwright.search.places import Documents, Place, is_searchable, lemmas_of, one_line, with_passages
+from tagwright.search.places import (
+    Documents,
+    Place,
+    is_searchable,
+    lemmas_of,
+    one_line,
+    searchable_entities,
+    with_passages,
+)
 from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger, batched
 
@@ -63,7 +71,8 @@ def find_phrases(
 
 def with_entities(tagged: Document, named: Document) -> Document:
     """The parts of speech of one document with the entities of another, for a pattern that needs both."""
-    return Document(tagged.text, tagged.model, tagged.task, tagged.sentences, named.entities)
+    entities = [entity for entity, _ in searchable_entities(named)]
+    return Document(tagged.text, tagged.model, tagged.task, tagged.sentences, entities)
 
 
 def count_matches(documents: Documents, pattern: Pattern, *, lemmas: bool = False, examples: int = 1) -> list[Phrase]:

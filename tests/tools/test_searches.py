@@ -124,3 +124,16 @@ def test_lemmas_count_a_word_s_forms_as_one():
     assert [(each.text, each.count) for each in call("find_phrases", pattern='"die"').phrases] == [("die", 2)]
     assert [(each.text, each.count) for each in call("describe_nouns").nouns] == [("battery", 2)]
     assert "batteries/NOUN/battery\nbattery/NOUN/battery" in call("tag_pos", keep=["NOUN"]).text()
+
+
+def test_another_language_is_refused_left_out_or_given_its_own_model():
+    german = "Die Bank hat den Kunden gestern nicht gesagt, dass sie die Gebühren im nächsten Jahr erhöhen wird."
+    mixed = f"The bank did not tell its customers that it will raise the fees next year.\n\n{german}"
+    with pytest.raises(TagwrightError, match=r"in German.*lang de"):
+        TOOLS["tag_pos"](Workspace(), {"text": german, "model": "crf"})
+    found = TOOLS["find_phrases"](Workspace(), {"text": mixed, "pattern": '"bank"', "model": "crf"})
+    assert found.matches == 1
+    assert found.notes[0].startswith("1 sentence(s) were not searched")
+    tagged = TOOLS["tag_pos"](Workspace(), {"text": mixed, "model": "crf", "lang": "auto"})
+    assert [each.language for each in tagged.sentences] == ["en", "de"]
+    assert "(de) Die/DET" in tagged.text()

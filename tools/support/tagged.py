@@ -14,7 +14,6 @@ from tagwright.models import catalogue
 from tagwright.models.families import FAMILIES
 from tagwright.progress import Progress
 from tagwright.tagging.lemmas import lemmatize
-from tagwright.tagging.segmenter import segment_many
 from tagwright.tagging.tagger import Tagger, batched
 from tagwright.tools.support.pages import place_fields
 from tagwright.tools.support.source import Source
@@ -75,6 +74,7 @@ class TaggedText:
         self.confidences = array("f")
         self.unknown_scripts: dict[int, str] = {}
         self.other_languages: dict[int, str] = {}
+        self.languages: list[str | None] = []  # (sentences,): set where the model is chosen by language
         self._escalated = 0
         self._labels = tagger.labels + [f"{edge}-{label}" for label in extras.types for edge in "BI"]
         self._steps = self._tag()
@@ -97,7 +97,7 @@ class TaggedText:
         step_words = FAMILIES[tagger.card.family].step_words
         characters_done = 0
         for batch in batched(self._source.passages(), lambda passage: len(passage.text), _STEP_CHARACTERS):
-            split = segment_many([passage.text for passage in batch], tagger.lang)
+            split = tagger.segment([passage.text for passage in batch])
             owned = [(owner, each) for owner, sentences in enumerate(split, len(self.passages)) for each in sentences]
             self.passages += batch
             characters = sum(len(passage.text) for passage in batch)
@@ -118,6 +118,7 @@ class TaggedText:
             self.other_languages[len(self)] = sentence.other_language
         self._escalated += sentence.escalated
         self.owners.append(owner)
+        self.languages.append(sentence.language)
         self.starts.extend(sentence.starts)
         self.ends.extend(sentence.ends)
         self.tags.extend(map(numbers.__getitem__, sentence.tags))
@@ -143,8 +144,12 @@ class TaggedText:
 
     def _foreign(self) -> list[tuple[dict[int, str], str]]:
         """The sentences that the model cannot read, for each cause, with advice on the first of them."""
-        causes = ((self.unknown_scripts, catalogue.script_advice), (self.other_languages, _language_advice))
-        return [(found, advise(self.tagger.name, next(iter(found.values())))) for found, advise in causes if found]
+        model, causes = self.tagger.name, []
+        if script := next(iter(self.unknown_scripts.values()), None):
+            causes.append((self.unknown_scripts, catalogue.script_advice(model, script)))
+        if language := next(iter(self.other_languages.values()), None):
+            causes.append((self.other_languages, catalogue.language_advice(model, language, self.tagger.task)))
+        return causes
 
     def _is_readable(self, at: int) -> bool:
         is_foreign = at in self.unknown_scripts or at in self.other_languages
@@ -196,7 +201,8 @@ class TaggedText:
     def _add_lemmas(self, sentences: list[Sentence]) -> None:
         words, tags = [each.words for each in sentences], [each.tags for each in sentences]
         for sentence, lemmas in zip(sentences, lemmatize(self.tagger.card, self.tagger.task, words, tags), strict=True):
-            sentence.lemmas = lemmas
+            # Only English has lemmas, so another language's words stand for themselves.
+            sentence.lemmas = lemmas if sentence.language in (None, "en") else sentence.words
 
     def _sentence(self, at: int) -> Sentence:
         words = slice(self.edges[at], self.edges[at + 1])
@@ -208,6 +214,7 @@ class TaggedText:
             confidences=self.confidences[words].tolist() or None,
             unknown_script=self.unknown_scripts.get(at),
             other_language=self.other_languages.get(at),
+            language=self.languages[at],
         )
 
     def words(self, at: int) -> list[str]:
@@ -218,8 +225,3 @@ class TaggedText:
     def place(self, at: int) -> dict[str, Any]:
         """Of a sentence."""
         return place_fields(self.passages[self.owners[at]], self.starts[self.edges[at]])
-
-
-def _language_advice(model: str, language: str) -> str:
-    remedy = f"Pass lang {language}." if language in catalogue.languages() else "No bundled model does."
-    return f"The text is in the language {language}, which the model {model} does not know. {remedy}"

@@ -17,6 +17,7 @@ from tagwright.models.families import NEEDS_ENCODER
 from tagwright.progress import Progress, no_progress
 from tagwright.tagging.loading import load
 from tagwright.task import task_named
+from tagwright.text.languages import AUTO
 from tagwright.tools.support.cache import RecentResults
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ class Workspace:
     def _fits(self, model: str, task: str, lang: str, progress: Progress) -> bool:
         """A call that asks for a language other than English does not get a model of a third."""
         card = self.card_of(self._aliases[model]) if model in self._aliases else None
-        return (card is None or lang in ("en", card.language)) and self.does(model, task, lang, progress)
+        return (card is None or lang in ("en", AUTO, card.language)) and self.does(model, task, lang, progress)
 
     def _loaded(self, model: str, task: str, lang: str, progress: Progress) -> "Tagger":
         """Loads in a thread of its own, so a cancelled call loses nothing and other models stay at hand."""
@@ -144,14 +145,16 @@ class Workspace:
         fitting = [
             card.family
             for card in catalogue.bundled().values()
-            if is_usable(card.family) and (task is None or task in card.tasks) and lang in (None, card.language)
+            if is_usable(card.family) and (task is None or task in card.tasks) and lang in (None, AUTO, card.language)
         ]
         return ["default", *dict.fromkeys(fitting), *self.offered]
 
     def _identify(self, model: str, task: str, lang: str) -> tuple[tuple[str, str | None, str], str, str]:
         if catalogue.is_bundled(model):
             family = catalogue.find_bundled(model, task, lang)[1].family
-            return (family, task, lang), family, family
+            # Each language has a default of its own.
+            name = model if lang == AUTO else family
+            return (name, task, lang), name, family
         if (name := self._aliases.get(model)) is None:
             choices = ", ".join(self.model_names(task, lang))
             raise TagwrightError(
