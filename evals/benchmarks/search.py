@@ -1,6 +1,7 @@
 """Searching a folder: five questions and their cost, how well variants are merged, and how the index grows."""
 
 import csv
+import gc
 import gzip
 import tempfile
 import time
@@ -117,6 +118,7 @@ def growth() -> None:
     totals = list(accumulate(len(release.split()) for release in releases))
     enough = sum(total <= 10 * words for total in totals)
     documents = list(load("crf", "ner").tag_many(releases[:enough]))
+    gc.freeze()  # or the collector's walks over the tagged documents would be charged to the index
     # Every tenth release, so that both sizes are of the same kind of text.
     for part in (documents[::10], documents):
         seconds = min(_seconds_to_index(part) for _ in range(3))

@@ -64,7 +64,8 @@ def _edges(words: list[str], tags: list[str]) -> list[int]:
                 complete = True
             opens = complete and (words[at] in _JOINS or tags[at] == "CCONJ") and _subject_follows(tags, at + 1)
             opens = opens and words[at + 1] not in ("which", "who")
-        if opens:
+        # ", but" is one edge.
+        if opens and not (edges[-1] == at - 1 and tags[at - 1] == "PUNCT"):
             edges.append(at)
             complete = False
     return [*edges, len(words)]

@@ -83,6 +83,8 @@ class _ClauseReader:
 
     def _is_plain(self, first: int, stop: int) -> bool:
         """Whether these words are known to cast no doubt on what stands among them or after them."""
+        while first < stop and (self._words[first] == "," or self._words[first] in cues.CONTRASTS):
+            first += 1
         for at in range(first, stop):
             word, tag = self._words[at], self._tags[at]
             if tag in VERBS:
@@ -93,10 +95,10 @@ class _ClauseReader:
                 # One before an adjective stays with it.
                 plain = word in cues.PLAIN_ADVERBS or (self._tag(at + 1) == "ADJ" and word not in cues.DOUBTS)
             elif word in cues.CONTRASTS:
-                plain = at == first or self._tag(at - 1) == "ADJ"
+                plain = self._tag(at - 1) == "ADJ"
             else:
                 plain = word not in cues.DOUBTS and word not in cues.FRAMES
-            if not plain and not (at == first and word in cues.CONTRASTS):
+            if not plain:
                 return False
         return True
 

@@ -54,7 +54,7 @@ def test_a_noun_gets_its_whole_predicate(load, text, expected):
         ("A clean room would have been nice", "room"),
         ("It lacks a good keyboard", "keyboard"),
         ("Not the best pizza", "pizza"),
-        ("I have had fresher fish", "fish"),
+        ("I have had bigger rooms", "rooms"),
         ("The pizza was meant to be hot, but it wasn't", "pizza"),
         ("I am not happy with the battery", "battery"),
         ("There is no wifi", "wifi"),
