@@ -1,3 +1,4 @@
+import importlib.util
 import json
 import shutil
 
@@ -8,7 +9,6 @@ from tagwright.evals.benchmarks.tokens import schema_tokens
 from tagwright.models import catalogue
 from tagwright.server.app import instructions
 from tagwright.tools import TOOLS, Toolbox, Workspace
-from tagwright.tools.support import workspace as workspace_module
 
 
 @pytest.fixture(scope="module")
@@ -91,11 +91,16 @@ def test_definitions_stay_cheap_with_many_models_of_many_types(drugs, tmp_path, 
 
 
 def test_nothing_that_is_not_installed_is_recommended(monkeypatch):
-    monkeypatch.setattr(workspace_module, "is_usable", lambda family: family != "bert")
-    with pytest.raises(TagwrightError, match="not offered") as refusal:
-        TOOLS["tag_pos"](Workspace(), {"text": "Hi", "model": "other"})
-    assert "crf" in str(refusal.value)
-    assert "bert" not in str(refusal.value) + instructions(Workspace())
+    box = Toolbox(models=["hf:some/model"])
+
+    def advice():
+        return json.dumps(box.definitions()) + box.call("tag_pos", {"text": "Hi", "model": "other"})
+
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: object())
+    assert advice().count("hf:some/model") == 2
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    assert "hf:some/model" not in advice()
+    assert "`neural` extra is installed: hf:some/model" in box.call("list_models", {})
 
 
 def test_the_instructions_give_the_cost_of_speed_from_the_cards():

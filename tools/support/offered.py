@@ -23,7 +23,7 @@ def types_by_model(workspace: Workspace) -> dict[str, list[str]]:
     return {
         name: entity_types(card.tasks["ner"].labels)
         for name, card in cards.items()
-        if card and "ner" in card.tasks and is_usable(card.family)
+        if card and "ner" in card.tasks
     }
 
 

@@ -12,7 +12,8 @@ from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
 from tagwright.models import catalogue
 from tagwright.models.families import FAMILIES
-from tagwright.progress import Progress
+from tagwright.progress import Progress, no_progress
+from tagwright.tagging.bulk import Tally
 from tagwright.tagging.lemmas import lemmatize
 from tagwright.tagging.tagger import Tagger, batched
 from tagwright.tools.support.pages import place_fields
@@ -138,7 +139,7 @@ class TaggedText:
                 break
             progress(1 + done, 1 + max(self._source.size, done))
         foreign = self._foreign()
-        if foreign and not any(self._is_readable(at) for at in range(len(self))):
+        if foreign and self._is_all_foreign():
             raise TagwrightError(foreign[0][1])
         return self
 
@@ -151,9 +152,13 @@ class TaggedText:
             causes.append((self.other_languages, catalogue.language_advice(model, language, self.tagger.task)))
         return causes
 
-    def _is_readable(self, at: int) -> bool:
-        is_foreign = at in self.unknown_scripts or at in self.other_languages
-        return not is_foreign and any(map(str.isalpha, "".join(self.words(at))))
+    def _is_all_foreign(self) -> bool:
+        tally = Tally()
+        for passage, document in self.documents(no_progress):
+            tally.count(passage, document)
+            if tally.readable:
+                break
+        return tally.all_foreign
 
     def derived(self, kind: str, key: Hashable, make: Callable[[], _Derived]) -> _Derived:
         """The last search of each kind is kept, for its later pages."""

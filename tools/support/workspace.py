@@ -141,13 +141,14 @@ class Workspace:
         return loading.result()
 
     def model_names(self, task: str | None = None, lang: str | None = None) -> list[str]:
-        """What `model` may be here; of the bundled ones, those that are usable and fit `task` and `lang`."""
+        """What `model` may be here; of the bundled ones, those that fit `task` and `lang`."""
         fitting = [
             card.family
             for card in catalogue.bundled().values()
-            if is_usable(card.family) and (task is None or task in card.tasks) and lang in (None, AUTO, card.language)
+            if (task is None or task in card.tasks) and lang in (None, AUTO, card.language)
         ]
-        return ["default", *dict.fromkeys(fitting), *self.offered]
+        usable = [name for name in self.offered if not name.startswith("hf:") or is_usable("hf")]
+        return ["default", *dict.fromkeys(fitting), *usable]
 
     def _identify(self, model: str, task: str, lang: str) -> tuple[tuple[str, str | None, str], str, str]:
         if catalogue.is_bundled(model):
@@ -171,8 +172,8 @@ class Workspace:
 
     def _load(self, key: tuple[str, str | None, str], name: str, family: str, loading: "Future[Tagger]") -> None:
         try:
-            if family in NEEDS_ENCODER and has_neural_extra():
-                # An export holds the GIL for seconds and leaves torch in memory. If it fails, `load` says why.
+            if family in NEEDS_ENCODER and is_usable(family):
+                # Preparing an encoder holds the GIL for seconds, and may load torch. If it fails, `load` says why.
                 with suppress(OSError):
                     subprocess.run(
                         [sys.executable, "-P", "-c", _PREPARE, key[0]],
@@ -224,9 +225,5 @@ class Workspace:
 
 
 def is_usable(family: str) -> bool:
-    """Whether the libraries that it needs are installed."""
-    return family not in NEEDS_ENCODER or has_neural_extra()
-
-
-def has_neural_extra() -> bool:
-    return all(importlib.util.find_spec(name) for name in ("torch", "transformers", "onnx", "onnxruntime"))
+    """Whether the libraries that it needs are installed. Only Hugging Face models need the `neural` extra."""
+    return family != "hf" or all(importlib.util.find_spec(name) for name in ("torch", "transformers"))
