@@ -1,7 +1,9 @@
 """The cells of a workbook, as text."""
 
 import datetime
+import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +16,7 @@ from tagwright.io.documents.limits import check_office_file
 from tagwright.io.files import UnreadableFile
 
 _MOST_ROWS = 1_048_576  # Excel's own limit
+_FORMULA_WITH_NO_VALUE = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 # A row's number, and its cells up to the last that is filled.
 Row = tuple[int, list[str]]
@@ -28,6 +31,13 @@ def sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
         with closing(book):
             for sheet in book.worksheets:
                 yield sheet.title, _rows(path, sheet)
+
+
+def unsaved_formulas(path: Path) -> int:
+    """Programs that write workbooks often compute nothing. openpyxl gives such a formula as an empty cell."""
+    with zipfile.ZipFile(path) as archive:
+        parts = [name for name in archive.namelist() if name.startswith("xl/worksheets/") and name.endswith(".xml")]
+        return sum(len(_FORMULA_WITH_NO_VALUE.findall(archive.read(name))) for name in parts)
 
 
 def _rows(path: Path, sheet: Any) -> Iterator[Row]:

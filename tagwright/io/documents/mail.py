@@ -7,6 +7,8 @@ from email.message import EmailMessage
 from pathlib import Path
 from typing import cast
 
+from w3lib.encoding import resolve_encoding
+
 from tagwright.errors import brief
 from tagwright.io.documents.limits import MOST_UNPACKED_BYTES, check_size
 from tagwright.io.documents.web import html_paragraphs
@@ -46,7 +48,9 @@ def _texts(path: Path, part: EmailMessage, attachments: list[str]) -> Iterator[s
     elif content_type == "text/html":
         yield from html_paragraphs(_decoded(path, part))
     else:
-        yield _decoded(path, part).replace("\r\n", "\n")
+        text = _decoded(path, part).replace("\r\n", "\n")
+        # With this, the sender added a space and a line end wherever it wrapped a line, even inside a word.
+        yield text.replace(" \n", "") if str(part.get_param("delsp")).lower() == "yes" else text
 
 
 def _parts_to_read(container: EmailMessage) -> list[EmailMessage]:
@@ -60,7 +64,9 @@ def _parts_to_read(container: EmailMessage) -> list[EmailMessage]:
 
 def _decoded(path: Path, part: EmailMessage) -> str:
     charset = part.get_content_charset("utf-8")
+    # Mail programs write more than they declare: UTF-8 as ASCII, and Windows' quotation marks as Latin-1.
+    codec = "utf-8" if charset == "us-ascii" else resolve_encoding(charset) or charset
     try:
-        return cast(bytes, part.get_payload(decode=True)).decode(charset)
+        return cast(bytes, part.get_payload(decode=True)).decode(codec)
     except (UnicodeDecodeError, LookupError):
         raise UnreadableFile(f"{path} cannot be decoded as {brief(charset)}. Save its text as UTF-8.") from None

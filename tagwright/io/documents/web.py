@@ -11,6 +11,8 @@ from tagwright.io.documents.limits import MOST_UNPACKED_BYTES, check_size
 from tagwright.io.files import UnreadableFile, open_bytes
 
 _UNSEEN = frozenset("script style template noscript svg iframe datalist rt rp".split())
+# These hold nothing, but the parser puts whatever follows inside them.
+_TAKEN_FOR_CONTAINERS = ("embed", "source", "track", "wbr")
 _BLOCKS = frozenset(
     """address article aside blockquote body button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol option p pre section select summary
@@ -54,7 +56,7 @@ class _Collector:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         hidden = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or "")
-        if self._unseen_depth or tag in _UNSEEN or hidden:
+        if self._unseen_depth or tag in _UNSEEN or (hidden and tag not in _TAKEN_FOR_CONTAINERS):
             self._unseen_depth += 1
             return
         if tag in _BLOCKS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tagwright.errors import brief
 from tagwright.io.files import UnreadableFile
-from tagwright.io.tables.columns import Columns, folded
+from tagwright.io.tables.columns import Columns, MissingColumn, folded
 
 HEADER_ROWS = 30
 _SENTENCE_WORDS = 3
@@ -33,7 +33,7 @@ def find_header(where: str, readings: dict[str, Rows], columns: Columns) -> Head
     candidates.sort(key=lambda header: (header.index, -len(header.cells)))
     plausible = [header for header in candidates if _is_plausible(header, readings, columns)]
     if not plausible:
-        raise columns.missing_from(where, _likeliest_names(readings))
+        raise _no_header(where, readings, candidates, columns)
     first = plausible[0]
     if filled(first.cells) > 1 or not first.cells[0].strip():
         return first
@@ -69,7 +69,9 @@ def _is_plausible(header: Header, readings: dict[str, Rows], columns: Columns) -
     if len(header.cells) == 1:
         is_title = [len(" ".join(cells).split()) > 1 for cells in above]
         return all(is_title) and (set_apart or len(above) == 1 or folded(header.cells[0]) == "text")
-    return set_apart or not any(_could_head(cells, header.cells) for cells in above)
+    rivals = sum(_could_head(cells, header.cells) for cells in above)
+    double_spaced = not any(map(filled, rows[header.index + 1 : header.index + 2]))
+    return rivals == 0 or (rivals == 1 and set_apart and not double_spaced)
 
 
 def _could_head(cells: list[str], later: list[str]) -> bool:
@@ -97,6 +99,19 @@ def _is_prose(cells: list[str]) -> bool:
 def _fits(header: Header, rows: Rows) -> bool:
     below = [cells for cells in rows[header.index + 1 :] if filled(cells)][:_ROWS_OF_EVIDENCE]
     return bool(below) and all(len(cells) == len(header.cells) for cells in below)
+
+
+def _no_header(where: str, readings: dict[str, Rows], candidates: list[Header], columns: Columns) -> MissingColumn:
+    names = _likeliest_names(readings)
+    if columns.text_names(names):
+        return MissingColumn(
+            f"{where} starts with {brief(names, 200)}, which looks like data. "
+            "If it is the header, set `column` to the text's column. If not, add a header."
+        )
+    missing = columns.missing_from(where, names)
+    if candidates:
+        return MissingColumn(f"{missing} If the header is {brief(candidates[0].cells)}, delete the rows above it.")
+    return missing
 
 
 def _likeliest_names(readings: dict[str, Rows]) -> list[str]:

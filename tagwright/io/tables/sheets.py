@@ -7,7 +7,7 @@ from pathlib import Path
 from openpyxl.utils import get_column_letter
 
 from tagwright.errors import brief
-from tagwright.io.documents.excel import Row, sheets
+from tagwright.io.documents.excel import Row, sheets, unsaved_formulas
 from tagwright.io.documents.limits import reporting_damage
 from tagwright.io.passage import Passage
 from tagwright.io.tables.columns import Columns, MissingColumn, RowReader, folded
@@ -40,6 +40,10 @@ def sheet_passages(path: Path, name: str, columns: Columns, notes: list[str]) ->
             for number, cells in chain(head[header.index + 1 :], rows):
                 if filled(cells):
                     yield from reader.passages(cells + [""] * len(header.cells), name, number, sheet)
+        if count := unsaved_formulas(path):
+            notes.append(
+                f"{path}: {count} formula(s) have no saved value. Open it in a spreadsheet, and save it again."
+            )
     if skipped and not any_read:
         raise skipped[0]
     notes += [f"Skipped: {error}" for error in skipped]

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from email.message import EmailMessage
 from pathlib import Path
 
+import openpyxl
 import pypdfium2
 import pytest
 
@@ -94,7 +95,10 @@ def test_a_workbook_gives_sheets_and_their_own_row_numbers():
         ("<p>Café".encode(), ["Café"]),
         ('<meta charset="windows-1252"><p>“Café”'.encode("cp1252"), ["“Café”"]),
         ("<p>Café".encode("utf-16"), ["Café"]),
-        (b"<div hidden>No</div><p style='display: none'>No<p><!-- No -->Yes<template><p>No</template>", ["Yes"]),
+        (
+            b"<div hidden>No</div><p style='display: none'>No<p><!-- No -->Yes<template><p>No</template><wbr hidden>!",
+            ["Yes!"],
+        ),
         (b"<div>" * 5000 + b"Deep" + b"</div>" * 5000 + b"After", ["Deep", "After"]),
         (b"<body><p>One</p></body></html><p>Two", ["One", "Two"]),
         (b"<div>One<ul><li>Two</ul>Three</div>", ["One", "Two", "Three"]),
@@ -121,6 +125,29 @@ def test_mail_is_decoded_and_its_attachments_are_named(tmp_path, charset, transf
     inputs = read(tmp_path / "a.eml")
     assert [each.text for each in inputs] == ["Grüße aus Graz", "We met José.", "Soon", "Earlier", "Omar left."]
     assert "bill.pdf" in inputs.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body"),
+    [
+        ("charset=iso-8859-1", "“José”".encode("cp1252")),
+        ("charset=us-ascii", "“José”".encode()),
+        ("format=flowed; delsp=yes", "“Jo \r\nsé”".encode()),
+    ],
+)
+def test_mail_as_programs_really_write_it(tmp_path, parameters, body):
+    (tmp_path / "a.eml").write_bytes(f"Content-Type: text/plain; {parameters}\r\n\r\n".encode() + body)
+    assert texts(tmp_path / "a.eml") == ["“José”"]
+
+
+def test_a_formula_that_was_never_computed_is_reported(tmp_path):
+    book = openpyxl.Workbook()
+    for cell in ("text", '="a"&"b"', "Hi"):
+        book.active.append([cell])
+    book.save(tmp_path / "a.xlsx")
+    inputs = read(tmp_path / "a.xlsx")
+    assert [each.text for each in inputs] == ["Hi"]
+    assert "1 formula(s) have no saved value" in inputs.notes[0]
 
 
 def test_a_bad_file_is_named_with_its_cause_and_the_folder_goes_on(tmp_path):
