@@ -22,14 +22,21 @@ const FILTERS = {
   trouble: (answers) => answers.some((answer) => !answer.aligned || answer.status !== "answered"),
 };
 
-// A term that is written exactly as a tag is, such as PER, does not match the word "per".
+// A sentence's words, or the tags of one answer, as a set to search: each as it is written and in lower case.
+const searchSets = new WeakMap();
+function searchSet(items, variantsOf) {
+  if (!searchSets.has(items)) {
+    const variants = [...new Set(items)].flatMap(variantsOf);
+    searchSets.set(items, new Set([...variants, ...variants.map((each) => each.toLowerCase())]));
+  }
+  return searchSets.get(items);
+}
+
 function hasTerm(sentence, answers, term) {
-  const fold = knownTags.has(term) ? (text) => text : (text) => text.toLowerCase();
-  const wanted = fold(term);
-  const hasTag = (tags) => tags.some((tag) => fold(tag) === wanted || fold(typeOf(tag)) === wanted);
+  const hasTag = (tags) => tags && searchSet(tags, (tag) => [tag, typeOf(tag)]).has(term);
   return (
-    sentence.words.some((word) => fold(word) === wanted) ||
-    hasTag(sentence.gold ?? []) ||
+    searchSet(sentence.words, (word) => word).has(term) ||
+    hasTag(sentence.gold) ||
     answers.some((answer) => hasTag(answer.predicted))
   );
 }
@@ -38,7 +45,9 @@ function refresh() {
   const dataset = byId("dataset").value;
   const show = byId("show").value;
   const systems = [byId("system").value, byId("other").value].filter(Boolean);
-  const terms = byId("search").value.split(/\s+/).filter(Boolean);
+  const typed = byId("search").value.split(/\s+/).filter(Boolean);
+  // A term that is written exactly as a tag is, such as PER, does not match the word "per".
+  const terms = typed.map((term) => (knownTags.has(term) ? term : term.toLowerCase()));
   const lacksPair = show.endsWith("-right") && systems.length < 2;
 
   found = [];
@@ -144,8 +153,10 @@ function drawSentence(sentence, answers) {
     const status = answer.status === "answered" ? "" : ` (${answer.status.replace("_", " ")})`;
     const body = addLine(card, sign + answer.system + status, style);
     const marks = marksOf(answer.predicted, dataset.marksSpans);
-    if (!gold) {
-      const disputed = (mark) => sentence.words.slice(mark.start, mark.end).some((_, at) => disagree(answers, mark.start + at));
+    if (!answer.predicted.some(Boolean)) {
+      add(body, "div", "It gave no tags.", "note");
+    } else if (!gold) {
+      const disputed = ({ start, end }) => sentence.words.slice(start, end).some((_, at) => disagree(answers, start + at));
       drawWords(body, sentence.words, marks.map((mark) => ({ ...mark, style: disputed(mark) ? "differs" : "" })));
     } else if (answer.right === false) {
       drawWords(body, sentence.words, marksAgainstGold(marks, gold, dataset));

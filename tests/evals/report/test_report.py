@@ -100,6 +100,23 @@ def test_the_page_opens_with_the_verdict_and_says_how_it_was_made(report):
     assert all(row.name in by_tag.partition("</thead>")[0] for row in results.systems)
 
 
+def test_a_system_with_failed_requests_gets_no_rank(cli, http_mock, completion, tmp_path):
+    def answer(path, body):
+        if "They" in body["messages"][-1]["content"]:
+            return completion("They/PRON sleep/VERB")
+        return 400, {"error": {"message": "out of memory"}}
+
+    (tmp_path / "gold.tsv").write_text(GOLD)
+    flags = ["--model", "crf", "--llm", "m", "--base-url", http_mock(answer).url, "--out", tmp_path]
+    cli("eval", "--data", tmp_path / "gold.tsv", *flags, fails=True)
+    leaderboard = (
+        (tmp_path / "report.html").read_text("utf-8").partition('class="leaderboard"')[2].partition("</table>")[0]
+    )
+    _, first, second = (" ".join(re.sub("<.*?>", " ", row).split()) for row in leaderboard.split("</tr>")[:3])
+    assert first.startswith("1. crf")
+    assert second.startswith("m 0-shot (not ranked) – – –")
+
+
 def test_a_run_stored_by_the_first_release_makes_a_page(request, tmp_path):
     results, samples = read_run(request.config.rootpath / "tests/stored/format-1/run")
     write_report(tmp_path / "report.html", results, samples)
