@@ -5,7 +5,7 @@ import hashlib
 import json
 import random
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,8 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sentence import ENTITY_TAG
 from tagwright.io.corpus.sources import Source, corpus_name, known_corpus, locate, sources, split_path
 from tagwright.io.files import kind_of, read_json_lines, read_lines
-from tagwright.io.texts import RECORDS, files_under, read_passages
+from tagwright.io.inputs import read
+from tagwright.io.texts import READABLE, RECORDS
 from tagwright.models.folder import sentence_hashes
 from tagwright.prompts.tagging.types import entity_conventions
 from tagwright.tagging.corpus import read_corpus
@@ -45,6 +46,8 @@ class Dataset:
     """The open corpus that the file is from, if that is known."""
     folds: list[int] | None = None
     """The fold of each sentence in `everything`."""
+    notes: list[str] = field(default_factory=list)
+    """What was passed over when it was read."""
 
     @property
     def task(self) -> str:
@@ -164,7 +167,11 @@ def mapped_tags(tags: list[str], spec: DataSpec) -> list[str]:
 
 def load_dataset(spec: DataSpec, limit: int | None, seed: int) -> Dataset:
     path = locate(spec.path, "dev")
-    everything = _labelled_sentences(path, spec) if _looks_labelled(path) else _plain_sentences(path, spec)
+    notes: list[str] = []
+    if spec.column is None and _looks_labelled(path):
+        everything = _labelled_sentences(path, spec)
+    else:
+        everything, notes = _plain_sentences(path, spec)
     # The same seed gives nested samples, so raising the limit pays only for the new sentences.
     order = random.Random(seed).sample(range(len(everything)), len(everything))
     known = known_corpus(spec.path)
@@ -176,6 +183,7 @@ def load_dataset(spec: DataSpec, limit: int | None, seed: int) -> Dataset:
         indices=sorted(order[: spec.limit or limit]),
         train=_labelled_sentences(locate(train, "train"), spec) if train else [],
         corpus=known or _corpus_by_content(path),
+        notes=notes,
     )
     if spec.folds and not dataset.labelled:
         raise TagwrightError(f"--folds needs labels, and {path} has none. Run without it, then correct to_correct.tsv.")
@@ -213,7 +221,7 @@ def _labelled_sentences(path: Path, spec: DataSpec) -> list[TaggedSentence]:
 
 def _looks_labelled(path: Path) -> bool:
     """Decided before reading, so that a labelled file with a fault is reported and not taken for prose."""
-    if path.is_dir() or kind_of(path) in ("csv", "md", "markdown"):
+    if path.is_dir() or kind_of(path) in set(READABLE) - {"txt", "text", "tsv", *RECORDS}:
         return False
     if kind_of(path) in RECORDS:
         fields = {key.lower() for _, record in islice(read_json_lines(path, read_lines(path)), 1) for key in record}
@@ -235,14 +243,12 @@ def _has_spans(path: Path) -> bool:
     return any(isinstance(mark, list) and mark and isinstance(mark[0], list | dict) for mark in marks)
 
 
-def _plain_sentences(path: Path, spec: DataSpec) -> list[TaggedSentence]:
-    files = files_under(path)[0] if path.is_dir() else [path]
+def _plain_sentences(path: Path, spec: DataSpec) -> tuple[list[TaggedSentence], list[str]]:
+    """With notes on the files that were passed over."""
+    inputs = read(path, spec.column or ())
     sentences = [
-        TaggedSentence(sentence.words, [])
-        for file in files
-        for passage in read_passages(file, spec.column)
-        for sentence in segment(passage.text, spec.lang)
+        TaggedSentence(sentence.words, []) for passage in inputs for sentence in segment(passage.text, spec.lang)
     ]
     if not sentences:
         raise TagwrightError(f"{path} holds no text. Check that it is the right file.")
-    return sentences
+    return sentences, inputs.notes

@@ -162,6 +162,8 @@ class DatasetResult(BaseModel):
     default_model: str | None = None
     """The family that `default` stood for."""
     folds: int | None = None
+    notes: list[str] = []
+    """What was passed over when the data was read."""
     recommendation: Recommendation
 
 

@@ -166,6 +166,7 @@ def _dataset_result(dataset: Dataset, verdict: Recommendation) -> DatasetResult:
         fingerprint=dataset.fingerprint(),
         default_model=_family_to_train("default", dataset) or default_model,
         folds=dataset.spec.folds,
+        notes=dataset.notes,
         recommendation=verdict,
     )
 

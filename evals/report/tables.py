@@ -20,7 +20,7 @@ def result_tables(results: Results) -> Iterator[RenderableType]:
         rows = results.on(dataset)
         verdict = dataset.recommendation
         yield _leaderboard(dataset, rows)
-        for said in remarks(rows):
+        for said in dataset.notes + remarks(rows):
             yield Text(printable(said), "dim")
         yield Text(printable(f"\n{verdict.text}"), "bold")
         if verdict.prompt_against_tagger:

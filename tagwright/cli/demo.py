@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from tagwright.cli import common
 from tagwright.errors import TagwrightError
+from tagwright.text.normalise import printable
 
 if TYPE_CHECKING:
     from tagwright.document import Document
@@ -46,17 +47,18 @@ def tour(
 
 def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple["Passage", "Document"]]:
     from tagwright import load
+    from tagwright.io.inputs import read
     from tagwright.models.catalogue import script_advice
-    from tagwright.tagging.bulk import input_files, passages_of
 
-    (files, passed_over), tagger = input_files([path]), load(model, task)
-    if passed_over:
-        print(f"Not read, being of other kinds: {len(passed_over)} file(s), such as {passed_over[0]}")
-    passages, again = tee(passages_of(files, column))
+    inputs = read(path, column or ())
+    tagger = load(model, task)
+    passages, again = tee(inputs)
     scripts: list[str | None] = []
     for passage, document in zip(passages, tagger.tag_many(each.text for each in again), strict=True):
         scripts += [sentence.unknown_script for sentence in document.sentences]
         yield passage, document
+    for note in inputs.notes:
+        print(printable(note))
     if foreign := list(filter(None, scripts)):
         if len(foreign) == len(scripts):
             raise TagwrightError(script_advice(tagger.name, foreign[0]))

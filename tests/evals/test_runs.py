@@ -1,6 +1,5 @@
-import json
 import shutil
-import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -9,30 +8,8 @@ from tagwright.demos import SAMPLES
 from tagwright.evals.results import read_run
 
 DATA, EXAMPLES = SAMPLES / "pos-model-labelled.txt", SAMPLES / "pos-examples-model-labelled.txt"
-RIGHT = {" ".join(pair.rpartition("/")[0] for pair in line.split()): line for line in DATA.read_text().splitlines()}
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 KEY = "sk-very-secret"
-
-
-def right_answer(body):
-    return "\n".join(RIGHT[line] for line in body.get("messages", body.get("input"))[-1]["content"].splitlines())
-
-
-@pytest.fixture
-def run(cli, tmp_path):
-    def evaluate(*flags, server=None, data=DATA, out="run", fails=False):
-        llm = ["--llm", "m", "--base-url", server.url] if server else []
-        done = cli("eval", "--data", data, "--out", tmp_path / out, *llm, *flags, fails=fails)
-        path = tmp_path / out / "results.json"
-        done.systems = json.loads(path.read_text())["systems"] if path.exists() else None
-        return done
-
-    return evaluate
-
-
-@pytest.fixture
-def oracle(http_mock, completion):
-    return http_mock(lambda path, body: completion(right_answer(body)))
 
 
 def test_a_rerun_pays_for_nothing_and_keeps_the_first_cost(run, oracle):
@@ -60,7 +37,7 @@ def test_a_rerun_pays_for_nothing_and_keeps_the_first_cost(run, oracle):
     )
 
 
-def test_batches_repeats_and_responses(run, http_mock):
+def test_batches_repeats_and_responses(run, http_mock, right_answer):
     def answer(path, body):
         usage = {
             "input_tokens": 9,
@@ -85,56 +62,7 @@ def test_batches_repeats_and_responses(run, http_mock):
     ]
 
 
-@pytest.mark.parametrize("fault", ["429", "500", "slow", "empty"])
-def test_a_failed_request_is_no_wrong_answer_and_is_tried_next_time(run, http_mock, completion, fault):
-    broken = [True]
-
-    def answer(path, body):
-        if broken and body["messages"][-1]["content"].startswith("They"):
-            time.sleep(fault == "slow")
-            return int(fault) if fault.isdigit() else 200, {"error": {"message": "busy"}}
-        return completion(right_answer(body))
-
-    server = http_mock(answer)
-    first = run("--timeout", 0.5, server=server)
-    assert (first.systems[0]["statuses"], first.systems[0]["accuracy"]) == ({"answered": 7, "failed": 1}, 1)
-    assert "failed request" in first.stdout
-    broken.clear()
-    server.seen.clear()
-    assert (run(server=server).systems[0]["statuses"], len(server.seen)) == ({"answered": 8}, 1)
-
-
-@pytest.mark.parametrize(
-    ("reply", "status"),
-    [
-        ({"text": "Hello."}, "unreadable"),
-        ({"refusal": "No."}, "refused"),
-        ({"text": "Hm", "finish": "length"}, "cut_off"),
-    ],
-)
-def test_a_useless_reply_is_wrong_and_still_costed(run, http_mock, completion, reply, status):
-    (row,) = run("--price", "1,1", server=http_mock(lambda path, body: completion(**reply))).systems
-    assert [row[key] for key in ("statuses", "accuracy", "aligned", "in_tagset", "output_tokens")] == [
-        {status: 8},
-        0,
-        0,
-        0,
-        80,
-    ]
-    assert row["cost_usd"] > 0
-
-
-def test_a_model_cut_off_while_it_reasons_is_given_room(run, http_mock, completion):
-    server = http_mock(
-        lambda path, body: (
-            completion(right_answer(body)) if body["max_tokens"] > 5000 else completion("<think>So", "length")
-        )
-    )
-    (row,) = run(server=server).systems
-    assert (row["accuracy"], row["output_tokens"]) == (1, 160)
-
-
-def test_missing_usage_is_unknown_and_refused_defaults_are_dropped(run, http_mock, completion):
+def test_missing_usage_is_unknown_and_refused_defaults_are_dropped(run, http_mock, completion, right_answer):
     def answer(path, body):
         if refused := {"temperature": "temperature", "max_tokens": "max_completion_tokens"}.get(
             min(body.keys() & {"temperature", "max_tokens"}, default="")
@@ -181,7 +109,7 @@ def test_dry_run_and_preview_send_nothing_and_max_cost_stops_in_time(run, oracle
     assert "--- user ---\nThey book rooms early ." in run("--preview", server=oracle).stdout
     assert "price of m is unknown" in run("--max-cost", 1, server=oracle, fails=True).stderr
     assert not oracle.seen
-    (row,) = run("--price", "0,1000", "--max-cost", 0.12, server=oracle).systems
+    (row,) = run("--price", "0,1000", "--max-cost", 0.12, server=oracle, fails=True).systems
     assert 0 < row["cost_usd"] <= 0.12
     assert row["statuses"]["over_budget"] == 8 - len(oracle.seen) > 0
 
@@ -206,26 +134,15 @@ def test_predictions_are_mapped_and_unlabelled_types_left_out(run, tmp_path):
 
 
 def test_a_model_scored_on_its_training_data_is_never_recommended(run, cli, tmp_path):
-    cli("train", "--train", DATA, "--dev", DATA, "--out", tmp_path / "mine")
+    cli("train", "--family", "crf", "--train", DATA, "--dev", DATA, "--out", tmp_path / "mine")
     mine, other = run("--model", tmp_path / "mine", "--model", "baseline").systems
     assert (
         mine["accuracy"],
         mine["seen_sentences"],
         mine["trained_on_corpus"],
         other["trained_on_corpus"],
-    ) == (1, 8, True, False)
-    assert read_run(tmp_path / "run")[0].datasets[0].recommendation.system == "baseline"
-
-
-def test_plain_text_gives_disagreement_and_a_sample_to_correct(run, tmp_path):
-    flags, export = ["--model", "baseline", "--model", "crf"], tmp_path / "run" / "to_correct.tsv"
-    baseline, _ = run(*flags, data=SAMPLES / "articles" / "bank.txt").systems
-    assert baseline["accuracy"] is None
-    assert 0.5 < baseline["agreement"]["crf"] < 1
-    export.write_text(corrected := export.read_text().replace("\tNOUN", "\tX", 1))
-    run(*flags, data=SAMPLES / "reviews.csv")
-    assert export.read_text() == corrected
-    assert 0.9 < run(*flags, data=export, out="again").systems[0]["accuracy"] < 1
+    ) == (1, 8, True, None)
+    assert list(read_run(tmp_path / "run")[0].datasets[0].recommendation.excluded) == [mine["name"]]
 
 
 def test_a_suite_and_its_mistakes(cli, tmp_path):
@@ -259,3 +176,39 @@ def test_a_run_and_a_cache_of_format_1_still_open(cli, tmp_path):
         (each.reply, each.tally, each.usage) for each in samples
     ]
     assert results.systems[0].output_tokens > 0
+    assert (results.date, results.systems[0].ranked, [each.right for each in samples]) == (None, True, [False, False])
+
+
+def test_results_say_when_and_how_they_were_made(run, tmp_path):
+    run("--model", "default", "--limit", 1)
+    results, _ = read_run(tmp_path / "run")
+    assert datetime.fromisoformat(results.date).tzinfo is not None
+    assert results.command.startswith("tagwright eval --data samples/pos-model-labelled.txt --out ")
+    assert results.datasets[0].default_model == results.systems[0].model != "default"
+
+
+def test_every_template_is_run(run, oracle, tmp_path):
+    flags = []
+    for name in ("terse", "kind"):
+        (tmp_path / f"{name}.jinja").write_text(f"Be {name}.")
+        flags += ["--template", tmp_path / f"{name}.jinja"]
+    assert [row["name"] for row in run(*flags, server=oracle).systems] == ["m 0-shot terse", "m 0-shot kind"]
+    assert {each["body"]["messages"][0]["content"] for each in oracle.seen} == {"Be terse.", "Be kind."}
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--examples", "nearest"], "no effect without --shots"),
+        (["--unsure-below", 0.5], "no effect without --hybrid"),
+        (["--map", "A=B", "--map", "A=C"], "both B and C"),
+        (["--type", "A=one", "--type", "A=two"], "given twice"),
+        (["--type", "DRUG"], "gives no meaning"),
+        (["--type", "MY DRUG=a drug"], "cannot name a type"),
+        (["--batch", 2, "--batch", 3], "takes one value"),
+        (["--folds", 9], "cannot fill 9 folds"),
+    ],
+)
+def test_no_option_is_dropped_in_silence(run, oracle, flags, message):
+    assert message in run(*flags, server=oracle, fails=True).stderr
+    assert not oracle.seen

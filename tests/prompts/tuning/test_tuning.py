@@ -44,7 +44,7 @@ def test_tuned_models_are_scored_like_any_prompt_but_never_recommended_on_their_
     results, samples = read_run(tmp_path)
     assert {(each.prompt[0]["content"], each.usage.output_tokens > 0) for each in samples} == {("Tag each word.", True)}
     assert [row.contaminated for row in results.systems] == [False, False, True, True]
-    assert [each.recommendation.system is None for each in results.datasets] == [False, True]
+    assert ["each is ruled out" in each.recommendation.text for each in results.datasets] == [False, True]
 
 
 def test_the_card_names_the_base_and_the_corpus(tuned):
