@@ -144,7 +144,7 @@ class CachedClient:
                 raise
             reply.cost_usd = self.prices.of_reply(reply)
             self._spend(reply.cost_usd, most_usd)
-            self._dearest_usd = max(self._dearest_usd or 0.0, reply.cost_usd or 0.0)
+            self._dearest_usd = self._dearest_usd or 0.0
         return reply
 
     def _spend(self, cost_usd: float | None, most_usd: float) -> None:
@@ -152,6 +152,7 @@ class CachedClient:
             self.budget.spend(most_usd, confirmed=False)
         else:
             self.budget.spend(cost_usd)
+            self._dearest_usd = max(self._dearest_usd or 0.0, cost_usd)
 
 
 def with_room(request: Request) -> Request:

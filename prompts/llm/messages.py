@@ -84,9 +84,9 @@ class Reply(BaseModel):
         """Whether the model thought until it had no room left for its answer."""
         if self.refused or self.tool_calls:
             return False
-        if self.text.strip():
-            return self.cut_off and self.shows_reasoning
-        return self.cut_off or self.shows_reasoning
+        if self.shows_reasoning:
+            return self.cut_off or not self.text.strip()
+        return self.cut_off and not self.text
 
 
 class RequestFailed(Exception):

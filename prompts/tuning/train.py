@@ -19,7 +19,7 @@ from tagwright.prompts.tagging.prompt import TEMPLATES, Prompt, PromptSettings
 from tagwright.tagsets import Tag
 from tagwright.task import task_named
 from tagwright.training.job import TrainingJob
-from tagwright.training.neural.heads import Example
+from tagwright.training.neural.example import Example
 from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
 
 DEFAULT_BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -3,10 +3,12 @@ import re
 
 import pytest
 
+import tagwright
 from tagwright.demos import SAMPLES
 from tagwright.evals.folds import assign_folds
 from tagwright.evals.results import read_run
 from tagwright.io.corpus import TaggedSentence
+from tagwright.models.card import read_card
 from tagwright.tagging.corpus import read_corpus
 
 NER = SAMPLES / "ner-model-labelled.txt"
@@ -157,3 +159,15 @@ def test_the_file_to_correct_has_the_paid_labels_and_no_formula(run, written, ht
     first, second = read_corpus(export, "ner")
     assert (" ".join(first.words), first.tags[3]) == ("Tell @anna that aspirin = relief - always .", "B-DRUG")
     assert set(second.tags) == {"O"}
+
+
+def test_a_tagger_is_asked_for_the_further_types_that_the_data_has(run, cli, written, tmp_path):
+    lines = [f"Ann/B-PER bought/O a/O Zune/B-PRODUCT on/O day/O {number}/O" for number in range(8)]
+    data = written("mine.txt", "\n".join(lines))
+    cli("train", "--task", "ner", "--family", "crf", "--train", data, "--dev", data, "--out", tmp_path / "model")
+    card = read_card(tmp_path / "model")
+    card.tasks["ner"].on_request = ["PRODUCT"]
+    card.write(tmp_path / "model")
+    assert tagwright.load(tmp_path / "model").tag_words([["Ann", "bought", "a", "Zune"]])[0][-1] == "O"
+    (row,) = run("--task", "ner", "--model", tmp_path / "model", data=data).systems
+    assert row["per_tag"]["PRODUCT"]["recall"] == 1
