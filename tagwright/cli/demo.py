@@ -1,5 +1,6 @@
 """tagwright demo"""
 
+import sys
 from collections.abc import Iterator
 from itertools import tee
 from pathlib import Path
@@ -28,7 +29,9 @@ _CONTEXT_CHARACTERS = 100
 @app.callback(invoke_without_command=True)
 def tour(
     context: typer.Context,
-    llm: Annotated[str, Option(help="The chat model to compare with.")] = "local:HuggingFaceTB/SmolLM2-135M-Instruct",
+    llm: Annotated[str | None, Option(help="The chat model to compare with. By default a small local one.")] = None,
+    base_url: common.BaseUrl = None,
+    api_key_env: common.KeyVariable = None,
     out: Annotated[Path, Option(help="The eval's folder.")] = Path("runs/demo"),
 ) -> None:
     if context.invoked_subcommand:
@@ -36,13 +39,22 @@ def tour(
     import asyncio
 
     from tagwright.cli.evaluate import run_and_print
-    from tagwright.demos.tour import call_the_tools, suite_settings
+    from tagwright.cli.evaluate_options import EndpointOptions
+    from tagwright.demos.tour import call_the_tools, local_llm, suite_settings
     from tagwright.evals.suite import checked_suite
 
+    endpoints = EndpointOptions(llm=[llm] if llm else None, base_url=base_url, api_key_env=api_key_env).entries()
+    endpoint = endpoints[0] if endpoints else local_llm()
+    suite = checked_suite(suite_settings(endpoint), "The demo")
     print("1. Starting the MCP server and calling its tools through an MCP client.", flush=True)
     asyncio.run(call_the_tools(lambda text: print(text, flush=True)))
-    print("\n2. Comparing HMM, CRF and BERT with prompts on a few sentences, then with each other on more.", flush=True)
-    run_and_print(checked_suite(suite_settings(llm), "The demo"), out, out / "replies")
+    if endpoint:
+        print("\n2. Comparing HMM, CRF and BERT with prompts on a few sentences, then with each other on more.")
+    else:
+        print("\n2. Comparing HMM, CRF and BERT.")
+        print("Prompts are left out. To add them, install the `neural` extra, or pass --llm ID --base-url URL.")
+    sys.stdout.flush()
+    run_and_print(suite, out, out / "replies")
 
 
 def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple["Passage", "Document"]]:

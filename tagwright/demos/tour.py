@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 from mcp import Client
@@ -30,7 +31,14 @@ async def call_the_tools(say: Callable[[str], None]) -> None:
         raise TagwrightError("A tool call failed; its message is above.")
 
 
-def suite_settings(llm: str) -> dict[str, Any]:
+def local_llm() -> dict[str, Any] | None:
+    """The settings of a small chat model in this process. None where that cannot run."""
+    if find_spec("torch") and find_spec("transformers"):
+        return {"llm": "local:HuggingFaceTB/SmolLM2-135M-Instruct"}
+    return None
+
+
+def suite_settings(endpoint: dict[str, Any] | None) -> dict[str, Any]:
     """The second half. A chat model on a CPU is slow, so prompts get a few sentences, and taggers many as well."""
     tasks = {"pos": "upos", "ner": "ner"}
     short = [
@@ -50,10 +58,12 @@ def suite_settings(llm: str) -> dict[str, Any]:
         }
         for kind, task in tasks.items()
     ]
-    short_names = [each["name"] for each in short]
     taggers = [{"model": name} for name in ("hmm", "crf", "bert")]
+    if endpoint is None:
+        return {"data": long, "systems": taggers}
+    model_name = endpoint["llm"].rpartition("/")[2]
+    short_names = [each["name"] for each in short]
     prompts = [
-        {"name": f"{llm.rpartition('/')[2]} {shots}-shot", "llm": llm, "shots": shots, "data": short_names}
-        for shots in (0, 4)
+        {**endpoint, "name": f"{model_name} {shots}-shot", "shots": shots, "data": short_names} for shots in (0, 4)
     ]
     return {"data": short + long, "systems": [*taggers, *prompts]}
