@@ -4,10 +4,8 @@ import gzip
 import hashlib
 import json
 import random
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +13,9 @@ import numpy as np
 from tagwright.errors import TagwrightError
 from tagwright.evals.folds import assign_folds
 from tagwright.evals.suite import DataSpec
-from tagwright.io.corpus import TaggedSentence
-from tagwright.io.corpus.sentence import ENTITY_TAG
+from tagwright.io.corpus import TaggedSentence, is_labelled
 from tagwright.io.corpus.sources import Source, corpus_name, known_corpus, locate, sources, split_path
-from tagwright.io.files import kind_of, read_json_lines, read_lines
 from tagwright.io.inputs import read
-from tagwright.io.texts import READABLE, RECORDS
 from tagwright.models.folder import sentence_hashes
 from tagwright.prompts.tagging.types import entity_conventions
 from tagwright.tagging.corpus import read_corpus
@@ -168,8 +163,8 @@ def mapped_tags(tags: list[str], spec: DataSpec) -> list[str]:
 def load_dataset(spec: DataSpec, limit: int | None, seed: int) -> Dataset:
     path = locate(spec.path, "dev")
     notes: list[str] = []
-    if spec.column is None and _looks_labelled(path):
-        everything = _labelled_sentences(path, spec)
+    if spec.column is None and is_labelled(path):
+        everything = _labelled_sentences(path, spec, notes)
     else:
         everything, notes = _plain_sentences(path, spec)
     # The same seed gives nested samples, so raising the limit pays only for the new sentences.
@@ -181,7 +176,7 @@ def load_dataset(spec: DataSpec, limit: int | None, seed: int) -> Dataset:
         spec=spec,
         everything=everything,
         indices=sorted(order[: spec.limit or limit]),
-        train=_labelled_sentences(locate(train, "train"), spec) if train else [],
+        train=_labelled_sentences(locate(train, "train"), spec, notes) if train else [],
         corpus=known or _corpus_by_content(path),
         notes=notes,
     )
@@ -211,43 +206,21 @@ def _corpus_by_content(path: Path) -> str | None:
     return None
 
 
-def _labelled_sentences(path: Path, spec: DataSpec) -> list[TaggedSentence]:
-    sentences = read_corpus(path, spec.task)
+def _labelled_sentences(path: Path, spec: DataSpec, notes: list[str]) -> list[TaggedSentence]:
+    sentences = read_corpus(path, spec.task, lang=spec.lang, tag_names=spec.tag_names, report=notes.append)
     if spec.map:
         for sentence in sentences:
             sentence.tags = mapped_tags(sentence.tags, spec)
     return sentences
 
 
-def _looks_labelled(path: Path) -> bool:
-    """Decided before reading, so that a labelled file with a fault is reported and not taken for prose."""
-    if path.is_dir() or kind_of(path) in set(READABLE) - {"txt", "text", "tsv", *RECORDS}:
-        return False
-    if kind_of(path) in RECORDS:
-        fields = {key.lower() for _, record in islice(read_json_lines(path, read_lines(path)), 1) for key in record}
-        return "text" not in fields or bool(fields & {"words", "tokens", "spans", "entities"}) or _has_spans(path)
-    if kind_of(path) not in ("txt", "text"):
-        return True
-    rows = [line.split() for line in islice(read_lines(path), 200) if line.strip() and line[0] != "#"]
-    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
-    columns = sum(
-        1 < len(row) == width and any(ENTITY_TAG.fullmatch(cell) or cell.isupper() for cell in row[1:]) for row in rows
-    )
-    slashed = sum("/" in row[0][1:] and "/" in row[-1][1:] for row in rows)
-    return (2 * columns > len(rows) and width <= 10 and len(rows) > 1) or 2 * slashed > len(rows)
-
-
-def _has_spans(path: Path) -> bool:
-    records = islice(read_json_lines(path, read_lines(path)), 50)
-    marks = [record.get("label", record.get("labels")) for _, record in records]
-    return any(isinstance(mark, list) and mark and isinstance(mark[0], list | dict) for mark in marks)
-
-
 def _plain_sentences(path: Path, spec: DataSpec) -> tuple[list[TaggedSentence], list[str]]:
     """With notes on the files that were passed over."""
     inputs = read(path, spec.column or ())
     sentences = [
-        TaggedSentence(sentence.words, []) for passage in inputs for sentence in segment(passage.text, spec.lang)
+        TaggedSentence(sentence.plain_words or sentence.words, [])
+        for passage in inputs
+        for sentence in segment(passage.text, spec.lang)
     ]
     if not sentences:
         raise TagwrightError(f"{path} holds no text. Check that it is the right file.")

@@ -14,7 +14,8 @@ from tagwright.task import task_named
 
 def read_predictions(path: Path, dataset: Dataset) -> tuple[list[TaggedSentence], str | None]:
     """Its sentences, and a note if they had to be read in a scheme that has no illegal tags."""
-    sentences = read_corpus(path, dataset.task)
+    spec = dataset.spec
+    sentences = read_corpus(path, spec.task, lang=spec.lang, tag_names=spec.tag_names, as_written=True)
     note = None
     if task_named(dataset.task).marks_spans:
         every_tagging = [sentence.tags for sentence in sentences]
@@ -27,7 +28,7 @@ def read_predictions(path: Path, dataset: Dataset) -> tuple[list[TaggedSentence]
         for sentence, tags in zip(sentences, every_tagging, strict=True):
             sentence.tags = tags
     for sentence in sentences:
-        sentence.tags = mapped_tags(sentence.tags, dataset.spec)
+        sentence.tags = mapped_tags(sentence.tags, spec)
     return sentences, note
 
 

@@ -37,6 +37,8 @@ class DataSpec(_Strict):
     """Renames labels, in the gold data and in every system's output."""
     tags: dict[str, str] = {}
     """The user's own tags, each with its meaning."""
+    tag_names: list[str] | None = None
+    """What the tags 0, 1 and so on stand for, in a file that has numbers for tags."""
     conventions: list[str] | None = None
 
 

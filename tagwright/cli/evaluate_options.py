@@ -23,6 +23,7 @@ class DataOptions:
     column: Annotated[str | None, Option(help="The CSV column or JSONL field that holds the text.")] = None
     types: Annotated[Many, Option("--type", help="A type of entity of your own: NAME=MEANING. Repeatable.")] = None
     label_map: Annotated[Many, Option("--map", help="Rename a label: FROM=TO, or `common`. Repeatable.")] = None
+    tag_names: Annotated[str | None, Option(help="The names of numbered tags, in order: O,B-PER,I-PER.")] = None
     train: Annotated[str | None, Option(help="Labelled sentences to take examples from.")] = None
     folds: Annotated[
         int | None, Option(min=2, help="Score each of N parts with examples and training from the others.")
@@ -34,6 +35,8 @@ class DataOptions:
         from tagwright.prompts.tagging.types import parse_types
 
         about = given(task=self.task, lang=self.lang, column=self.column, train=self.train, folds=self.folds)
+        if self.tag_names:
+            about["tag_names"] = [name.strip() for name in self.tag_names.split(",")]
         _refuse_without("--data", self.data, **about, type=self.types, map=self.label_map)
         if self.data is None:
             return []

@@ -171,3 +171,9 @@ def test_a_tagger_is_asked_for_the_further_types_that_the_data_has(run, cli, wri
     assert tagwright.load(tmp_path / "model").tag_words([["Ann", "bought", "a", "Zune"]])[0][-1] == "O"
     (row,) = run("--task", "ner", "--model", tmp_path / "model", data=data).systems
     assert row["per_tag"]["PRODUCT"]["recall"] == 1
+
+
+def test_numbered_tags_are_named(run, written):
+    data = written("numbered.jsonl", '{"tokens": ["Ann", "left"], "ner_tags": [1, 0]}\n')
+    theirs = written("theirs.txt", "Ann/B-PER left/O\n")
+    assert run("--task", "ner", "--tag-names", "O, B-PER", "--predictions", theirs, data=data).systems[0]["f1"] == 1
