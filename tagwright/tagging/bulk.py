@@ -11,13 +11,11 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from tagwright import highlight
 from tagwright.document import Document
 from tagwright.errors import TagwrightError
-from tagwright.io.inputs import Inputs, read
 from tagwright.io.passage import Passage
 from tagwright.io.writers import FORMATS
 from tagwright.models import catalogue
@@ -266,11 +264,3 @@ def tagged_passages(
         yield from tagged
     if total.all_foreign:
         raise TagwrightError(total.advice())
-
-
-def input_files(paths: list[Path]) -> tuple[dict[str, Path], list[Path]]:
-    return read(paths).files, []
-
-
-def passages_of(files: dict[str, Path], column: str | None) -> Iterator[Passage]:
-    return iter(Inputs(files, [column] if column else []))
