@@ -29,8 +29,8 @@ class HttpSettings(BaseModel):
     allowed_hosts: list[str]
     roots: list[str]
     models: list[str]
-    default_models: list[str]
-    tools: list[str]
+    default_models: list[str] = []
+    tools: list[str] = []
     result_bytes: int
 
     def security(self) -> TransportSecuritySettings:
