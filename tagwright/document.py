@@ -1,11 +1,9 @@
 """Tagged text. Offsets count code points, end exclusive, so `text[start:end]` is the word or entity."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tagwright.highlight import notebook_html
-from tagwright.task import task_named
 
 
 @dataclass(slots=True)
@@ -55,15 +53,6 @@ class Document:
     def to_dict(self) -> dict[str, Any]:
         """Every field, in types that JSON can hold."""
         return asdict(self)
-
-    def marked_runs(self, sentence: Sentence) -> Iterator[tuple[str, str | None]]:
-        """The sentence's text in runs, each with its tag or entity type, or None for what lies between."""
-        position = sentence.starts[0]
-        for first, stop, label in task_named(self.task).spans(sentence.tags):
-            yield self.text[position : sentence.starts[first]], None
-            position = sentence.ends[stop - 1]
-            yield self.text[sentence.starts[first] : position], label
-        yield self.text[position : sentence.ends[-1]], None
 
     def _repr_html_(self) -> str:
         return notebook_html(self)

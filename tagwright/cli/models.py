@@ -65,9 +65,13 @@ def pull(
 ) -> None:
     """Download and prepare an encoder now, so that its first use is quick and needs no network."""
     from tagwright import load
+    from tagwright.models.catalogue import is_bundled
+    from tagwright.task import TASKS
 
     for model in models or ["bert"]:
-        load(model).tag("Ready.", confidence=True)
+        # The bundled bert has one adapter for parts of speech and another for entities.
+        for task in TASKS if is_bundled(model) else [None]:
+            load(model, task).tag("Ready.", confidence=True)
         print(f"{model} is ready.")
 
 

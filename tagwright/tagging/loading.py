@@ -41,7 +41,7 @@ def load(
         with needs_extra("neural", f"The model {model}"):
             from tagwright.models.encoders.hub_model import load_hub_model
 
-            card, scorer = load_hub_model(str(model).removeprefix("hf:"), lang)
+            card, scorer = load_hub_model(str(model).removeprefix("hf:"), lang, task)
         return Tagger(str(model), _own_task(model, card, task), card, scorer, None, width)
     if catalogue.is_bundled(model) and lang == AUTO:
         from tagwright.tagging.auto import AutoTagger

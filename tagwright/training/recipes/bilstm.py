@@ -5,13 +5,12 @@ import random
 import numpy as np
 import torch
 
-from tagwright.models.card import read_card
 from tagwright.models.names import NameTable
 from tagwright.training.neural.bilstm import BATCH_WORDS, RATE, BiLstmNetwork, Vectors, fit_bilstm
 from tagwright.training.recipes.data.conventions import FURTHER_TYPES
 from tagwright.training.recipes.data.labelled import Sampler
 from tagwright.training.recipes.data.variations import Variety, varied
-from tagwright.training.recipes.teacher import model_labelled
+from tagwright.training.recipes.teacher import Teacher, model_labelled
 from tagwright.training.recipes.word_vectors import principal_components, vector_sets
 from tagwright.training.recipes.workshop import SEED, Workshop, by_corpus
 
@@ -20,6 +19,7 @@ _KEY_MARKS = {"any": "*", "small": "a", "capital": "A", "name": "A"}
 _GOLD_WORDS = {
     "ud-en-ewt": 210_000,
     "gum-en-open": 80_000,
+    "dated-events": 5000,
     "crossner-ai": 15_000,
     "crossner-literature": 20_000,
     "crossner-music": 20_000,
@@ -50,9 +50,8 @@ def rebuild_bilstm(shop: Workshop) -> None:
     for share in _TAUGHT_SHARES:
         examples = [example for _, example in gold] + [example for _, example in taught if rng.random() < share]
         epochs.append(varied(examples, shop.names, _VARIETY, rng))
-    labels = {task: card.labels for task, card in read_card(shop.model_folder("bert")).tasks.items()}
     text = [example.words for _, example in gold + taught]
     torch.manual_seed(SEED)
-    network = BiLstmNetwork(text, _pretrained(), labels, FURTHER_TYPES, NameTable.of(shop.names.codes))
+    network = BiLstmNetwork(text, _pretrained(), Teacher(shop).labels, FURTHER_TYPES, NameTable.of(shop.names.codes))
     trained = fit_bilstm(network, epochs, shop.home_dev(), shop.schedule("bilstm", RATE, BATCH_WORDS))
     shop.ship_english("bilstm", "bilstm", trained, by_corpus(gold), by_corpus(taught))

@@ -42,15 +42,18 @@ def fit_threshold(light: Tagger, second: Tagger, heavy: Tagger, dev: list[Tagged
 def rebuild_cascade(shop: Workshop) -> None:
     progress = shop.new_bar("cascade")
     thresholds = {}
+    tasks = {}
     for done, (task, dev) in enumerate(shop.home_dev().items(), 1):
-        light, second, heavy = (load(shop.model_folder(name), task) for name in _PARTS.values())
+        light, second, heavy = (load(shop.model_folder(name, task), task) for name in _PARTS.values())
         thresholds[task] = fit_threshold(light, second, heavy, dev)
+        own = heavy.card.tasks[task]
+        tasks[task] = TaskCard(labels=own.labels, on_request=own.on_request)
         progress(done, 2 * len(TASKS))
     uses = {(use.name, use.model_labelled): use for use in heavy.card.corpora + light.card.corpora}
     card = Card(
         family="cascade",
         language="en",
-        tasks={task: TaskCard(labels=own.labels, on_request=own.on_request) for task, own in heavy.card.tasks.items()},
+        tasks=tasks,
         scripts=heavy.card.scripts,
         corpora=list(uses.values()),
         command="tagwright models rebuild cascade",

@@ -15,11 +15,12 @@ from tagwright.io.atomic import write_atomically
 from tagwright.models.card import read_card
 from tagwright.models.encoders.bert import bert_engine
 from tagwright.models.encoders.engine import Engine
-from tagwright.models.folder import read_tensors
+from tagwright.models.folder import WEIGHTS_FILE, read_tensors
 from tagwright.models.scorer import chain_for
 from tagwright.tagging.tagger import batched
 from tagwright.text.normalise import readable
 from tagwright.training.neural.example import Example
+from tagwright.training.recipes.data.labelled import Named
 from tagwright.training.recipes.data.raw_text import text_to_label
 from tagwright.training.recipes.workshop import SEED, Workshop
 
@@ -29,10 +30,13 @@ _CHUNK_WORDS = 10_000
 
 class Teacher:
     def __init__(self, shop: Workshop) -> None:
-        self._folder = shop.model_folder("bert")
-        self._card = read_card(self._folder)
-        self._tensors = read_tensors(self._folder, self._card)
-        self._labels = shop.work / "labels"
+        folder = shop.model_folder("bert", "ner")
+        self._card = read_card(folder)
+        self._tensors = read_tensors(folder, self._card)
+        self._saved = shop.work / "labels"
+        # The adapter for entities kept its other two heads, so that one pass labels all three tasks.
+        tasks = read_card(shop.model_folder("bert", "upos")).tasks | self._card.tasks
+        self.labels = {name: task.labels for name, task in tasks.items()}
 
     @cached_property
     def _engine(self) -> Engine:
@@ -40,8 +44,8 @@ class Teacher:
 
     def examples(self, sentences: list[list[str]]) -> list[Example]:
         """They are kept on disk, so that work resumes and every student reads the same."""
-        key = hashlib.sha256(json.dumps([self._card.checksums, sentences]).encode()).hexdigest()[:16]
-        path = self._labels / f"{key}.npy"
+        key = hashlib.sha256(json.dumps([self._card.checksums[WEIGHTS_FILE], sentences]).encode()).hexdigest()[:16]
+        path = self._saved / f"{key}.npy"
         if not path.exists():
             buffer = io.BytesIO()
             np.save(buffer, self._taught(sentences))
@@ -57,9 +61,9 @@ class Teacher:
     def _taught(self, sentences: list[list[str]]) -> Array:
         states = self._engine.word_outputs(list(map(readable, sentences)))
         parts = []
-        for task, card in self._card.tasks.items():
+        for task, labels in self.labels.items():
             emissions = states @ self._tensors[f"{task}/weight"] + self._tensors[f"{task}/bias"]
-            chain = chain_for(task, card.labels, self._tensors[f"{task}/chain"])
+            chain = chain_for(task, labels, self._tensors[f"{task}/chain"])
             parts.append(Lattice(emissions, edges_of(sentences), chain).posterior()[0])
         # A few channels are far larger than the rest. Every chunk is the same mixture, so its own spread serves.
         parts.append((states - states.mean(0)) / (states.std(0) + 1e-6))
@@ -67,20 +71,20 @@ class Teacher:
 
     def _tags(self, taught: Array, edges: Array) -> Iterator[tuple[str, list[str]]]:
         first = 0
-        for task, card in self._card.tasks.items():
-            probabilities = taught[:, first : first + len(card.labels)].astype(np.float32)
-            lattice = Lattice(np.log(probabilities + np.float32(1e-9)), edges, chain_for(task, card.labels))
-            yield task, [card.labels[label] for label in lattice.best_path().tolist()]
-            first += len(card.labels)
+        for task, labels in self.labels.items():
+            probabilities = taught[:, first : first + len(labels)].astype(np.float32)
+            lattice = Lattice(np.log(probabilities + np.float32(1e-9)), edges, chain_for(task, labels))
+            yield task, [labels[label] for label in lattice.best_path().tolist()]
+            first += len(labels)
 
 
-def model_labelled(shop: Workshop, words: int = TAUGHT_WORDS) -> list[tuple[str, Example]]:
+def model_labelled(shop: Workshop, words: int = TAUGHT_WORDS) -> list[Named]:
     """Each example with the name of the corpus that its text is from."""
     text = text_to_label(shop.corpora, round(words * shop.scale), SEED)
     chunks = list(batched(text, lambda named: len(named[1]) - 1, _CHUNK_WORDS))
     teacher = Teacher(shop)
     progress = shop.new_bar("labelling with bert")
-    labelled: list[tuple[str, Example]] = []
+    labelled: list[Named] = []
     for done, chunk in enumerate(chunks, 1):
         examples = teacher.examples([sentence for _, sentence in chunk])
         labelled += zip((name for name, _ in chunk), examples, strict=True)

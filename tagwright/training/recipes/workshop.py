@@ -17,7 +17,8 @@ from tagwright.training.job import Trained
 from tagwright.training.metrics import fit_entity_calibration
 from tagwright.training.neural.example import Example, Schedule
 from tagwright.training.recipes.data.conventions import FURTHER_TYPES
-from tagwright.training.recipes.data.labelled import labelled_examples
+from tagwright.training.recipes.data.events import DATED_EVENTS, EVENTS_CORPUS
+from tagwright.training.recipes.data.labelled import Named, labelled_examples
 from tagwright.training.recipes.data.name_lists import NAME_LISTS, NameLists
 from tagwright.training.recipes.data.pools import OpenCorpora, Pool
 from tagwright.training.train import corpus_use, dev_scores, new_card, save
@@ -28,7 +29,7 @@ _TRIAL_SENTENCES, _TRIAL_SCALE = 8, 0.001
 Learnt = Mapping[str, Sequence[TaggedSentence]]
 
 
-def by_corpus(examples: Iterable[tuple[str, Example]]) -> Learnt:
+def by_corpus(examples: Iterable[Named]) -> Learnt:
     """Each sentence once, with no tags."""
     distinct: dict[str, dict[tuple[str, ...], None]] = {}
     for name, example in examples:
@@ -61,10 +62,10 @@ class Workshop:
     def names(self) -> NameLists:
         return NameLists()
 
-    def model_folder(self, name: str) -> Path:
+    def model_folder(self, family: str, task: str) -> Path:
         """Of an English model: as it was rebuilt here, or else as it is bundled."""
-        rebuilt = self.out / "en" / name
-        return rebuilt if rebuilt.is_dir() else BUNDLED / "en" / name
+        folders = (root / "en" / name for root in (self.out, BUNDLED) for name in (f"{family}-{task}", family))
+        return next(folder for folder in folders if folder.is_dir())
 
     def schedule(self, stage: str, rate: float, batch_size: int) -> Schedule:
         checkpoint = self.work / f"{stage}.checkpoint"
@@ -79,6 +80,9 @@ class Workshop:
     def ship_english(self, name: str, step: str, trained: Trained, gold: Learnt, silver: Learnt) -> Card:
         dev = {task: self.corpora.dev(task) for task in trained.labels}
         notes = f"Names in its training text were also swapped for those of {', '.join(NAME_LISTS)}."
+        if DATED_EVENTS in gold:
+            notes += f" In the sentences of {EVENTS_CORPUS} that are not model-labelled, a pattern marked the events."
+            gold = {EVENTS_CORPUS if corpus == DATED_EVENTS else corpus: gold[corpus] for corpus in gold}
         return self.ship(name, step, trained, gold, silver, dev, notes=notes)
 
     def ship(

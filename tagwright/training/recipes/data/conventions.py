@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tagwright.io.corpus import TaggedSentence
 from tagwright.spans import Span, spans_to_tags, tags_to_spans
-from tagwright.text.words import TITLES
+from tagwright.text.languages import TITLES
 from tagwright.training.recipes.data.groups import group_spans
 
 MAIN_TYPES = ("PER", "ORG", "LOC")

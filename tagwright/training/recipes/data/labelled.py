@@ -7,10 +7,13 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.tagging.tagger import batched
 from tagwright.training.neural.example import Example
 from tagwright.training.recipes.data.conventions import CONVENTIONS, in_our_conventions
+from tagwright.training.recipes.data.events import DATED_EVENTS, dated_events
 from tagwright.training.recipes.data.pools import OpenCorpora
 
 # Corpora whose own fine types `mini` also learns, so that its states can tell apart more than our seven.
 FINE_TYPES = ("few-nerd-partial", "multiconer2-en")
+# A sentence, with the name of its corpus.
+Named = tuple[str, Example]
 _LONGEST = 50
 _RARE_TAGS = ("B-PRODUCT", "B-EVENT", "B-WORK")
 
@@ -32,7 +35,7 @@ def labelled_examples(corpora: OpenCorpora) -> dict[str, list[Example]]:
     entities = {tuple(example.words): example.tags for example in pool.pop("uner-en-ewt")}
     for example in pool["ud-en-ewt"]:
         example.tags |= entities.get(tuple(example.words), {})
-    return pool
+    return pool | {DATED_EVENTS: dated_events(corpora, random.Random(0))}
 
 
 def _entity_sentences(corpora: OpenCorpora, name: str) -> list[TaggedSentence]:
@@ -59,9 +62,9 @@ class Sampler:
             short = [example for example in examples if len(example.words) <= _LONGEST]
             self._waiting[name] = iter(sorted(short, key=lambda example: -rng.random() - _worth(example)))
 
-    def take(self, words: dict[str, int]) -> list[tuple[str, Example]]:
-        """About that many words of each corpus, or as many as are left, each sentence with its corpus's name."""
-        taken: list[tuple[str, Example]] = []
+    def take(self, words: dict[str, int]) -> list[Named]:
+        """About that many words of each corpus, or as many as are left."""
+        taken: list[Named] = []
         for name, count in words.items():
             runs = batched(self._waiting[name], lambda example: len(example.words) - 1, round(count * self._scale))
             taken += [(name, example) for example in next(runs, [])]

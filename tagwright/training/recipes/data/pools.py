@@ -25,12 +25,12 @@ class OpenCorpora:
 
     def __init__(self, most_sentences: int | None = None) -> None:
         """`most_sentences` cuts every split short, for a trial of the recipes."""
-        self._most_sentences = most_sentences
+        self.most_sentences = most_sentences
         self._splits: dict[tuple[str, str, str], list[TaggedSentence]] = {}
 
     def as_published(self, name: str, split: str, task: str) -> list[TaggedSentence]:
         if (name, split, task) not in self._splits:
-            self._splits[name, split, task] = read_corpus(locate(name, split), task)[: self._most_sentences]
+            self._splits[name, split, task] = read_corpus(locate(name, split), task)[: self.most_sentences]
         return self._splits[name, split, task]
 
     def read(self, name: str, split: str, task: str) -> list[TaggedSentence]:
