@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -37,6 +38,7 @@ _FURTHER_SETS = (
     ("WORK", "wnut17", ("creative-work",)),
     ("EVENT", "crossner-politics", ("event", "election")),
 )
+_MARK = re.compile(r"\[([^\]]+)\]\((\w+)\)")
 app = typer.Typer()
 corpora = OpenCorpora()
 
@@ -151,6 +153,28 @@ def _norp_sample() -> list[TaggedSentence]:
         own = [Span(start, end, "NORP") for place, start, end in spans if place == number]
         sample.append(replace(sentence, tags=spans_to_tags(own, len(sentence.words))))
     return sample
+
+
+@app.command()
+def field(models: list[str]) -> None:
+    """The share of short inputs, of the kinds that trip taggers, that come out wholly right. Misses are listed."""
+    inputs = json.loads(Path(__file__).with_name("field-model-labelled.json").read_bytes())
+    for model in models:
+        passed = []
+        for task in ("ner", "upos"):
+            tagger = load(model, task)
+            for marked in (marked for kind in inputs[task].values() for marked in kind):
+                document = tagger.tag(_MARK.sub(r"\1", marked))
+                wanted = _MARK.findall(marked)
+                if tagger.entity_types:
+                    found = [(entity.text, entity.label) for entity in document.entities]
+                else:
+                    tagged = [pair for each in document.sentences for pair in zip(each.words, each.tags, strict=True)]
+                    found = [pair for pair in tagged if pair[0] == wanted[0][0]]
+                passed.append(found == wanted)
+                if found != wanted:
+                    print(f"  {marked!r}: {found}")
+        print(model, f"{sum(passed)} of {len(passed)}", flush=True)
 
 
 @app.command()

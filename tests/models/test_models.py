@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 from pathlib import Path
 
@@ -45,7 +46,9 @@ def test_importing_loads_nothing_heavy_and_light_models_need_no_torch():
         "import sys, tagwright, tagwright.cli.main, tagwright.server.app\n"
         "assert not {'numpy', 'numba', 'openai', 'torch'} & set(sys.modules)\n"
         "tagwright.load('bilstm').tag('Hi')\n"
-        "assert not {'torch', 'transformers', 'onnxruntime'} & set(sys.modules)"
+        "assert 'onnxruntime' not in sys.modules\n"
+        "tagwright.load('default').tag('Hi')\n"
+        "assert not {'torch', 'transformers', 'huggingface_hub'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True).stderr == ""
 
@@ -60,9 +63,10 @@ def test_dev_scores_meet_their_floors_and_match_the_cards(corpus, load, model, t
 
 
 def test_the_bundle_is_small_credited_and_free_of_held_out_corpora():
-    assert sum(each.stat().st_size for each in BUNDLED.rglob("*") if each.is_file()) < 40e6
+    assert sum(each.stat().st_size for each in BUNDLED.rglob("*") if each.is_file()) < 75e6
+    assert sum(each.stat().st_size for each in (BUNDLED / "en" / "mini").iterdir()) < 25e6
     uses = [use for card in bundled().values() for use in card.corpora]
-    assert all(use.credit and use.name not in HELD_OUT_NER for use in uses)
+    assert all(use.credit and use.name not in (*HELD_OUT_NER, "bc5cdr") for use in uses)
 
 
 @pytest.mark.parametrize("family", ["baseline", "hmm", "memm", "crf", "bilstm"])
@@ -120,3 +124,12 @@ def test_a_notebook_shows_text_as_text(load):
     page = load("crf", "ner").tag("<script>x</script> met Anna Berg.")._repr_html_()
     assert "<script" not in page
     assert ">Anna Berg <sub" in page
+
+
+@pytest.mark.parametrize("model", ["crf", "bilstm", "mini"])
+def test_threads_that_share_a_tagger_each_get_their_own_texts_result(load, model):
+    tagger = load(model, "ner")
+    texts = [f"{'Then ' * number}Anna Berg left {number} boxes with Siemens in Oslo." for number in range(24)]
+    alone = [tagger.tag(text, confidence=True) for text in texts]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda text: tagger.tag(text, confidence=True), texts * 3)) == alone * 3

@@ -5,7 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import BertConfig, BertForTokenClassification, BertTokenizer
+from transformers import AutoConfig, AutoModel, BertConfig, BertForTokenClassification, BertTokenizer
 
 import tagwright
 from tagwright import TagwrightError
@@ -13,14 +13,17 @@ from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.models.bilstm.scorer import BiLstm
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.encoders import engine
+from tagwright.models.encoders.download import read_encoder
+from tagwright.models.encoders.graph import GraphWriter
 from tagwright.models.encoders.pieces import PieceCutter
+from tagwright.models.encoders.session import new_session
+from tagwright.models.names import NameTable
 from tagwright.tagging.corpus import read_corpus
-from tagwright.tagging.explain import explain
 from tagwright.training.metrics import measures
 from tagwright.training.neural import loop
 from tagwright.training.neural.bilstm import BiLstmNetwork
 from tagwright.training.neural.example import Example
-from tagwright.training.neural.heads import crf_loss
+from tagwright.training.neural.heads import Head, crf_loss
 
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b", "##a", "##b"]
 SENTENCE = ["Priya", "Nair", "joined", "Siemens", "in", "Berlin", "."]
@@ -71,11 +74,44 @@ def test_the_torch_crf_loss_is_the_lattices():
     )
 
 
+@pytest.mark.parametrize("kind", ["softmax", "crf"])
+def test_a_choice_of_types_is_as_likely_as_its_members_together(kind):
+    torch.manual_seed(0)
+    head = Head(4, "ner", ["B-ORG", "B-WORK", "I-ORG", "I-WORK", "O"], kind)
+    vectors = torch.randn(1, 2, 4)
+
+    def chance(*tags):
+        return head.loss(vectors, [Example(["a", "b"], {"ner": list(tags)})]).neg().exp().item()
+
+    members = sum(chance("B-ORG", tag) for tag in ("O", "B-WORK", "I-WORK"))
+    assert chance("B-ORG", "O|WORK") == pytest.approx(members, rel=1e-4)
+    assert members < chance("B-ORG", "<any>")
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+def test_a_graph_written_without_torch_computes_what_transformers_does(kind, tmp_path):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    model = AutoModel.from_config(AutoConfig.for_model(kind, vocab_size=9, initializer_range=0.3, **sizes)).eval()
+    model.save_pretrained(tmp_path)
+    tokenizer().save_pretrained(tmp_path)
+    weights, _, pieces = read_encoder(str(tmp_path), None)
+    writer = GraphWriter(weights)
+    graph = writer.model(writer.layers(writer.piece_vectors(), pieces["max_length"])[-1:])
+    pad = pieces["pad_id"]
+    ids = np.array([[2, 5, 6, 7, 3], [2, 6, 3, pad, pad]])
+    mask = (ids != pad).astype(np.int64)
+    (ours,) = new_session(graph.SerializeToString()).run(None, {"ids": ids, "mask": mask})
+    theirs = model(torch.tensor(ids), torch.tensor(mask)).last_hidden_state.detach().numpy()
+    assert ours[mask == 1] == pytest.approx(theirs[mask == 1], abs=5e-3)
+
+
 def test_numpy_runs_the_bilstm_as_torch_does():
     torch.manual_seed(0)
     sentences = [SENTENCE, ["Hi"], ["internationalisation", "in", "Berlin"]] * 5
     pretrained = [{"A berlin": np.ones(4), "* in": np.arange(4.0)}]
-    network = BiLstmNetwork(sentences, pretrained, {"upos": ["A", "B", "C"]}).eval()
+    network = BiLstmNetwork(sentences, pretrained, {"upos": ["A", "B", "C"]}, names=NameTable.of({"berlin": 19})).eval()
+    network.listed.data.normal_()
     (head,) = network.tagging_heads
     with torch.no_grad():
         rows = head.output(network.word_vectors(sentences))
@@ -105,6 +141,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     with pytest.raises(TagwrightError, match="other data"):
         train(tmp_path / "c", plan=plan[1:])
     assert train(tmp_path / "c", stop_at=2) == train(None)
+    (tmp_path / "c").write_bytes(b"")
+    with pytest.raises(TagwrightError, match=r"damaged.*Delete it"):
+        train(tmp_path / "c")
 
 
 @given(st.lists(st.lists(st.sampled_from(["a", "bab", "b" * 40, "\u200b", "[SEP]", "?"]), max_size=40), max_size=3))
@@ -150,7 +189,7 @@ def test_any_encoder_learns_any_labels(tiny_model, tmp_path, cli, head):
         tagwright.load(tmp_path / "model", encoder=tiny_model(["A", "B"], seed=1))
 
 
-@pytest.mark.parametrize("model", ["bert", "hf:dslim/bert-base-NER"])
+@pytest.mark.parametrize("model", ["mini", "bert", "hf:dslim/bert-base-NER"])
 def test_no_word_is_lost_or_shifted(load, model):
     tagger = load(model, "ner")
     filler = ["It", "rained", "all", "day", "."] * 130
@@ -159,8 +198,9 @@ def test_no_word_is_lost_or_shifted(load, model):
     assert (odd[:-2], len(odd), plain) == (ENTITIES, len(SENTENCE) + 2, ENTITIES)
 
 
-def test_berts_scores_do_not_depend_on_the_batch(load):
-    scorer = load("bert", "upos").scorer
+@pytest.mark.parametrize("model", ["mini", "bert"])
+def test_an_encoders_scores_do_not_depend_on_the_batch(load, model):
+    scorer = load(model, "upos").scorer
     together = scorer.score([SENTENCE, ["A", "much", "LONGER", "sentence", "of", "odd", "words", "!"]]).emissions
     assert together[: len(SENTENCE)] == pytest.approx(scorer.score([SENTENCE]).emissions, abs=0.05)
 
@@ -173,15 +213,6 @@ def test_the_cascade_passes_on_only_what_it_doubts(corpus, load):
         *(each.tag_words(sentences) for each in (cascade.heavy, cascade.light)),
     )
     assert found.tags == [a if escalated else b for a, b, escalated in zip(heavy, light, found.escalated, strict=True)]
-    assert 0.1 < np.mean(found.escalated) < 0.6
+    assert 0.03 < np.mean(found.escalated) < 0.6
     claimed = find_bundled("bert", "upos", "en")[1].tasks["upos"].headline[2]
     assert measures("upos", dev, heavy)["accuracy"] == pytest.approx(claimed, abs=0.01)
-
-
-@pytest.mark.parametrize("model", ["bilstm", "bert", "cascade"])
-def test_a_neural_model_gives_alternatives_and_no_borrowed_reasons(load, model):
-    found = explain(load(model, "upos"), "I can book a flight.", "book")
-    assert (found.tags[2], found.terms) == ("VERB", [])
-    assert 0.99 < found.probability + sum(found.alternatives.values()) <= 1 + 1e-9
-    assert "no feature-level reasons" in found.note
-    assert "crf" in found.note

@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagwright import TagwrightError
+from tagwright.decoding.lattice import Chain, Lattice
+from tagwright.spans import may_follow
+from tagwright.tagging.further_types import FurtherTypes
+from tagwright.training.metrics import entity_calibration_error
+from tagwright.training.recipes.data.pools import OpenCorpora
+
+TEXT = "Maria Lopez, a Spanish engineer at Siemens, bought an iPhone for $900 in Berlin during the World Cup."
+LABELS = ["B-ORG", "B-EVENT", "B-WORK", "I-ORG", "I-EVENT", "I-WORK", "O"]
+
+
+def found(tagger, **options):
+    return [(entity.text, entity.label) for entity in tagger.tag(TEXT, **options).entities]
+
+
+@pytest.mark.parametrize("model", ["default", "bert", "cascade"])
+def test_further_types_come_only_on_request(load, model):
+    tagger = load(model, "ner")
+    usual = [("Maria Lopez", "PER"), ("Siemens", "ORG"), ("Berlin", "LOC")]
+    further = [("Spanish", "NORP"), ("iPhone", "PRODUCT"), ("$900", "MONEY"), ("World Cup", "EVENT")]
+    assert found(tagger) == usual
+    assert sorted(found(tagger, labels="all")) == sorted(usual + further)
+    assert found(tagger, labels=["company", "product"]) == [("Siemens", "ORG"), ("iPhone", "PRODUCT")]
+    words = tagger.tag(TEXT).sentences[0].words
+    assert {tag[2:] for path in tagger.n_best(words, 20) for tag in path.tags} <= {"", "PER", "ORG", "LOC"}
+
+
+def test_ready_split_words_take_labels_too(load):
+    words = ["Siemens", "paid", "$", "5", "million", "for", "the", "iPhone", "."]
+    tagger = load("default", "ner")
+    assert tagger.tag_words([words, []]) == [["B-ORG", *"OOOOOOOO"], []]
+    expected = ["O", "O", "B-MONEY", "I-MONEY", "I-MONEY", "O", "O", "B-PRODUCT", "O"]
+    assert tagger.tag_words([words, []], labels=["MONEY", "PRODUCT"]) == [expected, []]
+
+
+@given(st.integers(0, 10**6), st.sets(st.sampled_from(["EVENT", "WORK"])))
+def test_asking_for_more_types_changes_no_usual_entity(seed, wanted):
+    emissions = 3 * np.random.default_rng(seed).standard_normal((9, len(LABELS))).astype(np.float32)
+    lattice = Lattice(emissions, np.array([0, 9]), Chain.free(len(LABELS)).constrained(LABELS))
+    types = FurtherTypes(LABELS, ["EVENT", "WORK"])
+    usual, _ = types.decode(lattice, (), None)
+    every, _ = types.decode(lattice, ("EVENT", "WORK"), None)
+    tags, confidences = types.decode(lattice, wanted, None)
+    assert [tag if tag.endswith("ORG") else "O" for tag in tags] == list(usual)
+    assert [tag if tag[2:] in {"ORG", *wanted} else "O" for tag in every] == list(tags)
+    assert all(map(may_follow, [None, *tags], tags))
+    assert ((confidences >= 0) & (confidences <= 1)).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "task", "labels", "message"),
+    [
+        ("default", "ner", ["DRUG"], "'DRUG'.*PRODUCT.*MONEY"),
+        ("crf", "ner", ["PRODUCT"], "'PRODUCT'.*LOC, ORG, PER, "),
+        ("crf", "ner", ["NOUN"], "part of speech"),
+        ("crf", "ner", [], "empty"),
+        ("crf", "upos", ["PER"], "task ner"),
+    ],
+)
+def test_a_type_that_cannot_be_found_is_refused(load, model, task, labels, message):
+    with pytest.raises(TagwrightError, match=message):
+        load(model, task).tag("Hi", labels=labels)
+
+
+def test_a_document_becomes_json(load):
+    document = load("crf", "ner").tag("Anna Berg paid $5 million.", confidence=True, labels="all")
+    name, amount = json.loads(json.dumps(document.to_dict()))["entities"]
+    assert (name["text"], name["by_rule"], name["value"]) == ("Anna Berg", False, None)
+    assert (amount["text"], amount["by_rule"], amount["confidence"]) == ("$5 million", True, None)
+
+
+def test_whole_entities_are_about_as_often_right_as_claimed(corpus, load):
+    tagger = load("default", "ner")
+    gold = OpenCorpora().read("crossner-politics", "dev", "ner")
+    prediction = tagger.predict([sentence.words for sentence in gold], confidence=True)
+    error = entity_calibration_error(gold, prediction, tagger.card.tasks["ner"].entity_calibration)
+    assert error < min(0.05, entity_calibration_error(gold, prediction, None))
