@@ -29,7 +29,7 @@ from tagwright.prompts.llm.client import CachedClient
 from tagwright.prompts.tagging.labeller import FailureStreak, Labeller
 from tagwright.prompts.tagging.prompt import Prompt
 from tagwright.prompts.tuning.tuned import read_tuned
-from tagwright.training.trainers import TRAINERS
+from tagwright.training.trainers import TRAINERS, default_family
 
 
 class Evaluation:
@@ -150,7 +150,7 @@ def _family_to_train(model: str, dataset: Dataset) -> str | None:
     with suppress(TagwrightError):  # there may be no bundled model for this language
         if dataset.gold_labels <= labels_given(load(model, dataset.task, dataset.spec.lang), dataset):
             return None
-    return "crf"
+    return default_family(dataset.task, dataset.spec.lang)
 
 
 def _dataset_result(dataset: Dataset, verdict: Recommendation) -> DatasetResult:

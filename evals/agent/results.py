@@ -8,10 +8,10 @@ from pydantic import BaseModel
 from tagwright.decoding.compiled import Array
 from tagwright.evals.agent.grading import words_of
 from tagwright.evals.agent.questions import Question
-from tagwright.evals.measures.intervals import interval
 from tagwright.evals.report.figures import points
 from tagwright.prompts.agent.trace import Trace
 from tagwright.prompts.llm.messages import Usage, total_cost
+from tagwright.training.intervals import interval
 
 FORMAT_VERSION = 1
 ALONE = "LLM alone"

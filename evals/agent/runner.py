@@ -11,7 +11,6 @@ from tagwright import __version__
 from tagwright.errors import TagwrightError
 from tagwright.evals.agent.questions import Question, make_questions
 from tagwright.evals.agent.results import ALONE, WITH_TOOLS, AgentResults, judge, summarise, tallies
-from tagwright.evals.measures.intervals import paired_difference
 from tagwright.evals.report.page import render
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus.sources import locate
@@ -21,6 +20,7 @@ from tagwright.prompts.agent.loop import Agent, AgentSettings, start_agent
 from tagwright.prompts.agent.trace import Trace
 from tagwright.prompts.llm.client import CachedClient
 from tagwright.tagging.corpus import read_corpus
+from tagwright.training.intervals import paired_difference
 
 # An answer is a few words, and a call repeats one sentence at most.
 _ANSWER_TOKENS = 300

@@ -22,7 +22,8 @@ def main() -> None:
         has_dev = "dev" in sources()[name].splits
         sentences, dev = (sentences, read_corpus(locate(name, "dev"), task)) if has_dev else hold_out(sentences, seed=0)
         with tempfile.TemporaryDirectory() as folder:
-            card = train("crf", TrainingJob(task, sentences, dev), Path(folder, "model"), [], "dev")
+            job = TrainingJob(task=task, train=sentences, dev=dev)
+            card = train("crf", job, Path(folder, "model"), [], "dev")
         line = f"{name}, {len(dev):,} sentences: trained {points(card.tasks[task].scores['dev'][measure])}"
         if name in _WITH_COMMON_LABELS:
             general = load("crf", task).tag_words([each.words for each in dev])

@@ -52,7 +52,7 @@ def _train_all(work: Path, train: list[TaggedSentence], dev: list[TaggedSentence
 
     started = time.process_time()
     trained = train_linear(
-        TrainingJob("upos", train, dev),
+        TrainingJob(task="upos", train=train, dev=dev),
         LinearSettings(_TEXTBOOK, Lexicon.empty(), rate=0.3, dropout=0.1),
         local=False,
     )

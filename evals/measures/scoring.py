@@ -11,7 +11,6 @@ from tagwright.evals.dataset import Dataset
 from tagwright.evals.measures.consistency import KINDS, TagReader, agreement, illegal_steps
 from tagwright.evals.measures.costs import add_costs, exchanges_of
 from tagwright.evals.measures.fairness import add_fairness
-from tagwright.evals.measures.intervals import interval, paired_difference
 from tagwright.evals.results import Difference, Sample, SystemResult, TagScores
 from tagwright.evals.systems import Outcome, System
 from tagwright.prompts.llm.messages import total_cost, total_usage
@@ -19,6 +18,7 @@ from tagwright.prompts.tagging.labeller import UNANSWERED, Exchange
 from tagwright.prompts.tagging.parsers import without_reasoning
 from tagwright.spans import tags_to_spans
 from tagwright.task import task_named
+from tagwright.training.intervals import interval, paired_difference
 from tagwright.training.metrics import f1, measures, tally
 
 _NONE = "(none)"

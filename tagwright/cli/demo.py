@@ -188,3 +188,33 @@ def entities(
     )
     title = f"The first {min(top, len(found))} of {len(found):,} entities"
     common.console().print(table(title, ["name", "type", "also", "context", "mentions", "documents"], rows, left=4))
+
+
+@app.command()
+def teach(
+    path: Annotated[Path | None, Argument(help="Text to tag: a folder or a file. By default a small sample.")] = None,
+    marked: Annotated[Path | None, Option(help="Sentences like `Take [aspirin](DRUG).`, one on each line.")] = None,
+    column: common.Column = None,
+    top: Top = 20,
+) -> None:
+    """Learn new entity types from a few marked sentences, as an agent does in one call."""
+    from tagwright.demos import SAMPLES
+    from tagwright.demos.teach import teach_and_apply
+    from tagwright.io.files import read_lines
+    from tagwright.io.inputs import read
+    from tagwright.text.normalise import printable
+
+    examples = [line.strip() for line in read_lines(marked or SAMPLES / "drugs-model-labelled.txt") if line.strip()]
+    passages = read(path or SAMPLES / "clinic-notes.txt", column or ())
+    turn = teach_and_apply(examples, (passage.text for passage in passages))
+    lines = [
+        *passages.notes,
+        f"1. Learnt {', '.join(turn.lesson.tagger.entity_types)} from {len(examples)} marked sentences.",
+        f"   Cross-validated F1: {turn.lesson.estimate or 'unknown'}",
+        *(f"   {advice}" for advice in turn.lesson.advice),
+        f"2. The first {min(top, len(turn.tagged))} of {len(turn.tagged):,} tagged sentences:",
+        *(f"   {sentence}" for sentence in turn.tagged[:top]),
+        "3. The model is least sure of these. Correct them, add them to the examples, and run again:",
+        *(f"   {sentence}" for sentence in turn.unsure),
+    ]
+    print(printable("\n".join(lines)))

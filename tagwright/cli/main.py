@@ -21,6 +21,7 @@ from tagwright.cli import (
     models,
     serve,
     tag,
+    teach,
     train,
     viterbi,
 )
@@ -28,7 +29,7 @@ from tagwright.errors import TagwrightError
 from tagwright.text.normalise import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve.serve, tag.tag, explain.explain, viterbi.viterbi, train.train):
+for command in (serve.serve, tag.tag, explain.explain, viterbi.viterbi, train.train, teach.teach):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.command("eval-agent")(evaluate_agent.evaluate_agent)

@@ -68,6 +68,12 @@ def _load_mini(card: Card, task: str, tensors: "Tensors", encoder: str | Path | 
     return load_mini(card, task, tensors)
 
 
+def _load_few_shot(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
+    from tagwright.models.few_shot.scorer import load_few_shot
+
+    return load_few_shot(card, task, tensors)
+
+
 def _load_bert(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
     from tagwright.models.encoders.bert import load_bert
 
@@ -83,6 +89,7 @@ FAMILIES = {
         Family("crf", _load_crf, explainable=True),
         Family("bilstm", _load_bilstm),
         Family("mini", _load_mini, step_words=2000),
+        Family("few-shot", _load_few_shot, bundled=False, step_words=2000),
         Family("bert", _load_bert, needs_encoder=True, step_words=400),
         Family("cascade", needs_encoder=True, step_words=1000),
         Family("hf", bundled=False, needs_encoder=True, step_words=400),

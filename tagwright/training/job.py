@@ -13,11 +13,12 @@ from tagwright.text.scripts import scripts_in
 _SENTENCES_SAMPLED = 5000
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class TrainingJob:
     task: str
     train: list[TaggedSentence]
     dev: list[TaggedSentence]
+    """To stop early, calibrate and score on. If it is empty, `training.train.train` cross-validates."""
     language: str = "en"
     seed: int = 0
     epochs: int | None = None
@@ -40,6 +41,8 @@ class Trained:
     """For each task."""
     tensors: Tensors
     settings: dict[str, Any] = field(default_factory=dict)
+    held_out_tags: list[list[str]] | None = None
+    """From a trainer that cross-validates by itself: each training sentence's tags, by a model that had not seen it."""
 
 
 def scripts_of(sentences: list[list[str]]) -> list[str]:

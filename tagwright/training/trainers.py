@@ -4,16 +4,26 @@ from collections.abc import Callable
 from functools import partial
 
 from tagwright.errors import TagwrightError, check_choice, needs_extra
+from tagwright.task import task_named
 from tagwright.training.classical.counts import train_baseline, train_hmm
 from tagwright.training.classical.linear import train_linear
 from tagwright.training.classical.settings import bundled_clusters, linear_settings
 from tagwright.training.job import Trained, TrainingJob
 
 MOST_LABELS = 1000
+FEW_SHOT = "few-shot"
+# These train in seconds on a small file.
+QUICK_FAMILIES = ("baseline", "hmm", "memm", "crf", FEW_SHOT)
 
 
 def _train_linear(job: TrainingJob, *, local: bool) -> Trained:
     return train_linear(job, linear_settings(job, bundled_clusters(job)), local=local)
+
+
+def _train_few_shot(job: TrainingJob) -> Trained:
+    from tagwright.training.few_shot.trainer import train_few_shot
+
+    return train_few_shot(job)
 
 
 def _train_bilstm(job: TrainingJob) -> Trained:
@@ -33,9 +43,14 @@ TRAINERS: dict[str, Callable[[TrainingJob], Trained]] = {
     "hmm": train_hmm,
     "memm": partial(_train_linear, local=True),
     "crf": partial(_train_linear, local=False),
+    FEW_SHOT: _train_few_shot,
     "bilstm": _train_bilstm,
     "bert": _train_bert,
 }
+
+
+def default_family(task: str, language: str) -> str:
+    return FEW_SHOT if task_named(task).marks_spans and language == "en" else "crf"
 
 
 def fit(family: str, job: TrainingJob) -> Trained:

@@ -49,7 +49,7 @@ def test_label_bias_misleads_the_memm_and_not_the_crf():
     found = {}
     for family in (Memm, Crf):
         settings = LinearSettings(["word[0]"], Lexicon.empty(), rate=0.5, sparsity=0.0, dropout=0.0)
-        trained = train_linear(TrainingJob("xpos", corpus, corpus), settings, local=family is Memm)
+        trained = train_linear(TrainingJob(task="xpos", train=corpus, dev=corpus), settings, local=family is Memm)
         model = family("xpos", trained.labels["xpos"], trained.settings, trained.tensors)
         found[family] = [model.labels[label] for label in model.score([rob.words]).best_path()]
     assert found == {Memm: rib.tags, Crf: rob.tags}

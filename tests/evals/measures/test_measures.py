@@ -7,10 +7,10 @@ from seqeval.scheme import IOB2
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from tagwright.evals.measures.consistency import TagReader, illegal_steps
-from tagwright.evals.measures.intervals import interval, paired_difference
 from tagwright.evals.measures.scoring import confusion_counts, per_tag_scores
 from tagwright.io.corpus import TaggedSentence
 from tagwright.task import TASKS
+from tagwright.training.intervals import interval, paired_difference
 from tagwright.training.metrics import calibration_error, measures
 
 

@@ -1,0 +1,1 @@
+"""Teaching new entity types: an LLM labels a few sentences, and a local model learns from them."""
