@@ -14,7 +14,11 @@ _WIDESPREAD = frozenset(
     not can will also just most more other over under per ni ja je ne si ti ta tu da de du en et er om op om sin min
     den der det dan di la le el al es sa son ma dem var ser ha han hat her tot pas par pro""".split()
 )
+_NAME_PARTICLES = frozenset(
+    "al bin da das de del della den der di do dos du el la las le los ten ter van von y".split()
+)
 _FEWEST_WORDS = 4
+_SHORT_SENTENCE = 12
 _FEWEST_STRANGE = 2
 _STRANGE_SHARE = 0.3
 _SAMPLED_CHARACTERS = 1000
@@ -74,9 +78,16 @@ def flag_other_languages(sentences: list[Sentence], lang: str, vocabulary: Conta
     # The whole text is better evidence than a sentence, also of which language it is.
     if whole := _other_language(words[:_SAMPLED_CHARACTERS], lang, vocabulary):
         for sentence in sentences:
-            is_short = len(sentence.words) < 3 * _FEWEST_WORDS
-            if is_short or not sentence.other_language:
+            if sentence.other_language is None:
+                sentence.other_language = None if _is_all_known(sentence.words, lang, vocabulary) else whole
+            elif len(sentence.words) < _SHORT_SENTENCE:
                 sentence.other_language = whole
+
+
+def _is_all_known(words: list[str], lang: str, vocabulary: Container[str]) -> bool:
+    """Of the words in lower case, or of the first if there are none."""
+    plain = [word for word in words if word.islower() and word.isalpha()] or [words[0].lower()]
+    return all(word in vocabulary for word in plain) and _foreign_words(lang).isdisjoint(plain)
 
 
 def _other_language(words: list[str], lang: str, vocabulary: Container[str]) -> str | None:
@@ -89,9 +100,9 @@ def _other_language(words: list[str], lang: str, vocabulary: Container[str]) -> 
         if not _markers(lang).isdisjoint(plain):
             return None
     foreign = _foreign_words(lang)
-    strange = sum(word in foreign or (len(word) > 1 and word not in vocabulary) for word in plain)
+    strange = [word for word in plain if word in foreign or (len(word) > 1 and word not in vocabulary)]
     own = sum(word.capitalize() in LANGUAGES[lang].openers for word in plain)
-    if strange < max(_FEWEST_STRANGE + own, _STRANGE_SHARE * len(plain)):
+    if len(strange) < max(_FEWEST_STRANGE + own, _STRANGE_SHARE * len(plain)) or _NAME_PARTICLES.issuperset(strange):
         return None
     return likelier_language(" ".join(words), lang)
 

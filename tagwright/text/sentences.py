@@ -24,9 +24,11 @@ LONGEST_SENTENCE = 1000
 _CLOSERS = r"""["'”’»)\]」』]*+"""
 _ALWAYS_END = "।॥。！？؟۔።"
 _ALWAYS_ENDS = re.compile(rf"[{_ALWAYS_END}](?![{_ALWAYS_END}]){_CLOSERS}")
-# German closes a quotation with “ or «, and French puts a space before ». The number of a list's item ends nothing.
+# German closes a quotation with “ or «, French puts a space before », and Dutch opens one with two commas.
+# The number of a list's item ends nothing.
 _ENDS_BEFORE_SPACE = regex.compile(
-    rf"[.!?…](?<!^[ \t]{{0,8}}\d\d?\.){_CLOSERS}[“«‘]?+(?:\s»(?!\w))?+(?=\s++[^\p{{Ll}},;:)])"
+    rf"[.!?…](?<!^[ \t]{{0,8}}\d\d?\.){_CLOSERS}[“«‘]?+"
+    rf"(?:\s(?:»|'')(?!\w))?+(?=\s++(?:,,|[^\p{{Ll}},;:)]))"
     r"|[.!?](?<=\p{Ll}{5}\.|\p{L}[!?])(?=\s++\p{Ll})",
     regex.MULTILINE,
 )

@@ -42,6 +42,7 @@ _ADDRESS = (
     rf"(?>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}){{0,5}}\.{_any_of(_ENDINGS)}{_END})(?:/{ADDRESS_TAIL})?)"
 )
 _DECIMAL = r"\d++(?:(?:[.:]|,(?=\d\d))\d++)++|(?<![\w.])\.\d++"
+_INITIAL = r"(?<!['’])[\p{Lu}a-z](?=\.[\s-])"
 _HANDLE_MARK = rf"(?:(?<!{_LETTER})[@#](?=\p{{L}}))?"
 _MARKS = [
     rf"(?:[:;=]-?(?:\)++|\(++|[DPp])|\^_\^|<3){_END}(?<!\d..)",
@@ -89,7 +90,7 @@ def _continental_words(language: Language) -> list[str]:
         r"""[,.](?=\s)|[\[\](){}"%/]""",
         r"""\p{L}++(?=[,;:)"?!]*+\s)""",
         _ADDRESS,
-        rf"(?=\p{{L}}{{1,6}}+\.)(?:{_any_of(shortened)}|(?:\p{{L}}\.){{1,7}}\p{{L}}|\p{{L}}(?=\.[\s-]))\.(?![.\p{{Ll}}])",
+        rf"(?=\p{{L}}{{1,6}}+\.)(?:{_any_of(shortened)}|(?:\p{{L}}\.){{1,7}}\p{{L}}|{_INITIAL})\.(?![.\p{{Ll}}])",
         rf"(?=\p{{L}}{{1,5}}+\.\s?\d)(?i:{_any_of(language.before_numbers)})\.",
         rf"\p{{Lu}}{{1,3}}&\p{{Lu}}{{1,3}}{_END}|\p{{Lu}}{{1,2}}\$|[nN]°|km/h{_END}",
     ]
@@ -97,6 +98,8 @@ def _continental_words(language: Language) -> list[str]:
         alternatives.append(r"\d{1,3}+(?:\.\d\d?+)?+(?<!\.\d\d)\.(?![.\d])|\d\d?+\.[01]\d\.(?![.\d])")
     if language.elided:
         alternatives.append(rf"(?i:{language.elided}){_APOSTROPHE}(?=[\p{{L}}\p{{N}}«\"“])")
+        # Before a space an apostrophe may close a quotation, but not after one of these, which are no words without it.
+        alternatives.append(rf"(?i:[cdjlmnst]|qu|un|(?:a|da|de|ne|su|que)ll|quest){_APOSTROPHE}")
     if language.clitics:
         alternatives.append(rf"(?<={_LETTER}){clitic}")
     return [

@@ -11,7 +11,6 @@ from tagwright.decoding.compiled import Array, compiled
 from tagwright.decoding.hashing import SEED, code_points, code_points_of, find, mix, short_key, table_of
 from tagwright.decoding.lattice import edges_of
 from tagwright.text.languages import ENGLISH, LANGUAGES
-from tagwright.text.languages import TITLES as TITLES
 from tagwright.text.word_patterns import TWO_IN_ONE, word_pattern
 
 _SPACE, _NEWLINE, _STOP, _A, _Z, _ZERO = map(ord, " \n.az0")

@@ -9,11 +9,15 @@ from tagwright.decoding.compiled import Array
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors, pack_words, unpack_words
 from tagwright.models.names import NAME_KINDS, listed_levels
+from tagwright.tagsets import UPOS
 from tagwright.text.normalise import readable
 
 USUAL_TAGS = "tags"
 # Its numbers are the codes of `models.names`.
 NAME_LISTS_CLASS = "lists"
+# Guessed from a word's vector, for its lower-case and its capitalised form. A guess is 1 + 3 * its tag's place in UPOS
+# + how sure it is, from 0 to 2. A second guess is 1 + its tag's place.
+_GUESSED_CLASSES = ("guess", "second", "capitalguess", "capitalsecond")
 # A rarer word's class would give its own training label away, and the model would trust classes too much.
 _FEWEST_USES = 4
 _SMALLEST_SHARE = 0.08
@@ -51,6 +55,17 @@ class Lexicon:
         columns = {name: column[rows] for name, column in columns.items()}
         return Lexicon([self.words[row] for row in rows], columns, self.tag_classes)
 
+    def joined(self, other: "Lexicon") -> "Lexicon":
+        """With the other's words and columns too."""
+        rows = {word: row for row, word in enumerate(dict.fromkeys([*self.words, *other.words]))}
+        columns = {}
+        for lexicon in (self, other):
+            places = [rows[word] for word in lexicon.words]
+            for name, column in lexicon.columns.items():
+                columns[name] = np.zeros(len(rows), column.dtype)
+                columns[name][places] = column
+        return Lexicon(list(rows), columns, self.tag_classes)
+
     def with_usual_tags(self, sentences: list[TaggedSentence]) -> "Lexicon":
         seen: dict[str, Counter[str]] = defaultdict(Counter)
         for sentence in sentences:
@@ -73,6 +88,8 @@ class Lexicon:
             return f"is usually {self.tag_classes[number]}" if number else "is rare in the training data"
         if name == NAME_LISTS_CLASS:
             return _describe_listing(number)
+        if name in _GUESSED_CLASSES:
+            return _describe_guess(name, number)
         if not number:
             return f"is in no {name} cluster"
         members = np.flatnonzero(self.columns[name] == number)[:3]
@@ -86,3 +103,13 @@ def _describe_listing(code: int) -> str:
         if level
     ]
     return f"is {' and '.join(listings)}" if listings else "is in no name list"
+
+
+def _describe_guess(name: str, number: int) -> str:
+    case = "when capitalised" if name.startswith("capital") else "in lower case"
+    if name.endswith("second"):
+        return f"may also be {list(UPOS)[number - 1]} {case}" if number else f"has no second likely tag {case}"
+    if not number:
+        return "is not in the list of common words"
+    tag, sureness = divmod(number - 1, 3)
+    return f"is {('perhaps', 'probably', 'almost surely')[sureness]} {list(UPOS)[tag]} {case}"

@@ -21,6 +21,14 @@ _CLUSTERS = """
     class:small255[-1], class:small255[1], class:any255[-1], class:any255[1]
     class:small48[-2], class:small48[2]
 """
+# The bundled models of other languages have guessed parts of speech where English has clusters.
+_CLUSTERS += """
+    class:guess[0], class:guess[0] capital[0], class:second[0] capital[0], class:guess[0] class:second[0]
+    class:capitalguess[0] capital[0], class:capitalsecond[0] capital[0]
+    class:guess[0] class:capitalguess[0] capital[0], class:guess[-1] capital[-1], class:guess[1] capital[1]
+    class:capitalguess[-1] capital[-1], class:capitalguess[1] capital[1], class:second[1]
+    lower[0] class:guess[1] capital[1], lower[-1] class:guess[0], class:guess[-2], class:guess[2]
+"""
 PARTS_OF_SPEECH = _templates(
     _WORDS
     + _CLUSTERS

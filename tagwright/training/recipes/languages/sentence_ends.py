@@ -1,8 +1,5 @@
 """The segmenter's model of English sentence ends."""
 
-from dataclasses import replace
-
-from tagwright.io.corpus import TaggedSentence
 from tagwright.models.card import read_card
 from tagwright.models.classical.lexicon import USUAL_TAGS, Lexicon
 from tagwright.models.folder import read_tensors
@@ -14,7 +11,7 @@ from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.job import TrainingJob
 from tagwright.training.recipes.data.pools import joined
 from tagwright.training.recipes.workshop import SEED, Workshop
-from tagwright.training.sentence_ends import boundary_examples
+from tagwright.training.sentence_ends import boundary_examples, in_paragraphs
 
 _SENTENCES_RUN_TOGETHER = 6
 # In log odds. A missed end costs more sentence F1 than the likelihood allows for. Chosen on ud-en-ewt dev.
@@ -23,7 +20,9 @@ _LEAN_TO_BREAKS = 0.3
 
 def rebuild_sentence_ends(shop: Workshop) -> None:
     gold = {name: shop.corpora.read(name, "train", "upos") for name in ("ud-en-ewt", "gum-en-open")}
-    examples = boundary_examples(joined(gold)) + boundary_examples(_run_together(gold["ud-en-ewt"]))
+    # This hides the paragraphs' ends, which are the hard ones: after a greeting, a name or a heading.
+    run_together = in_paragraphs(gold["ud-en-ewt"], _SENTENCES_RUN_TOGETHER)
+    examples = boundary_examples(joined(gold)) + boundary_examples(run_together)
     dev = boundary_examples(shop.corpora.read("ud-en-ewt", "dev", "upos"))
     job = TrainingJob(
         task=SENTENCE_ENDS.name, train=examples, dev=dev, seed=SEED, epochs=5, progress=shop.new_bar("sentence ends")
@@ -34,17 +33,9 @@ def rebuild_sentence_ends(shop: Workshop) -> None:
     shop.ship(MODEL_FOLDER.name, "languages", trained, gold, {}, {})
 
 
-def _run_together(sentences: list[TaggedSentence]) -> list[TaggedSentence]:
-    """With the paragraphs' own ends hidden. These are mostly the hard ones: after a greeting, a name or a heading."""
-    return [
-        replace(sentence, opens_paragraph=number % _SENTENCES_RUN_TOGETHER == 0)
-        for number, sentence in enumerate(sentences)
-    ]
-
-
 def _word_classes(shop: Workshop) -> Lexicon:
     """The English CRF's clusters, and its words' usual parts of speech as the class `pos`."""
-    folder = shop.model_folder("crf-upos")
+    folder = shop.model_folder("crf", "upos")
     lexicon = Lexicon.from_tensors(read_tensors(folder, read_card(folder)))
     columns = {"pos" if name == USUAL_TAGS else name: column for name, column in lexicon.columns.items()}
     return Lexicon(lexicon.words, columns, [""])
