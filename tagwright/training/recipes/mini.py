@@ -74,7 +74,7 @@ STAGES = (
             **_CROSSNER_WORDS,
         },
         taught=(0.6, 1),
-        repeated=0.5,
+        repeated=0.9,
         variety=_LIGHT_VARIETY,
         rate=2.3e-4,
         final_share=0,

@@ -24,7 +24,7 @@ from tagwright.training.recipes.data.labelled import Named
 from tagwright.training.recipes.data.raw_text import text_to_label
 from tagwright.training.recipes.workshop import SEED, Workshop
 
-TAUGHT_WORDS = 900_000
+TAUGHT_WORDS = 750_000
 _CHUNK_WORDS = 10_000
 
 
