@@ -17,6 +17,7 @@ _WIDESPREAD = frozenset(
 _NAME_PARTICLES = frozenset(
     "al bin da das de del della den der di do dos du el la las le los ten ter van von y".split()
 )
+_ALSO_ENGLISH = "a i am car come do door era hat man men met no per plus pour sin son war".split()
 _FEWEST_WORDS = 4
 _SHORT_SENTENCE = 12
 _FEWEST_STRANGE = 2
@@ -38,7 +39,8 @@ def _markers(lang: str) -> frozenset[str]:
 @cache
 def _foreign_words(lang: str) -> frozenset[str]:
     every = {word for language in LANGUAGES.values() for word in language.function_words.split()}
-    return frozenset(every - set(LANGUAGES[lang].function_words.split()))
+    own = LANGUAGES[lang].function_words.split() + (_ALSO_ENGLISH if lang == "en" else [])
+    return frozenset(every.difference(own))
 
 
 @cache
