@@ -123,7 +123,7 @@ class TagwrightServer(MCPServer[None]):
         model = getattr(call, "model", "default")
         models = [model, *self._workspace.default_models] if model == "default" else [model]
         light = all(is_bundled(each) and each not in NEEDS_ENCODER for each in models)
-        has_bulk = any(getattr(call, name, None) for name in ("path", "observations"))
+        has_bulk = any(getattr(call, name, None) for name in ("path", "observations", "teach"))
         # Any text may need the model of a language not met before.
         light = light and getattr(call, "lang", None) != AUTO
         return light and not has_bulk and len(getattr(call, "text", None) or "") <= _SHORT_CHARACTERS

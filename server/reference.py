@@ -104,6 +104,21 @@ def who_and_what(path: str) -> str:
     )
 
 
+def teach_types(path: str, types: str) -> str:
+    """Teach the tagger your own entity types from a few examples, and find them in a file or folder."""
+    return (
+        f"Find these types of entity in {json.dumps(path)}: {types}. Give each type a short name in capitals.\n"
+        "1. Get some varied sentences: read a small part of the text, or write a few like it.\n"
+        "2. Mark 20 to 30 sentences as: Take [aspirin](DRUG) daily. Mark every entity of these types in each, and "
+        "include a few sentences that have none.\n"
+        "3. Call find_entities with that path, counts true, limit 20, and the sentences as teach.\n"
+        "4. The result lists sentences that the model is unsure of, marked with its guesses. Correct them, add them "
+        "to teach with all the earlier ones, and call again.\n"
+        "5. Stop when the cross-validated F1 stops rising. Report what was found, with that F1 and its interval. "
+        "Say that it measures agreement with your own marks."
+    )
+
+
 def why_this_tag(text: str, word: str, task: str = "upos", model: str = "crf") -> str:
     """Why a word got its tag, in plain words."""
     arguments = json.dumps({"text": text, "word": word, "task": task, "model": model}, ensure_ascii=False)
@@ -117,6 +132,7 @@ def _add_prompts(server: MCPServer[None], workspace: Workspace) -> None:
     prompts: list[tuple[str, Callable[..., str]]] = [
         ("describe_nouns", review_opinions),
         ("find_entities", who_and_what),
+        ("find_entities", teach_types),
         ("explain_tag", why_this_tag),
     ]
     for tool, prompt in prompts:

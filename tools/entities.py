@@ -13,6 +13,7 @@ from tagwright.tools.support.pages import Page, one_line, paginate, place_fields
 from tagwright.tools.support.places import Spot, spot_of
 from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
+from tagwright.tools.teaching import Taught, lesson_for, taught
 
 if TYPE_CHECKING:
     from tagwright.search.index import IndexedEntity
@@ -31,6 +32,9 @@ class EntityArguments(SourceArguments):
     near: str | None = Field(None, description="A name: count who or what shares its sentences")
     sort: Literal["count", "documents"] = "count"
     rules: bool = Field(False, description="Add dates, amounts and addresses")
+    teach: list[str] = Field(
+        [], description="To find other types: 20 or more sentences with every such entity marked as [aspirin](DRUG)"
+    )
     confidence: bool = False
     limit: int | None = Field(None, ge=1)
 
@@ -74,21 +78,33 @@ class EntityResult(Page):
     near: str | None = None
     """The entity that the name was taken to mean."""
     entities: list[FoundEntity]
+    taught: Taught | None = None
+    """With `teach`, on the first page."""
 
     def text(self) -> str:
-        return self.listing(self.entities, f"near={self.near}" if self.near else "")
+        listing = self.listing(self.entities, f"near={self.near}" if self.near else "")
+        return "\n".join([listing, *self.taught.lines()]) if self.taught else listing
 
 
 def find_entities(workspace: Workspace, call: EntityArguments, progress: Progress) -> EntityResult:
     from tagwright.tools.support.tagged import tagged_source
 
     source = read_source(workspace, call)
-    tagger = workspace.tagger(call.model, "ner", call.lang, progress)
+    lesson = lesson_for(call.teach, call.model, call.lang) if call.teach else None
+    tagger = lesson.tagger if lesson else workspace.tagger(call.model, "ner", call.lang, progress)
     types = _chosen_types(workspace, tagger, call)
     counting = call.counts or call.near is not None or call.sort != "count"
-    confidence = call.confidence and not counting
+    confidence = lesson is not None or (call.confidence and not counting)
     tagged = tagged_source(workspace, source, tagger, progress, confidence=confidence, types=types)
-    return (_counted if counting else _listed)(workspace, call, tagged, types, progress)
+    report = taught(lesson, tagged, progress) if lesson and not call.offset else None
+    # The report is sent twice, as text and as JSON.
+    room = workspace.result_bytes - (2 * len(report.model_dump_json().encode()) if report else 0)
+    if counting:
+        result = _counted(workspace, call, tagged, types, room, progress)
+    else:
+        result = _listed(call, tagged, types, room, progress)
+    result.taught = report
+    return result
 
 
 def _chosen_types(workspace: Workspace, tagger: "Tagger", call: EntityArguments) -> tuple[str, ...]:
@@ -117,7 +133,7 @@ def _better_advice(workspace: Workspace, tagger: "Tagger", labels: list[str]) ->
 
 
 def _listed(
-    workspace: Workspace, call: EntityArguments, tagged: "TaggedText", types: tuple[str, ...], progress: Progress
+    call: EntityArguments, tagged: "TaggedText", types: tuple[str, ...], room: int, progress: Progress
 ) -> EntityResult:
     from tagwright.search.places import mentions_in
 
@@ -132,17 +148,22 @@ def _listed(
             start=passage.offset + entity.start,
             end=passage.offset + entity.end,
             value=entity.value and shown(entity.value),
-            confidence=None if entity.confidence is None else round(entity.confidence, 3),
+            confidence=round(entity.confidence, 3) if call.confidence and entity.confidence is not None else None,
             source="rule" if entity.by_rule else None,
         )
 
     notes = tagged.notes(_SKIPPED)
-    items, page = paginate(len(mentions), item_at, call.offset, workspace.result_bytes, notes, call.limit)
+    items, page = paginate(len(mentions), item_at, call.offset, room, notes, call.limit)
     return EntityResult(**page, model=tagged.tagger.name, entities=items)
 
 
 def _counted(
-    workspace: Workspace, call: EntityArguments, tagged: "TaggedText", types: tuple[str, ...], progress: Progress
+    workspace: Workspace,
+    call: EntityArguments,
+    tagged: "TaggedText",
+    types: tuple[str, ...],
+    room: int,
+    progress: Progress,
 ) -> EntityResult:
     from tagwright.search.index import index_entities
 
@@ -165,9 +186,7 @@ def _counted(
             notes.append(f"No {', '.join(indexed)} called {brief(call.near)} was found.{advice}")
     if call.confidence:
         notes.append("Only single mentions have a confidence. Leave out counts and near to see it.")
-    items, page = paginate(
-        len(entities), lambda number: _item(entities[number]), call.offset, workspace.result_bytes, notes, call.limit
-    )
+    items, page = paginate(len(entities), lambda number: _item(entities[number]), call.offset, room, notes, call.limit)
     return EntityResult(**page, model=tagged.tagger.name, near=meaning, entities=items)
 
 

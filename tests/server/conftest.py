@@ -24,13 +24,15 @@ def http_server(serve_command, free_port, tmp_path_factory):
             subprocess.Popen(command, stdout=file, stderr=file, env=os.environ | environment) as process,
         ):
             try:
-                for _ in range(300):
+                for _ in range(1200):
                     try:
                         urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
                         break
                     except OSError:
                         assert process.poll() is None, log.read_text()
                         time.sleep(0.1)
+                else:
+                    pytest.fail(f"The server did not start:\n{log.read_text()}")
                 yield f"http://127.0.0.1:{port}/mcp", log
             finally:
                 process.terminate()

@@ -105,7 +105,10 @@ def _decoded(value: Any, kind: str) -> Any:
     try:
         return json.loads(value)
     except (ValueError, RecursionError):
-        return value.replace(",", " ").split() if kind == "array" else value
+        if kind != "array":
+            return value
+        # Marked sentences, one to a line; or else a few words.
+        return value.splitlines() if "](" in value else value.replace(",", " ").split()
 
 
 def _plain(root: Schema, keep_null: tuple[str, ...] = ()) -> Schema:

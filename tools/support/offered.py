@@ -21,9 +21,7 @@ def types_by_model(workspace: Workspace) -> dict[str, list[str]]:
         with suppress(TagwrightError):  # list_models says why a model is not usable
             cards[name] = workspace.card_for(name, "ner")
     return {
-        name: entity_types(card.tasks["ner"].labels)
-        for name, card in cards.items()
-        if card and "ner" in card.tasks
+        name: entity_types(card.tasks["ner"].labels) for name, card in cards.items() if card and "ner" in card.tasks
     }
 
 
