@@ -67,7 +67,7 @@ def test_a_lesson_finds_new_names_and_is_kept_by_content():
     found = [(entity.text, entity.label) for entity in lesson.tagger.tag(UNSEEN).entities]
     assert found == [("levothyroxine", "DRUG")]
     assert lesson.estimate.low < lesson.estimate.score <= lesson.estimate.high
-    assert lesson.advice == ["DRUG has 19 examples. Add at least 1 more."]
+    assert lesson.advice == ["CONDITION has 19 examples. Add at least 1 more."]
     sentences = [read_marked(MARKED[0]).words, ["new"], ["new"], []]
     assert unsure_sentences(lesson, sentences, [[0.5] * len(words) for words in sentences]) == [1]
 

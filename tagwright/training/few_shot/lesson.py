@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tagwright.errors import TagwrightError
+from tagwright.models.card import Card, TaskCard
 from tagwright.models.few_shot.scorer import FAMILY, load_few_shot
 from tagwright.tagging.tagger import Tagger
 from tagwright.training.cross_validation import ScoreEstimate, estimate_score, shortages
@@ -13,7 +14,6 @@ from tagwright.training.few_shot.choosing import least_sure
 from tagwright.training.few_shot.marked import read_marked
 from tagwright.training.few_shot.trainer import train_few_shot
 from tagwright.training.job import TrainingJob, scripts_of
-from tagwright.training.train import new_card
 
 MOST_SENTENCES = 500
 MOST_CHARACTERS = 100_000
@@ -57,8 +57,8 @@ def _learn(marked: tuple[str, ...]) -> Lesson:
     if len(types) > MOST_TYPES:
         raise TagwrightError(f"{len(types)} types are marked, and the limit is {MOST_TYPES}. Merge some.")
     trained = train_few_shot(TrainingJob(task="ner", train=sentences, dev=[]))
-    card = new_card(FAMILY, "en", trained, [], "")
-    card.settings = trained.settings
+    tasks = {"ner": TaskCard(labels=trained.labels["ner"])}
+    card = Card(family=FAMILY, language="en", tasks=tasks, settings=trained.settings)
     card.scripts = scripts_of([sentence.words for sentence in sentences])
     tagger = Tagger("taught", "ner", card, load_few_shot(card, "ner", trained.tensors), None, None)
     estimate = estimate_score("ner", sentences, trained.held_out_tags) if trained.held_out_tags else None

@@ -1,4 +1,4 @@
-"""The guesser's recipe. Run `python -m tagwright.training.few_shot.guesser` whenever the default encoder changes.
+"""The guesser's recipe. Run `python -m tagwright.training.recipes.guesser` whenever the default encoder changes.
 
 The encoder knows seven types of entity. The guesser adds a hunch about some seventy more, such as diseases and awards,
 which lets a head learn a new type from fewer examples. It never sees the corpora that few-shot models are scored on.
