@@ -25,6 +25,7 @@ from tagwright.text.normalise import encodable
 from tagwright.tools import Workspace, served_tools
 from tagwright.tools.support.definition import Arguments, Result, Tool
 from tagwright.tools.support.offered import speed_advice
+from tagwright.tools.support.pace import Pace
 
 _LOG = logging.getLogger("tagwright.server")
 _SHORT_CHARACTERS = 2000
@@ -135,13 +136,18 @@ def _failure(message: str) -> CallToolResult:
 
 def _progress(context: Context[None, Any] | None) -> Progress:
     reported, due = 0.0, 0.0
+    pace = Pace()
 
     def progress(done: float, total: float | None) -> None:
         nonlocal reported, due
         anyio.from_thread.check_cancelled()
         if context and done > reported and (time.monotonic() >= due or done == total):
             reported, due = done, time.monotonic() + _PROGRESS_SECONDS
-            anyio.from_thread.run(context.report_progress, done, total)
+            message = None
+            if total and done < total:
+                pace.record(done)
+                message = pace.describe(done, total)
+            anyio.from_thread.run(context.report_progress, done, total, message)
 
     return progress
 

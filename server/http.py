@@ -32,6 +32,7 @@ class HttpSettings(BaseModel):
     default_models: list[str] = []
     tools: list[str] = []
     result_bytes: int
+    call_seconds: float | None = None
 
     def security(self) -> TransportSecuritySettings:
         names = [*_LOOPBACK_NAMES, f"[{self.host}]" if ":" in self.host else self.host, *self.allowed_hosts]
@@ -78,6 +79,7 @@ def worker_app() -> ASGIApp:
         settings.result_bytes,
         default_models=settings.default_models,
         tools=settings.tools,
+        call_seconds=settings.call_seconds,
     )
     app = TagwrightServer(workspace).streamable_http_app(
         stateless_http=True,

@@ -9,14 +9,17 @@ from tagwright.progress import Progress
 from tagwright.tagsets import UPOS
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.offered import offered_types, types_by_model
-from tagwright.tools.support.pages import Page, one_line, paginate, place_fields, shown
+from tagwright.tools.support.pages import Coverage, Page, one_line, paginate, place_fields, shown
 from tagwright.tools.support.places import Spot, spot_of
+from tagwright.tools.support.searching import Collector, Query, listing, search_text
 from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 from tagwright.tools.teaching import Taught, lesson_for, taught
 
 if TYPE_CHECKING:
-    from tagwright.search.index import IndexedEntity
+    from tagwright.document import Entity
+    from tagwright.io.passage import Passage
+    from tagwright.search.index import EntityIndex, IndexedEntity
     from tagwright.tagging.tagger import Tagger
     from tagwright.tools.support.tagged import TaggedText
 
@@ -82,8 +85,8 @@ class EntityResult(Page):
     """With `teach`, on the first page."""
 
     def text(self) -> str:
-        listing = self.listing(self.entities, f"near={self.near}" if self.near else "")
-        return "\n".join([listing, *self.taught.lines()]) if self.taught else listing
+        found = self.listing(self.entities, f"near={self.near}" if self.near else "")
+        return "\n".join([found, *self.taught.lines()]) if self.taught else found
 
 
 def find_entities(workspace: Workspace, call: EntityArguments, progress: Progress) -> EntityResult:
@@ -95,14 +98,19 @@ def find_entities(workspace: Workspace, call: EntityArguments, progress: Progres
     types = _chosen_types(workspace, tagger, call)
     counting = call.counts or call.near is not None or call.sort != "count"
     confidence = lesson is not None or (call.confidence and not counting)
-    tagged = tagged_source(workspace, source, tagger, progress, confidence=confidence, types=types)
-    report = taught(lesson, tagged, progress) if lesson and not call.offset else None
+    tagged = tagged_source(workspace, source, tagger, confidence=confidence, types=types)
+    if counting:
+        index, coverage = search_text(workspace, source, [tagged], _index_query(tagged, types), call.offset, progress)
+    else:
+        query = _mention_query(tagged, types)
+        mentions, coverage = search_text(workspace, source, [tagged], query, call.offset, progress)
+    report = taught(lesson, tagged) if lesson and not call.offset else None
     # The report is sent twice, as text and as JSON.
     room = workspace.result_bytes - (2 * len(report.model_dump_json().encode()) if report else 0)
     if counting:
-        result = _counted(workspace, call, tagged, types, room, progress)
+        result = _counted(workspace, call, tagged, types, index, coverage, room)
     else:
-        result = _listed(call, tagged, types, room, progress)
+        result = _listed(call, tagged, mentions, coverage, room)
     result.taught = report
     return result
 
@@ -132,13 +140,32 @@ def _better_advice(workspace: Workspace, tagger: "Tagger", labels: list[str]) ->
     return None
 
 
-def _listed(
-    call: EntityArguments, tagged: "TaggedText", types: tuple[str, ...], room: int, progress: Progress
-) -> EntityResult:
+def _mention_query(tagged: "TaggedText", types: tuple[str, ...]) -> "Query[list[tuple[Passage, Entity]]]":
     from tagwright.search.places import mentions_in
 
-    mentions = tagged.derived("mentions", types, lambda: list(mentions_in(tagged.documents(progress, types))))
+    return Query("mentions", types, lambda: listing(lambda run: list(mentions_in(tagged.documents(run, types)))))
 
+
+def _indexed_types(tagged: "TaggedText", types: tuple[str, ...]) -> tuple[str, ...]:
+    """With the usual types as well, so that `near` finds its name and a mistyped mention can be settled."""
+    return tuple(sorted({*types, *tagged.tagger.chosen_types(None)}))
+
+
+def _index_query(tagged: "TaggedText", types: tuple[str, ...]) -> "Query[EntityIndex]":
+    from tagwright.search.index import IndexBuilder
+
+    indexed = _indexed_types(tagged, types)
+
+    def start() -> "Collector[EntityIndex]":
+        builder = IndexBuilder()
+        return Collector(lambda run: builder.add(tagged.documents(run, indexed)), builder.index)
+
+    return Query("index", indexed, start)
+
+
+def _listed(
+    call: EntityArguments, tagged: "TaggedText", mentions: "list[tuple[Passage, Entity]]", coverage: Coverage, room: int
+) -> EntityResult:
     def item_at(number: int) -> FoundEntity:
         passage, entity = mentions[number]
         return FoundEntity(
@@ -153,7 +180,7 @@ def _listed(
         )
 
     notes = tagged.notes(_SKIPPED)
-    items, page = paginate(len(mentions), item_at, call.offset, room, notes, call.limit)
+    items, page = paginate(len(mentions), item_at, call.offset, room, notes, call.limit, coverage)
     return EntityResult(**page, model=tagged.tagger.name, entities=items)
 
 
@@ -162,14 +189,10 @@ def _counted(
     call: EntityArguments,
     tagged: "TaggedText",
     types: tuple[str, ...],
+    index: "EntityIndex",
+    coverage: Coverage,
     room: int,
-    progress: Progress,
 ) -> EntityResult:
-    from tagwright.search.index import index_entities
-
-    # With the usual types as well, so that `near` finds its name and a mistyped mention can be settled.
-    indexed = tuple(sorted({*types, *tagged.tagger.chosen_types(None)}))
-    index = tagged.derived("index", indexed, lambda: index_entities(tagged.documents(progress, indexed)))
     by_documents = call.sort == "documents"
     notes = tagged.notes(_SKIPPED)
     meaning = None
@@ -183,10 +206,14 @@ def _counted(
             notes.append(f"{brief(call.near)} also fits: {'; '.join(meanings[1:4])}.")
         if not meanings:
             advice = workspace.advice("find_phrases", "To find the words themselves, quote them in find_phrases.")
-            notes.append(f"No {', '.join(indexed)} called {brief(call.near)} was found.{advice}")
+            kinds = ", ".join(_indexed_types(tagged, types))
+            so_far = "" if coverage.is_whole else " so far"
+            notes.append(f"No {kinds} called {brief(call.near)} was found{so_far}.{advice}")
     if call.confidence:
         notes.append("Only single mentions have a confidence. Leave out counts and near to see it.")
-    items, page = paginate(len(entities), lambda number: _item(entities[number]), call.offset, room, notes, call.limit)
+    items, page = paginate(
+        len(entities), lambda number: _item(entities[number]), call.offset, room, notes, call.limit, coverage
+    )
     return EntityResult(**page, model=tagged.tagger.name, near=meaning, entities=items)
 
 

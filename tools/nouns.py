@@ -8,6 +8,7 @@ from tagwright.text.languages import AUTO
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Item, Page, paginate, shown
 from tagwright.tools.support.places import Spot, spot_of
+from tagwright.tools.support.searching import Collector, Query, search_text
 from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
@@ -45,7 +46,7 @@ class NounResult(Page):
 
 
 def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress) -> NounResult:
-    from tagwright import search
+    from tagwright.search.nouns import DescribedNoun, NounCounter
     from tagwright.tools.support.tagged import tagged_source
 
     source = read_source(workspace, call)
@@ -55,9 +56,15 @@ def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress
             f"describe_nouns knows English and Universal tags, and {tagger.name} gives {tagger.task} for "
             f"{tagger.lang}.{workspace.advice('find_phrases', 'Use find_phrases.')}"
         )
-    tagged = tagged_source(workspace, source, tagger, progress)
-    documents = tagged.documents(progress, lemmas=call.lemmas)
-    nouns = tagged.derived("nouns", call.lemmas, lambda: search.describe_nouns(documents, lemmas=call.lemmas))
+    tagged = tagged_source(workspace, source, tagger)
+
+    def start() -> Collector[list[DescribedNoun]]:
+        counter = NounCounter(call.lemmas)
+        return Collector(lambda run: counter.add(tagged.documents(run, lemmas=call.lemmas)), lambda _: counter.nouns())
+
+    nouns, coverage = search_text(
+        workspace, source, [tagged], Query("nouns", call.lemmas, start), call.offset, progress
+    )
 
     def item_at(number: int) -> Noun:
         noun = nouns[number]
@@ -72,7 +79,7 @@ def describe_nouns(workspace: Workspace, call: NounArguments, progress: Progress
         )
 
     notes = tagged.notes("were not searched")
-    items, page = paginate(len(nouns), item_at, call.offset, workspace.result_bytes, notes, call.limit)
+    items, page = paginate(len(nouns), item_at, call.offset, workspace.result_bytes, notes, call.limit, coverage)
     return NounResult(**page, model=tagger.name, nouns=items)
 
 

@@ -1,5 +1,6 @@
 """The find_phrases tool."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -8,12 +9,16 @@ from tagwright.progress import Progress
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.offered import usual_types
 from tagwright.tools.support.pages import Item, Page, Placed, paginate, place_fields, shown
+from tagwright.tools.support.searching import Collector, Query, search_text
 from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
+    from tagwright.document import Document
+    from tagwright.io.passage import Passage
     from tagwright.search import phrases as library
     from tagwright.tagging.tagger import Tagger
+    from tagwright.tools.support.tagged import TaggedText
 
 _LONGEST_CONTEXT = 400
 # An example costs five times its count, so by default only the commonest phrases have one.
@@ -55,30 +60,31 @@ class PhraseResult(Page):
 
 def find_phrases(workspace: Workspace, call: PhraseArguments, progress: Progress) -> PhraseResult:
     from tagwright.search.patterns import compile_pattern
-    from tagwright.search.phrases import count_matches, with_entities
+    from tagwright.search.phrases import PhraseCounter
     from tagwright.tools.support.tagged import tagged_source
 
+    source = read_source(workspace, call)
     pos, ner = _taggers(workspace, call, progress)
     # A bad pattern is refused before any text is tagged.
     pattern = compile_pattern(call.pattern, pos.labels, ner.chosen_types("all") if ner else ())
     types = tuple(pattern.by_type)
     tagged = []
     if pattern.by_tag or call.lemmas or not types:
-        tagged.append(tagged_source(workspace, read_source(workspace, call), pos, progress))
+        tagged.append(tagged_source(workspace, source, pos))
     if ner and types:
-        tagged.append(tagged_source(workspace, read_source(workspace, call), ner, progress, types=types))
+        # Each reading of a source adds to its notes, so a second tagging has its own.
+        own = read_source(workspace, call) if tagged else source
+        tagged.append(tagged_source(workspace, own, ner, types=types))
     examples = 1 if call.examples is None else call.examples
 
-    def search() -> "list[library.Phrase]":
-        if len(tagged) == 1:
-            documents = tagged[0].documents(progress, types, call.lemmas)
-        else:
-            with_tags = tagged[0].documents(progress, lemmas=call.lemmas)
-            pairs = zip(with_tags, tagged[1].documents(progress, types), strict=True)
-            documents = ((passage, with_entities(words, names)) for (passage, words), (_, names) in pairs)
-        return count_matches(documents, pattern, lemmas=call.lemmas, examples=examples)
+    def start() -> "Collector[list[library.Phrase]]":
+        counter = PhraseCounter(pattern, call.lemmas, examples)
+        return Collector(
+            lambda run: counter.add(_documents(tagged, run, types, call.lemmas)), lambda _: counter.phrases()
+        )
 
-    phrases = tagged[0].derived("phrases", (call.pattern, examples, call.lemmas, ner), search)
+    query = Query("phrases", (call.pattern, examples, call.lemmas, ner), start)
+    phrases, coverage = search_text(workspace, source, tagged, query, call.offset, progress)
 
     def item_at(number: int) -> Phrase:
         phrase = phrases[number]
@@ -87,9 +93,26 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, progress: Progress
         return Phrase(text=shown(phrase.text), count=phrase.count, examples=shown_examples or None)
 
     notes = tagged[0].notes("were not searched")
-    items, page = paginate(len(phrases), item_at, call.offset, workspace.result_bytes, notes, call.limit)
+    items, page = paginate(len(phrases), item_at, call.offset, workspace.result_bytes, notes, call.limit, coverage)
     model = "+".join(dict.fromkeys(each.tagger.name for each in tagged))
     return PhraseResult(**page, model=model, matches=sum(phrase.count for phrase in phrases), phrases=items)
+
+
+def _documents(
+    tagged: "list[TaggedText]", run: range, types: tuple[str, ...], lemmas: bool
+) -> "Iterator[tuple[Passage, Document]]":
+    """A run of the first tagging's sentences. A second tagging, if there is one, gives their entities."""
+    from tagwright.search.phrases import with_entities
+
+    if len(tagged) == 1:
+        yield from tagged[0].documents(run, types, lemmas)
+        return
+    words, names = tagged
+    for passage, own in words.by_passage(run):
+        ((_, document),) = words.documents(own, lemmas=lemmas)
+        for _, named in names.documents(names.overlapping(words, own), types):
+            document = with_entities(document, named)
+        yield passage, document
 
 
 def _taggers(workspace: Workspace, call: PhraseArguments, progress: Progress) -> "tuple[Tagger, Tagger | None]":

@@ -10,6 +10,7 @@ from tagwright.progress import Progress
 from tagwright.tagsets import ENTITY_TYPES
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.pages import Page, Placed, paginate, shown
+from tagwright.tools.support.searching import Query, listing, search_text
 from tagwright.tools.support.source import SourceArguments, read_source
 from tagwright.tools.support.workspace import Workspace
 
@@ -81,13 +82,16 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
             advice = workspace.advice("find_entities", "Call find_entities for it.")
             raise TagwrightError(f"{tag} is a type of name, not a part of speech.{advice}")
         check_choice(f"{tagger.task} tag", tag, labels)
-    tagged = tagged_source(workspace, source, tagger, progress, confidence=call.confidence)
+    tagged = tagged_source(workspace, source, tagger, confidence=call.confidence)
     kept = frozenset(map(labels.index, keep or labels))
     word_bytes = _WORD_BYTES + _DETAIL_BYTES if call.offsets or call.confidence else _WORD_BYTES
     budget = workspace.result_bytes * 3 // 4
     if call.lemmas:
         budget //= 2  # a lemma is about as long as its word
-    parts = tagged.derived("parts", (kept, word_bytes), lambda: _parts(tagged, kept, word_bytes, budget))
+    query = Query(
+        "parts", (kept, word_bytes, budget), lambda: listing(lambda run: _parts(tagged, run, kept, word_bytes, budget))
+    )
+    parts, coverage = search_text(workspace, source, [tagged], query, call.offset, progress)
 
     def item_at(number: int) -> TaggedWords:
         at, first, stop = parts[number]
@@ -108,16 +112,17 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
             language=tagged.languages[at],
         )
 
-    items, page = paginate(
-        len(parts), item_at, call.offset, workspace.result_bytes, tagged.notes("have tags that are guesses")
-    )
+    notes = tagged.notes("have tags that are guesses")
+    items, page = paginate(len(parts), item_at, call.offset, workspace.result_bytes, notes, coverage=coverage)
     return PosResult(**page, model=tagged.tagger.name, tagset=tagged.tagger.task, sentences=items)
 
 
-def _parts(tagged: "TaggedText", kept: frozenset[int], word_bytes: int, budget: int) -> list[tuple[int, int, int]]:
+def _parts(
+    tagged: "TaggedText", run: range, kept: frozenset[int], word_bytes: int, budget: int
+) -> list[tuple[int, int, int]]:
     """Each sentence that holds a kept tag, with its first word and the one after its last; divided if over `budget`."""
     parts = []
-    for at in range(len(tagged)):
+    for at in run:
         first, stop = tagged.edges[at : at + 2]
         cuts = [first]
         if word_bytes * (stop - first) + _CHARACTER_BYTES * (tagged.ends[stop - 1] - tagged.starts[first]) > budget:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from tagwright.errors import TagwrightError
-from tagwright.progress import Progress
 from tagwright.tools.support.pages import shown
 
 if TYPE_CHECKING:
@@ -49,26 +48,26 @@ def lesson_for(examples: list[str], model: str, lang: str) -> "Lesson":
     return learn_marked(examples)
 
 
-def taught(lesson: "Lesson", tagged: "TaggedText", progress: Progress) -> Taught:
-    """`tagged` is by the lesson's tagger, with confidences."""
+def taught(lesson: "Lesson", tagged: "TaggedText") -> Taught:
+    """`tagged` is by the lesson's tagger, with confidences. Unsure sentences come from the part tagged so far."""
     estimate = None
     if found := lesson.estimate:
         estimate = Estimate(f1=round(found.score, 2), low=round(found.low, 2), high=round(found.high, 2))
     advice = lesson.advice[:_ADVICE_SHOWN]
     if len(lesson.advice) > _ADVICE_SHOWN:
         advice.append(f"There are {len(lesson.advice) - _ADVICE_SHOWN} more such notes.")
-    unsure = tagged.derived("unsure", (), lambda: _unsure(lesson, tagged, progress))
+    unsure = tagged.derived("unsure", len(tagged), lambda: _unsure(lesson, tagged))
     return Taught(estimate=estimate, advice=advice or None, unsure=unsure)
 
 
-def _unsure(lesson: "Lesson", tagged: "TaggedText", progress: Progress) -> list[str]:
+def _unsure(lesson: "Lesson", tagged: "TaggedText") -> list[str]:
     from tagwright.search.places import is_searchable, one_line
     from tagwright.training.few_shot.lesson import unsure_sentences
     from tagwright.training.few_shot.marked import write_marked
 
     candidates = [
         (document.text, sentence)
-        for _, document in tagged.documents(progress)
+        for _, document in tagged.documents(range(len(tagged)))
         for sentence in filter(is_searchable, document.sentences)
         if sentence.ends[-1] - sentence.starts[0] <= _LONGEST_SENTENCE
     ]

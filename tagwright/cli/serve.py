@@ -21,12 +21,23 @@ def serve(
     workers: Annotated[int | None, Option(min=1, help="Processes that serve HTTP.")] = None,
     allow_host: Annotated[list[str] | None, Option(help="A name that clients reach the server by. Repeatable.")] = None,
     result_bytes: Annotated[int, Option(min=8000, help="The most that one result may take.")] = 32_000,
+    # Hosts often give up on a call after 60 s. The default leaves time to finish a step and sum up.
+    call_seconds: Annotated[
+        float, Option(min=0, help="After this long a call gives a partial result, and the next goes on. 0: never.")
+    ] = 40,
 ) -> None:
     """Run the MCP server."""
     from tagwright.server.app import serve_stdio
     from tagwright.tools import Workspace, served_tools
 
-    workspace = Workspace(root or (), model or (), result_bytes, default_models=default_model or (), tools=tool or ())
+    workspace = Workspace(
+        root or (),
+        model or (),
+        result_bytes,
+        default_models=default_model or (),
+        tools=tool or (),
+        call_seconds=call_seconds,
+    )
     tools = list(served_tools(workspace))
     if not http:
         for name in common.given(host=host, port=port, workers=workers, allow_host=allow_host):
@@ -48,5 +59,6 @@ def serve(
             default_models=workspace.default_models,
             tools=tools,
             result_bytes=result_bytes,
+            call_seconds=call_seconds,
         )
     )

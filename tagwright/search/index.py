@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tagwright.document import Document, Entity
@@ -49,13 +49,9 @@ class Mention(NamedTuple):
 
 def index_entities(documents: Documents) -> "EntityIndex":
     """The documents are those of an entity tagger, such as `load(task="ner").tag_many(texts)`."""
-    reader = _MentionReader()
-    for passage, document in with_passages(documents):
-        if not task_named(document.task).marks_spans:
-            raise TagwrightError(f"These documents have {document.task} tags, not entities. Tag with the task ner.")
-        reader.read(passage, document)
-    merge([list(usages.values()) for usages in reader.usages])
-    return EntityIndex(reader.mentions)
+    builder = IndexBuilder()
+    builder.add(documents)
+    return builder.index()
 
 
 class EntityIndex:
@@ -107,18 +103,39 @@ class EntityIndex:
         return spelt_so or [(label, key) for label, key in self._entities if set(keys[label]) <= set(key)]
 
 
-class _MentionReader:
+class IndexBuilder:
+    """`index_entities` for documents that come a few at a time."""
+
     def __init__(self) -> None:
-        self.mentions: list[Mention] = []
-        self.usages: list[dict[Hashable, Usage]] = []  # for each document
+        self._mentions: list[Mention] = []
+        self._usages: list[dict[Hashable, Usage]] = []  # for each document
         self._numbers: dict[Hashable, int] = {}
         self._sentences = 0
 
-    def read(self, passage: Passage, document: Document) -> None:
+    def add(self, documents: Documents) -> None:
+        for passage, document in with_passages(documents):
+            if not task_named(document.task).marks_spans:
+                raise TagwrightError(f"These documents have {document.task} tags, not entities. Tag with the task ner.")
+            self._read(passage, document)
+
+    def index(self, is_last: bool = True) -> EntityIndex:
+        """Of the documents so far. Merging changes usages, so it works on copies unless no more will be added."""
+        usages = [list(own.values()) for own in self._usages]
+        mentions = self._mentions
+        if not is_last:
+            copies = {id(usage): replace(usage) for own in usages for usage in own}
+            for copy in copies.values():
+                copy.defined_by = copies[id(copy.defined_by)] if copy.defined_by else None
+            usages = [[copies[id(usage)] for usage in own] for own in usages]
+            mentions = [mention._replace(usage=copies[id(mention.usage)]) for mention in mentions]
+        merge(usages)
+        return EntityIndex(mentions)
+
+    def _read(self, passage: Passage, document: Document) -> None:
         # A long file comes as several passages, and is still one document.
         number = self._numbers.setdefault(passage.document_key, len(self._numbers))
-        if number == len(self.usages):
-            self.usages.append({})
+        if number == len(self._usages):
+            self._usages.append({})
         previous: Mention | None = None
         for entity, sentence in searchable_entities(document):
             place = Place(passage, entity.start, entity.end)
@@ -130,12 +147,12 @@ class _MentionReader:
             if not previous or extent.start != previous.sentence.start:
                 self._sentences += 1
             previous = Mention(place, extent, self._sentences, number, usage, entity.value, entity.by_rule)
-            self.mentions.append(previous)
+            self._mentions.append(previous)
 
     def _usage(self, document: int, entity: Entity, text: str) -> Usage:
         spelling = one_line(entity.text)
         title = names.courtesy_title(text, entity.start) if entity.label == "PER" else None
-        usages = self.usages[document]
+        usages = self._usages[document]
         kind = spelling, entity.label, title
         if kind not in usages:
             key = (_rule_key(entity, spelling),) if entity.by_rule else names.key_of(spelling, entity.label)

@@ -1,7 +1,7 @@
 """The nouns of many documents, counted, with what is said of each."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tagwright.errors import TagwrightError
 from tagwright.search.descriptions import nouns_in
@@ -26,21 +26,38 @@ class DescribedNoun:
 
 def describe_nouns(documents: Documents, *, lemmas: bool = False) -> list[DescribedNoun]:
     """The most mentioned first. The documents are English, with Universal tags, and with lemmas if `lemmas`."""
-    counts: Counter[str] = Counter()
-    said: dict[str, dict[str, Description]] = defaultdict(dict)
-    for passage, document in with_passages(documents):
-        if document.task != "upos":
-            raise TagwrightError(f"describe_nouns reads upos tags, not {document.task}. Tag with the task upos.")
-        for sentence in filter(is_searchable, document.sentences):
-            for noun in nouns_in(document.text, sentence):
-                place = Place(passage, sentence.starts[noun.first], sentence.ends[noun.stop - 1])
-                name = (lemmas_of(sentence, noun.first, noun.stop) if lemmas else one_line(place.text)).lower()
-                counts[name] += 1
-                for text in dict.fromkeys(noun.descriptions):
-                    said[name].setdefault(text, Description(text, 0, place)).count += 1
-    return [DescribedNoun(name, count, _commonest_first(said[name])) for name, count in counts.most_common()]
+    counter = NounCounter(lemmas)
+    counter.add(documents)
+    return counter.nouns()
+
+
+class NounCounter:
+    """`describe_nouns` for documents that come a few at a time."""
+
+    def __init__(self, lemmas: bool) -> None:
+        self._lemmas = lemmas
+        self._counts: Counter[str] = Counter()
+        self._said: dict[str, dict[str, Description]] = defaultdict(dict)
+
+    def add(self, documents: Documents) -> None:
+        for passage, document in with_passages(documents):
+            if document.task != "upos":
+                raise TagwrightError(f"describe_nouns reads upos tags, not {document.task}. Tag with the task upos.")
+            for sentence in filter(is_searchable, document.sentences):
+                for noun in nouns_in(document.text, sentence):
+                    place = Place(passage, sentence.starts[noun.first], sentence.ends[noun.stop - 1])
+                    spelling = lemmas_of(sentence, noun.first, noun.stop) if self._lemmas else one_line(place.text)
+                    name = spelling.lower()
+                    self._counts[name] += 1
+                    for text in dict.fromkeys(noun.descriptions):
+                        self._said[name].setdefault(text, Description(text, 0, place)).count += 1
+
+    def nouns(self) -> list[DescribedNoun]:
+        """Of the documents so far."""
+        counts = self._counts.most_common()
+        return [DescribedNoun(name, count, _commonest_first(self._said[name])) for name, count in counts]
 
 
 def _commonest_first(descriptions: dict[str, Description]) -> list[Description]:
     """Among equals the shortest, which costs a reader least."""
-    return sorted(descriptions.values(), key=lambda each: (-each.count, len(each.text)))
+    return sorted(map(replace, descriptions.values()), key=lambda each: (-each.count, len(each.text)))

@@ -77,17 +77,37 @@ def with_entities(tagged: Document, named: Document) -> Document:
 
 def count_matches(documents: Documents, pattern: Pattern, *, lemmas: bool = False, examples: int = 1) -> list[Phrase]:
     """The most frequent first. With `lemmas` a phrase is its lemmas, and a quoted word matches its other forms too."""
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    illustrations: dict[str, list[Example]] = defaultdict(list)
-    for passage, sentence, first, stop in _matches(documents, pattern, lemmas):
-        place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
-        spelling = lemmas_of(sentence, first, stop) if lemmas else one_line(place.text)
-        key = spelling.casefold()
-        spellings[key][spelling] += 1
-        if len(illustrations[key]) < examples:
-            illustrations[key].append(Example(place, _context(passage.text, sentence, first, stop)))
-    phrases = [Phrase(_commonest(counts), counts.total(), illustrations[key]) for key, counts in spellings.items()]
-    return sorted(phrases, key=lambda phrase: -phrase.count)
+    counter = PhraseCounter(pattern, lemmas, examples)
+    counter.add(documents)
+    return counter.phrases()
+
+
+class PhraseCounter:
+    """`count_matches` for documents that come a few at a time."""
+
+    def __init__(self, pattern: Pattern, lemmas: bool, examples: int) -> None:
+        self._pattern = pattern
+        self._lemmas = lemmas
+        self._most_examples = examples
+        self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        self._examples: dict[str, list[Example]] = defaultdict(list)
+
+    def add(self, documents: Documents) -> None:
+        for passage, sentence, first, stop in _matches(documents, self._pattern, self._lemmas):
+            place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
+            spelling = lemmas_of(sentence, first, stop) if self._lemmas else one_line(place.text)
+            key = spelling.casefold()
+            self._spellings[key][spelling] += 1
+            if len(self._examples[key]) < self._most_examples:
+                self._examples[key].append(Example(place, _context(passage.text, sentence, first, stop)))
+
+    def phrases(self) -> list[Phrase]:
+        """Of the documents so far."""
+        phrases = [
+            Phrase(_commonest(counts), counts.total(), self._examples[key].copy())
+            for key, counts in self._spellings.items()
+        ]
+        return sorted(phrases, key=lambda phrase: -phrase.count)
 
 
 def _commonest(spellings: Counter[str]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -46,7 +47,35 @@ def place_fields(passage: Passage, position: int) -> dict[str, Any]:
     return place
 
 
+@dataclass(frozen=True)
+class Coverage:
+    """How much of its text a result stands for."""
+
+    extent: str | None = None
+    """How far the work has come, in words. None when it is finished."""
+    in_order: bool = False
+    """Whether the items are in the text's order, so that more work only adds to their end."""
+    was_partial: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return self.extent is None
+
+    def note(self) -> str:
+        opening = f"PARTIAL RESULT: the time for one call ran out ({self.extent})."
+        if self.in_order:
+            return f"{opening} total counts only that part. Follow next_offset to go on from there."
+        return (
+            f"{opening} All counts and ranks cover only that part. "
+            "Repeat this call with offset 0 to go on from there, until the result is not partial."
+        )
+
+
+_WHOLE = Coverage()
+
+
 class Page(Result):
+    partial: bool | None = None
     total: int | None = None
     next_offset: int | None = None
     model: str
@@ -59,11 +88,13 @@ class Page(Result):
 
     def listing(self, items: list[Any], heading: str = "") -> str:
         paging = "" if self.total is None else f"total={self.total} next_offset={json.dumps(self.next_offset)} "
+        partial = "partial=true " if self.partial else ""
         lines = [
-            f"{paging}model={self.model} {heading}".rstrip(),
+            f"{partial}{paging}model={self.model} {heading}".rstrip(),
             *(f"note: {note}" for note in self.notes or ()),
         ]
-        return "\n".join(lines + ([item.line() for item in items] or ["(none found)"]))
+        nothing = "(none so far)" if self.partial else "(none found)"
+        return "\n".join(lines + ([item.line() for item in items] or [nothing]))
 
 
 _Item = TypeVar("_Item", bound=Item)
@@ -76,9 +107,13 @@ def paginate(
     budget: int,
     notes: list[str],
     limit: int | None = None,
+    coverage: Coverage = _WHOLE,
 ) -> tuple[list[_Item], dict[str, Any]]:
     """The items from `offset` whose text and JSON together fit `budget` bytes, and the page's own fields."""
-    if offset and offset >= total:
+    if not coverage.is_whole:
+        notes = [coverage.note(), *notes]
+    # A partial list's last page points at its end, where the rest of the text may add nothing.
+    elif offset > total or (0 < offset == total and not coverage.was_partial):
         raise TagwrightError(
             f"The offset {offset} is past the end: there are {total} in all. Use 0, or a next_offset from a result."
         )
@@ -95,8 +130,9 @@ def paginate(
             break
         items.append(item)
     stop = offset + len(items)
-    paging = {} if len(items) == total else {"total": total, "next_offset": stop if stop < total else None}
-    return items, {**paging, "notes": notes or None}
+    has_more = stop < total or (coverage.in_order and not coverage.is_whole)
+    paging = {"total": total, "next_offset": stop if has_more else None} if offset or has_more else {}
+    return items, {**paging, "partial": None if coverage.is_whole else True, "notes": notes or None}
 
 
 def shown(text: str, longest: int = _LONGEST_TEXT) -> str:

@@ -2,7 +2,9 @@
 
 import gzip
 import hashlib
+import math
 import os
+import time
 import zlib
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
@@ -58,6 +60,8 @@ class Source:
     """What was passed over. The list grows while the passages are read."""
     key: Hashable | None
     """Equal for the same text. None where the text is too short to be worth keeping."""
+    deadline: float
+    """When the call must stop work on it, by `time.monotonic`."""
 
 
 @dataclass(frozen=True)
@@ -81,20 +85,22 @@ def check_length(text: str) -> None:
 
 
 def read_source(workspace: Workspace, call: SourceArguments) -> Source:
+    deadline = time.monotonic() + workspace.call_seconds
     # A model that fills every argument may write the file's name in both.
     if call.path and call.text in (None, "", call.path):
-        return _path_source(workspace, call, call.path)
+        return _path_source(workspace, call, call.path, deadline)
     if call.text is None or call.path:
         raise TagwrightError("Give either `text`, the text itself, or `path`, a file or folder; not both.")
     text = call.text
     check_length(text)
     if len(text) < _LONGEST_NAME and kind_of(Path(text)) in READABLE and workspace.holds(text):
         raise TagwrightError(f"{brief(text, 200)} is the name of a file. Pass it as `path`, not as `text`.")
-    key = text if len(text) >= _WORTH_KEEPING else None
-    return Source(lambda: Passage(encodable(text)).in_parts(), len(text), [], key)
+    is_kept = len(text) >= _WORTH_KEEPING
+    passages = Passage(encodable(text)).in_parts
+    return Source(passages, len(text), [], text if is_kept else None, deadline if is_kept else math.inf)
 
 
-def _path_source(workspace: Workspace, call: SourceArguments, given: str) -> Source:
+def _path_source(workspace: Workspace, call: SourceArguments, given: str, deadline: float) -> Source:
     real, root = workspace.locate(given)
     version = _version(real, given)
     query = hash((type(call), real, repr(call.model_dump(exclude={"offset", "limit", "path", "text"}))))
@@ -122,7 +128,7 @@ def _path_source(workspace: Workspace, call: SourceArguments, given: str) -> Sou
             raise TagwrightError(from_root(str(error))) from None
         notes.extend(_few(list(map(from_root, inputs.notes))))
 
-    return Source(passages, listing.text_bytes, notes, (real, version, call.column))
+    return Source(passages, listing.text_bytes, notes, (real, version, call.column), deadline)
 
 
 def _version(real: Path, given: str) -> bytes:

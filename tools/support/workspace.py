@@ -1,6 +1,7 @@
 """What the tools may use: the models that the operator offers and the files under the roots."""
 
 import importlib.util
+import math
 import subprocess
 import sys
 import threading
@@ -33,6 +34,7 @@ class Workspace:
 
     `default_models` are offered too, and in a call `default` means the first of them that does the task.
     `tools` names the tools that are served, if not all are.
+    After `call_seconds` a call gives what it has, marked as partial. By default there is no limit.
     """
 
     def __init__(
@@ -43,6 +45,7 @@ class Workspace:
         *,
         default_models: Iterable[str | Path] = (),
         tools: Iterable[str] = (),
+        call_seconds: float | None = None,
     ) -> None:
         self.roots = [Path(root).expanduser().resolve() for root in roots]
         for root in self.roots:
@@ -50,6 +53,7 @@ class Workspace:
                 raise TagwrightError(f"The root {root} is not a folder. Pass --root with a folder that exists.")
         self.result_bytes = result_bytes
         self.tools = list(tools)
+        self.call_seconds = call_seconds or math.inf
         self.default_models = list(map(str, default_models))
         self.offered: dict[str, str] = {}
         """The operator's models: each one's name in calls, and what `load` takes."""
@@ -137,6 +141,10 @@ class Workspace:
         waited = 0.0
         while not loading.done() and not wait([loading], _PROGRESS_SECONDS).done:
             waited += _PROGRESS_SECONDS
+            if family in NEEDS_ENCODER and waited >= self.call_seconds:
+                raise TagwrightError(
+                    f"The model {name} is still being fetched and prepared. That goes on, so call again in a minute."
+                )
             progress(waited / (1 + waited), None)  # under 1, so that the work itself can count on from here
         return loading.result()
 
