@@ -4,7 +4,7 @@ import pytest
 
 from tagwright.tagging.tagger import Tagger
 from tagwright.tools import TOOLS, Workspace
-from tagwright.tools.support import cache, pace, tagged
+from tagwright.tools.support import cache, pace, searching, tagged
 
 ONE_STEP = 1e-9
 LINES = [
@@ -25,6 +25,7 @@ RANKED = [
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     monkeypatch.setattr(tagged, "_STEP_CHARACTERS", 3000)
+    monkeypatch.setattr(searching, "_GRACE_SECONDS", 0)
     lines = random.Random(0).choices(LINES, k=450)
     for number in range(3):
         (tmp_path / f"{number}.txt").write_text("\n\n".join(lines[150 * number : 150 * (number + 1)]))
@@ -101,6 +102,15 @@ def test_two_taggings_too_large_for_the_cache_still_finish(root, monkeypatch):
     monkeypatch.setattr(cache, "_LEAST_CHARGED", cache._MOST_CHARGED)
     results = until_whole(Workspace([root], call_seconds=ONE_STEP), "find_phrases", pattern="PER VERB")
     assert results[-1].matches > 100
+
+
+def test_what_a_call_has_tagged_is_in_its_result(root, sentences_tagged, monkeypatch):
+    monkeypatch.setattr(searching, "_GRACE_SECONDS", 60)
+    workspace = Workspace([root], call_seconds=ONE_STEP)
+    while not sentences_tagged:
+        result = call(workspace, "tag_pos", path="3.txt")
+    assert result.partial
+    assert (sentences_tagged, result.total) == ([250], 200)
 
 
 def test_short_text_is_never_partial():

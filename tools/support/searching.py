@@ -19,6 +19,8 @@ _Found = TypeVar("_Found")
 _Item = TypeVar("_Item")
 # Fixed, so that a result does not depend on where its calls happened to stop.
 _RUN_SENTENCES = 100
+# Reading is much quicker than tagging, so a call may run this late to read what has been tagged.
+_GRACE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ class _Search(Generic[_Found]):
                 progress(1 + done, 1 + max(text.characters, done))
             else:
                 progress(0, None)
-            if time.monotonic() + self._summing_seconds >= deadline:
+            grace = _GRACE_SECONDS if len(text) - self._sentences_read >= _RUN_SENTENCES else 0
+            if time.monotonic() + self._summing_seconds >= deadline + grace:
                 break
         with self._lock:
             if not (self._latest and self._latest[1].is_whole):
