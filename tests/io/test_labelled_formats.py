@@ -161,6 +161,7 @@ def test_a_span_splits_a_word_and_the_longer_of_two_stays(read):
         ("a.jsonl", jsonl({"body": "Al"}), r"fields \['body'\]"),
         ("a.tsv", "#FORMAT=WebAnno TSV 3.3\n", "WebAnno"),
         ("a.txt", 'TRAIN_DATA = [("Al", {})]', "Python"),
+        ("a.tsv", "word\ttag\n\tO\n\tB-PER\n", "line 2.*word is missing"),
         ("a.ann", "T1\tPER 0 2\tAl\n", "brat"),
         ("a.spacy", "", "DocBin"),
         ("a.csv", "Al,B-PER\n", "header"),

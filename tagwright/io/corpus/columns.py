@@ -150,6 +150,10 @@ def _with_numbering(rows: list[Row], word: int, tag: int) -> _Columns:
 
 
 def _check_cells(path: Path, rows: list[Row], columns: _Columns, task: Task) -> None:
+    # A few published corpora have a blank word here and there.
+    if not _mostly(rows, columns.word, str.strip):
+        line = next(row.line for row in rows if not row.cells[columns.word].strip())
+        raise fault(path, line, "the word is missing, as on most lines. Give each tag its word.")
     tags = {row.cells[columns.tag].strip() for row in rows}
     odd: set[str] = set()
     if task.marks_spans and any(tag[:2] in ("B-", "I-", "B_", "I_", "b-", "i-") for tag in tags):

@@ -60,7 +60,7 @@ def plain_rows(lines: list[str], is_comment: Callable[[str], bool]) -> list[Row]
 
 def table_rows(path: Path, lines: list[str], is_comment: Callable[[str], bool]) -> list[Row]:
     """As `plain_rows`, or as a spreadsheet wrote them."""
-    if kind_of(path) == "csv":
+    if kind_of(path) == "csv" or csv_separator(lines) in (",", ";"):
         return list(_csv_rows(path, lines))
     rows = plain_rows(lines, lambda line: is_comment(line.strip('"')))
     with_quotes = [cell for row in rows for cell in row.cells if '"' in cell and not is_comment(cell)]
