@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError
 from tagwright.evals.dataset import Dataset, rename, rename_tags
 from tagwright.evals.predictions import read_predictions, tags_for_sample
@@ -129,7 +130,8 @@ class System:
         sentences = self.words_of(positions)
         labels = types_to_ask(tagger, self.dataset)
         confidence = self.client is not None
-        tagger.predict(sentences[:1], confidence, labels=labels)  # compiling is no part of its speed
+        with COMPILER.eagerly():  # compiling is no part of its speed
+            tagger.predict(sentences[:1], confidence, labels=labels)
         started = time.perf_counter()
         cpu_started = time.process_time()
         prediction = tagger.predict(sentences, confidence, labels=labels)

@@ -1,6 +1,7 @@
 """The MCP server: the tools, with progress and cancellation, and the resources and prompts beside them."""
 
 import logging
+import os
 import sys
 import time
 from typing import Any
@@ -14,6 +15,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from mcp.types import Tool as ListedTool
 
 from tagwright import __version__
+from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError, check_choice
 from tagwright.models.catalogue import is_bundled
 from tagwright.models.families import NEEDS_ENCODER
@@ -29,6 +31,8 @@ from tagwright.tools.support.pace import Pace
 
 _LOG = logging.getLogger("tagwright.server")
 _SHORT_CHARACTERS = 2000
+# Tagging this much takes even `default` only milliseconds, for which other calls can wait.
+_UNTHREADED_CHARACTERS = 300
 # The arguments that decide which models, tables and compiled code a call needs.
 _CHOOSE_THE_WORK = ("model", "lang", "tagset", "task", "confidence", "lemmas", "labels", "rules", "counts", "pattern")
 _MOST_WARM = 1000
@@ -110,7 +114,8 @@ class TagwrightServer(MCPServer[None]):
         short = self._is_short(call)
         kind = (tool.name, *(str(getattr(call, name, None)) for name in _CHOOSE_THE_WORK))
         # Once such a call has loaded and compiled all that it needs, a thread would cost more than its work.
-        if short and kind in self._warm:
+        is_instant = len(getattr(call, "text", None) or "") <= _UNTHREADED_CHARACTERS and not COMPILER.is_busy
+        if short and is_instant and kind in self._warm:
             return tool.function(self._workspace, call, no_progress)
         limiter = self._limiters["short" if short else "long"]
         result = await anyio.to_thread.run_sync(
@@ -154,6 +159,9 @@ def _progress(context: Context[None, Any] | None) -> Progress:
 
 def prepare_process(log_calls: bool) -> None:
     configure_logs(log_calls)
+    COMPILER.in_background = True
+    # No call gains from BLAS's threads, and they spin as numpy starts them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A short call takes the GIL many times, and by default waits 5 ms for each while a long one runs.
     sys.setswitchinterval(0.0002)
 

@@ -75,6 +75,15 @@ def pull(
         print(f"{model} is ready.")
 
 
+@app.command("compile")
+def compile_loops() -> None:
+    """Compile the taggers' loops now and keep the code, as when building an image."""
+    from tagwright.tools.compiling import compile_all
+
+    compile_all()
+    print("The loops are compiled.")
+
+
 @app.command()
 def rebuild(
     recipes: Annotated[list[str], Argument(help=f"Any of {', '.join(_RECIPES)}.")],

@@ -1,45 +1,46 @@
 """How hot loops are compiled."""
 
 import gc
-import pickle
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from tagwright.decoding.code_cache import CodeCache
+from tagwright.decoding.deferred import PYTHON_FORMS, Deferral
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 LANES = 8
 
 
-class _MendingCache(FunctionCache):  # type: ignore[misc]
-    """A full disk or a crash can leave numba's files empty or cut short. It would then fail on every run."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # unpickling damaged bytes can raise nearly anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):  # the code runs all the same
-            super().save_overload(signature, result)
-
-
 def compiled(function: _Function) -> _Function:
     """Machine code that releases the GIL, kept on disk between runs wherever a folder is writable."""
     dispatcher = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # neither the install nor the user's cache can be written to
-        dispatcher._cache = _MendingCache(function)
+    dispatcher._cache = CodeCache(function)
     return cast(_Function, dispatcher)
+
+
+def compiled_later(microseconds: float, stand_in: Callable[..., Any] | None = None) -> Callable[[_Function], _Function]:
+    """As `compiled`, but small calls run in Python until there is machine code. Both must give the same result.
+
+    `microseconds` is about what Python takes for each element of the first argument.
+    `stand_in` is what Python runs, if not the function's own source.
+    """
+
+    def decorate(function: _Function) -> _Function:
+        dispatcher: Any = compiled(function)
+        if stand_in:
+            PYTHON_FORMS[dispatcher] = stand_in
+        dispatcher._compile_for_args = Deferral(dispatcher, microseconds)
+        return cast(_Function, dispatcher)
+
+    return decorate
 
 
 def inlined(function: _Function) -> _Function:
@@ -114,3 +115,11 @@ def add_row(target: Array, target_row: int, source: Array, source_row: int) -> N
     while lane < width:
         _add_vector(target, target_row * width + lane, source, source_row * width + lane)
         lane += LANES
+
+
+def _add_row_in_python(target: Array, target_row: int, source: Array, source_row: int) -> None:
+    target[target_row] += source[source_row]
+
+
+PYTHON_FORMS[add_row] = _add_row_in_python
+PYTHON_FORMS[prefetch] = lambda array, at: None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled, inlined, prefetch
+from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined, prefetch
 from tagwright.decoding.lattice import edges_of
 
 SEED = np.uint64(0x9E3779B97F4A7C15)
@@ -27,6 +27,12 @@ def code_points(words: Sequence[str]) -> tuple[Array, Array]:
 def mix(state: np.uint64, value: int | np.uint64) -> np.uint64:
     state = (state ^ np.uint64(value)) * _MULTIPLIER
     return state ^ (state >> _HALF)
+
+
+def mix_all(states: Array, values: Array) -> Array:
+    """`mix` for whole arrays, in numpy."""
+    states = (states ^ values.astype(np.uint64)) * _MULTIPLIER
+    return states ^ (states >> _HALF)
 
 
 @inlined
@@ -81,7 +87,25 @@ def insert(table: Array, key: np.uint64, row: int) -> None:
     table[slot_of(table, key)] = key << _HALF | np.uint64(row + 1)
 
 
-@compiled
+def _table_in_numpy(keys: Array) -> Array:
+    """Its slots are in another order than those of `table_of`, and every key finds the same row."""
+    size = max(8, 1 << (2 * len(keys) - 1).bit_length())
+    distinct, from_end = np.unique(keys[::-1], return_index=True)  # a key's last row counts
+    entries = distinct.astype(np.uint64) << _HALF | (len(keys) - from_end).astype(np.uint64)
+    homes = distinct.astype(np.int64) & (size - 1)
+    order = np.argsort(homes)
+    # In order of their home slots, each takes its own or the one after the last taken.
+    ranks = np.arange(len(order))
+    slots = np.maximum.accumulate(homes[order] - ranks) + ranks
+    table = np.zeros(size, np.uint64)
+    fits = slots < size
+    table[slots[fits]] = entries[order[fits]]
+    wrapped = entries[order[~fits]]
+    table[np.flatnonzero(table == 0)[: len(wrapped)]] = wrapped
+    return table
+
+
+@compiled_later(microseconds=0.2, stand_in=_table_in_numpy)
 def table_of(keys: Array) -> Array:
     table = empty_table(len(keys))
     for row in range(len(keys)):
@@ -89,7 +113,7 @@ def table_of(keys: Array) -> Array:
     return table
 
 
-@compiled
+@compiled_later(microseconds=2)
 def find_all(table: Array, keys: Array) -> Array:
     rows = np.empty(len(keys), np.int32)
     for index in range(len(keys)):

@@ -5,16 +5,18 @@ A score of -inf forbids a step. Everything here is exact and O(n K^2) for K labe
 """
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled, inlined
+from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined
 from tagwright.spans import may_follow
 
 _MOST_LABELS_PRUNED = 256  # the table of leads takes K^3 steps to make
+_LARGEST_EXPONENT = 700.0  # Python raises an error where exp overflows
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ def _keep_best(scores: Array, ranking: Array, beam: int, lookahead: Array, word:
             scores[label] = -np.inf
 
 
-@compiled
+@compiled_later(microseconds=3)
 def _viterbi(
     emissions: Array,
     edges: Array,
@@ -201,6 +203,7 @@ def _viterbi(
     return path, backpointers
 
 
+# These use `math`, since numpy's exp and log can differ in their last bit from those of compiled code.
 @compiled
 def log_sum_exp(scores: Array) -> float:
     top = scores[_argmax(scores)]
@@ -208,8 +211,8 @@ def log_sum_exp(scores: Array) -> float:
         return -np.inf
     total = 0.0
     for score in scores:
-        total += np.exp(score - top)
-    return float(top + np.log(total))
+        total += math.exp(score - top)
+    return float(top + math.log(total))
 
 
 @compiled
@@ -220,12 +223,12 @@ def _log_product(scores: Array, steps: Array, weights: Array, result: Array) -> 
     for label in range(size):
         result[label] = 0.0
     for source in range(size):
-        share = np.exp(scores[source] - top)
+        share = math.exp(scores[source] - top)
         for label in range(size):
             result[label] += share * weights[source, label]
     for label in range(size):
         if 1e-150 < result[label] < 1e150 and weights[size, label] < 1e100:
-            result[label] = top + np.log(result[label])
+            result[label] = top + math.log(result[label])
         else:  # the short cut may have overflowed or lost a term
             result[label] = log_sum_exp(scores + steps[:, label])
 
@@ -242,7 +245,8 @@ def step_tables(transitions: Array) -> tuple[Array, Array, Array, Array]:
     for source in range(size):
         for label in range(size):
             reverse[label, source] = transitions[source, label]
-            weight = ahead[source, label] = back[label, source] = np.exp(transitions[source, label])
+            weight = math.exp(min(transitions[source, label], _LARGEST_EXPONENT))
+            ahead[source, label] = back[label, source] = weight
             ahead[size, label] = max(ahead[size, label], weight)
             back[size, source] = max(back[size, source], weight)
     return transitions, ahead, reverse, back
@@ -273,7 +277,7 @@ def forward_backward(
     return alpha, beta, log_sum_exp(scores)
 
 
-@compiled
+@compiled_later(microseconds=20)
 def _posterior(emissions: Array, edges: Array, start: Array, transitions: Array, end: Array) -> tuple[Array, Array]:
     marginals, partitions = np.empty(emissions.shape), np.zeros(len(edges) - 1)
     tables = step_tables(transitions)
@@ -284,5 +288,5 @@ def _posterior(emissions: Array, edges: Array, start: Array, transitions: Array,
             for word in range(stop - first):
                 for label in range(len(start)):
                     share = alpha[word, label] + beta[word, label] - partitions[sentence]
-                    marginals[first + word, label] = min(np.exp(share), 1.0)
+                    marginals[first + word, label] = math.exp(min(share, 0.0))
     return marginals, partitions

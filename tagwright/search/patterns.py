@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled
+from tagwright.decoding.compiled import Array, compiled_later
 from tagwright.errors import TagwrightError, brief
 from tagwright.tagsets import ENTITY_ALIASES
 from tagwright.text.normalise import normalise
@@ -198,7 +198,7 @@ def _either(left: _Piece, right: _Piece) -> _Piece:
     return _Piece(left.may_be_empty or right.may_be_empty, left.first | right.first, left.last | right.last)
 
 
-@compiled
+@compiled_later(microseconds=5)
 def _matches(bits: Array, edges: Array, follows: Array, first: int, last: int) -> Array:
     # Backwards, so that one pass gives the longest match from every word.
     longest = np.zeros(len(bits), np.int32)

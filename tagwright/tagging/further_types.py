@@ -10,6 +10,7 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Chain, Lattice
+from tagwright.decoding.threads import one_blas_thread
 
 _SMALLEST_PROBABILITY = 1e-30
 
@@ -51,6 +52,7 @@ class FurtherTypes:
         confidences[found] = probabilities[words, path][found]
         return tags, confidences
 
+    @one_blas_thread()
     def _narrowed(self, marginals: Array, edges: Array, kept: list[str], chain: Chain) -> Lattice:
         """With the probability of every label that is not `kept` given to O."""
         shares = np.zeros((len(self._labels), len(kept)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from tagwright.decoding.compiled import Array, compiled
+from tagwright.decoding.compiled import Array, compiled_later
 from tagwright.decoding.hashing import code_points_of
 from tagwright.decoding.lattice import Lattice
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
@@ -107,7 +107,7 @@ def _abbreviation_ends_sentence(words: list[str], word: int, language: Language)
     return not following[:1].isupper() or not words[word - 1][0].isupper() or following == "I"
 
 
-@compiled
+@compiled_later(microseconds=0.5)
 def _word_verdicts(positions: Array, characters: Array, offsets: Array) -> tuple[Array, Array]:
     """The strongest verdict in the gap after each word, and the words that end in a full stop of their own."""
     verdicts = np.zeros(len(offsets), np.uint8)
@@ -124,7 +124,7 @@ def _word_verdicts(positions: Array, characters: Array, offsets: Array) -> tuple
     return verdicts, shortened[:count]
 
 
-@compiled
+@compiled_later(microseconds=3)
 def _break_costs(verdicts: Array, certain: Array, characters: Array, offsets: Array) -> Array:
     """(words,): what is taken from the model's score for ending an English sentence with each word."""
     costs = np.full(len(offsets), np.inf, np.float32)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from tagwright.decoding.compiled import Array, compiled
+from tagwright.decoding.compiled import Array, compiled_later
 from tagwright.decoding.hashing import SEED, code_points, code_points_of, find, mix, short_key, table_of
 from tagwright.decoding.lattice import edges_of
 from tagwright.text.languages import ENGLISH, LANGUAGES
@@ -56,7 +56,7 @@ def _match_edges(text: str, lang: str) -> Array:
     return edges_of(_splitter(lang).pattern.split(text))  # gap, word, gap, ..., gap
 
 
-@compiled
+@compiled_later(microseconds=1)
 def _merged(characters: Array, edges: Array, origins: Array, matched: Array) -> tuple[Array, Array]:
     """The offsets of the plain and the matched words together, and those words with a space after each."""
     for at in range(1, len(matched) - 1, 2):
@@ -77,7 +77,7 @@ def _merged(characters: Array, edges: Array, origins: Array, matched: Array) -> 
     return offsets[:words].copy(), spaced[:size]
 
 
-@compiled
+@compiled_later(microseconds=0.01)
 def _letters_key(characters: Array, first: int, stop: int) -> np.uint64:
     state = SEED
     for index in range(first, stop):
@@ -90,7 +90,7 @@ def _table_of_words(words: list[str]) -> Array:
     return table_of(np.array([_letters_key(characters, *span) for span in pairwise(edges)], np.uint32))
 
 
-@compiled
+@compiled_later(microseconds=1.5)
 def _plain_words(characters: Array, not_plain: Array, shortened: Array, ordinals: bool) -> tuple[Array, Array, Array]:
     """Takes ASCII words and numbers with at most a mark on each side: most of a text, and slow by pattern.
 
@@ -100,7 +100,7 @@ def _plain_words(characters: Array, not_plain: Array, shortened: Array, ordinals
     length = len(characters)
     edges = np.zeros((length + 1, 2), np.bool_)
     rest = np.zeros(length + 1, np.uint32)
-    origins = np.empty(length + 1, np.int64)
+    origins = np.zeros(length + 1, np.int64)
     first = kept = 0
     while first < length:
         stop = first

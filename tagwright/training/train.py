@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError
 from tagwright.io.atomic import staged
 from tagwright.io.corpus import TaggedSentence
@@ -132,7 +133,8 @@ def dev_scores(
 
 
 def words_per_cpu_second(tagger: Tagger, sentences: list[list[str]]) -> int:
-    tagger.tag_words(sentences[:2])
+    with COMPILER.eagerly():
+        tagger.tag_words(sentences[:2])
     started = time.process_time()
     tagger.tag_words(sentences)
     return int(float(f"{sum(map(len, sentences)) / max(time.process_time() - started, 1e-6):.2g}"))

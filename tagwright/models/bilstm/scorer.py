@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled, inlined
+from tagwright.decoding.compiled import Array, compiled_later, inlined
 from tagwright.decoding.lattice import Lattice, edges_of
+from tagwright.decoding.threads import one_blas_thread
 from tagwright.models.folder import Tensors, unpack_words
 from tagwright.models.names import NameTable
 from tagwright.models.scorer import chain_for
@@ -62,6 +63,7 @@ class BiLstm:
             for layer in range(settings["layers"])
         ]
 
+    @one_blas_thread()
     def score(self, sentences: list[list[str]]) -> Lattice:
         edges = edges_of(sentences)
         emissions = np.empty((edges[-1], len(self.labels)), np.float32)
@@ -131,7 +133,7 @@ def _tanh(value: np.float32) -> np.float32:
     return np.float32(x * (a + square * (b + square * (c + square))) / (a + square * (d + square * (e + square * f))))
 
 
-@compiled
+@compiled_later(microseconds=3)
 def _step(recurrent: Array, gates: Array, places: Array, first: int, cells: Array, outputs: Array) -> None:
     """One LSTM step in both directions, for the words from `first` on. It updates `cells` and `outputs`."""
     size, half = cells.shape[2], np.float32(0.5)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, add_row, compiled, inlined, prefetch
+from tagwright.decoding.compiled import Array, add_row, compiled, compiled_later, inlined, prefetch
 from tagwright.decoding.hashing import (
     SEED,
     code_points,
@@ -19,6 +19,7 @@ from tagwright.decoding.hashing import (
     find,
     find_rows,
     mix,
+    mix_all,
     short_key,
     table_of,
 )
@@ -139,7 +140,7 @@ def _readable_code_points(sentences: list[list[str]], count: int) -> tuple[Array
     return _readable_code_points([[word.replace("\0", "\1") for word in words] for words in sentences], count)
 
 
-@compiled
+@compiled_later(microseconds=0.5)
 def _parted(text: Array) -> tuple[Array, Array]:
     characters, edges = np.empty(len(text), np.uint32), np.empty(len(text) + 2, np.int64)
     size = words = edges[0] = 0
@@ -183,7 +184,18 @@ def _shape_hash(characters: Array, first: int, stop: int, marks: Array) -> np.ui
     return state
 
 
-@compiled
+def _word_keys_in_numpy(characters: Array, edges: Array, lowered: Array) -> Array:
+    codes = np.where(characters < _PLANE, lowered[characters % _PLANE], characters)
+    lengths = np.diff(edges)
+    states = np.full(len(lengths), SEED)
+    words = np.arange(len(lengths))
+    for place in range(lengths.max(initial=0)):
+        words = words[lengths[words] > place]
+        states[words] = mix_all(states[words], codes[edges[words] + place])
+    return states.astype(np.uint32)
+
+
+@compiled_later(microseconds=0.03, stand_in=_word_keys_in_numpy)
 def _word_keys(characters: Array, edges: Array, lowered: Array) -> Array:
     keys = np.empty(len(edges) - 1, np.uint32)
     for word in range(len(keys)):
@@ -191,7 +203,7 @@ def _word_keys(characters: Array, edges: Array, lowered: Array) -> Array:
     return keys
 
 
-@compiled
+@compiled_later(microseconds=1)
 def _distinct(characters: Array, edges: Array) -> tuple[Array, Array]:
     """Each word's number among the distinct words, and a word that each number stands for."""
     count = len(edges) - 1
@@ -211,7 +223,7 @@ def _distinct(characters: Array, edges: Array) -> tuple[Array, Array]:
     return types, examples[:found]
 
 
-@compiled
+@compiled_later(microseconds=5)
 def _attributes(
     characters: Array,
     edges: Array,
@@ -251,7 +263,7 @@ def _attributes(
     return values
 
 
-@compiled
+@compiled_later(microseconds=1)
 def _casings(types: Array, attributes: Array, edges: Array, capital: int) -> Array:
     casings = np.empty(len(edges) - 1, np.uint64)
     for sentence in range(len(casings)):
@@ -298,7 +310,7 @@ def _hash_template(
                 states[word] = mix(states[word], values[types[word]])
 
 
-@compiled
+@compiled_later(microseconds=100)
 def _keys(types: Array, attributes: Array, edges: Array, casings: Array, heads: Array, parts: Array) -> Array:
     windows = _windows(types, edges, casings, attributes.shape[1])
     keys, states = np.empty((len(types), len(heads)), np.uint32), np.empty(_BLOCK, np.uint64)
@@ -320,7 +332,7 @@ def _add_features(states: Array, table: Array, weights: Array, totals: Array, fi
         add_row(totals, first + word, weights, int(np.int64(states[word])))
 
 
-@compiled
+@compiled_later(microseconds=200)
 def _scores(
     types: Array,
     attributes: Array,

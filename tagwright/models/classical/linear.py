@@ -7,6 +7,7 @@ import numpy as np
 from tagwright.decoding.compiled import Array, lane_rows
 from tagwright.decoding.hashing import find_all, table_of
 from tagwright.decoding.lattice import Lattice
+from tagwright.decoding.threads import one_blas_thread
 from tagwright.models.classical.feature_names import feature_names
 from tagwright.models.classical.features import FeatureSet
 from tagwright.models.classical.lexicon import Lexicon
@@ -75,6 +76,7 @@ class Memm(Crf):
         return self.normalised(super().score(sentences))
 
     @staticmethod
+    @one_blas_thread()
     def normalised(raw: Lattice) -> Lattice:
         top = raw.emissions.max(1, keepdims=True)
         shares = np.exp(raw.emissions - top, dtype=np.float64)
