@@ -1,13 +1,13 @@
 """Times one tagger, once, in a new process. It runs by its path, so spaCy's Python needs no Tagwright.
 
-Usage: contender.py NAME words|raw|dev WORK_FOLDER MOST_WORDS. It prints the words and the seconds as JSON.
+Usage: contender.py NAME upos|ner INPUT. The input is a JSON list of texts or of word lists, in the folder that holds
+the peers' models. It prints the CPU seconds of the pass and the process's peak megabytes, as JSON.
 """
 
 import json
 import sys
 import time
 from collections.abc import Callable
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def textbook_features(words: list[str]) -> list[list[str]]:
 _SHAPES = {code: mark for first, last, mark in ("azx", "AZX", "09d") for code in range(ord(first), ord(last) + 1)}
 
 
-def _ready(name: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
+def _ready(name: str, task: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
     """The tagger, loaded. Each gives every word's tag as Python objects."""
     if name == "python-crfsuite":
         import pycrfsuite
@@ -49,6 +49,12 @@ def _ready(name: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
     if name.startswith("en_core"):
         import spacy
 
+        if task == "ner":
+            nlp = spacy.load(name, enable=["transformer", "ner"])
+            return lambda sentences: [
+                [token.ent_type_ for token in document]
+                for document in nlp.pipe(spacy.tokens.Doc(nlp.vocab, words) for words in sentences)
+            ]
         nlp = spacy.load(name, enable=["tok2vec", "tagger"])
         return lambda texts: [[token.tag_ for token in document] for document in nlp.pipe(texts)]
     if name.startswith("pipeline:"):
@@ -57,26 +63,29 @@ def _ready(name: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
         pipeline = transformers.pipeline("token-classification", name.removeprefix("pipeline:"), device="cpu")
         return lambda sentences: pipeline([" ".join(words) for words in sentences])
     import tagwright
+    from tagwright.decoding.background import COMPILER
 
-    tagger = tagwright.load(name)
+    COMPILER.is_eager = True
+    tagger = tagwright.load(name, task)
     if raw:
         return lambda texts: [[each.tags for each in document.sentences] for document in tagger.tag_many(texts)]
     return tagger.tag_words
 
 
-def main(name: str, kind: str, work: Path, most_words: int) -> None:
-    sentences = json.loads((work / ("dev.json" if kind == "dev" else "sentences.json")).read_bytes())
-    sizes = [size for size in accumulate(map(len, sentences)) if size <= most_words]
-    items = sentences[: len(sizes)]
-    if kind == "raw":
-        texts = json.loads((work / "texts.json").read_bytes())[: len(sizes)]
-        items = [" ".join(texts[at : at + 5]) for at in range(0, len(texts), 5)]
-    tag = _ready(name, kind == "raw", work)
-    tag(["Ready now." if kind == "raw" else ["Ready", "now"]])  # loads compiled code; no cache is warmed
-    started = time.perf_counter()
+def _peak_megabytes() -> float:
+    """`getrusage` would count the peak of the process that started this one."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+def main(name: str, task: str, path: Path) -> None:
+    items = json.loads(path.read_bytes())
+    raw = isinstance(items[0], str)
+    tag = _ready(name, task, raw, path.parent)
+    tag(["Ready now." if raw else ["Ready", "now"]])  # loads compiled code; no cache is warmed
+    started = time.process_time()
     tag(items)
-    print(json.dumps([sizes[-1], time.perf_counter() - started]))
+    print(json.dumps([time.process_time() - started, _peak_megabytes()]))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]), int(sys.argv[4]))
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

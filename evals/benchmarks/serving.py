@@ -9,11 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median, quantiles
-from typing import Any
+from typing import Annotated, Any
 
+import typer
 from mcp import Client, StdioServerParameters
 
 from tagwright.evals.benchmarks.common import TAGWRIGHT, mixed_text
+from tagwright.tools.compiling import compile_all
 
 _EMPTY = (
     "from mcp.server import MCPServer\ns = MCPServer('e')\n@s.tool()\ndef empty(text: "
@@ -52,6 +54,29 @@ async def _against_an_empty_server() -> None:
             trips[1] += [await _timed(client, "tag_pos", text=_SENTENCE, model="crf") for _ in range(100)]
     empty, ours = map(median, trips)
     print(f"A one-sentence crf call on stdio: {ours:.2f} ms against {empty:.2f} ms ({ours / empty:.2f}x)")
+
+
+async def _first_answer(command: list[str], tool: str, **environment: str) -> tuple[float, float]:
+    """The seconds from spawn to the answer, and those of the call alone."""
+    started = time.perf_counter()
+    parameters = StdioServerParameters(command=command[0], args=command[1:], env=os.environ | environment)
+    async with Client(parameters) as client:
+        await client.list_tools()
+        call = await _timed(client, tool, text=_SENTENCE)
+        return time.perf_counter() - started, call / 1000
+
+
+async def _new_install() -> None:
+    empty, ours = [], []
+    for _ in range(5):
+        empty.append((await _first_answer([sys.executable, "-c", _EMPTY], "empty"))[0])
+        with tempfile.TemporaryDirectory() as no_code:
+            ours.append(await _first_answer([*TAGWRIGHT, "serve"], "find_entities", NUMBA_CACHE_DIR=no_code))
+    whole, call = map(median, zip(*ours, strict=True))
+    print(
+        f"A new install's first answer: {whole:.2f} s from spawn against {median(empty):.2f} s "
+        f"({whole / median(empty):.1f}x); the call itself takes {call:.2f} s"
+    )
 
 
 def _megabytes(pid: int) -> int:
@@ -110,7 +135,11 @@ async def _long_beside_short(url: str) -> None:
         )
 
 
-def main() -> None:
+def main(first_answer: Annotated[bool, typer.Option("--first-answer", help="Measure only that.")] = False) -> None:
+    asyncio.run(_new_install())
+    if first_answer:
+        return
+    compile_all()
     asyncio.run(_against_an_empty_server())
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -129,4 +158,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)
