@@ -13,7 +13,7 @@ from tagwright.progress import no_progress
 
 app = typer.Typer(help="List, inspect, fetch or rebuild models.", rich_markup_mode=None)
 # In order: each teaches a later one, or is a part of it.
-_RECIPES = ("bert", "mini", "classical", "languages", "bilstm", "cascade")
+_RECIPES = ("bert", "mini", "guesser", "classical", "languages", "bilstm", "cascade", "lemmas")
 
 
 @app.callback(invoke_without_command=True)

@@ -1,24 +1,16 @@
-"""The recipe of the bundled lemmatizer. Run it with `python -m tagwright.training.lemmas`."""
+"""Learning a lemmatizer from a treebank and from the words of raw text."""
 
-import gzip
-import json
 import re
 from collections import Counter, defaultdict
 from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
-from tagwright.io.atomic import write_atomically
-from tagwright.io.corpus import TaggedSentence
-from tagwright.io.corpus.sources import locate
 from tagwright.io.files import read_lines
-from tagwright.tagging.lemmas import INFLECTED_TAGS, LEMMAS_FILE, LONGEST_ENDING, Edit, Lemmatizer
+from tagwright.tagging.lemmas import INFLECTED_TAGS, LONGEST_ENDING, Edit, Lemmatizer
 from tagwright.text.normalise import normalise
 from tagwright.training.irregular_forms import IRREGULAR_FORMS
-from tagwright.training.train import corpus_use
 
-_TREEBANKS = ("ud-en-ewt", "gum-en-open")
-_RAW_TEXTS = ("raw-wikipedia-general", "raw-wikipedia-business", "raw-annual-reports", "raw-congress-press")
 _FEWEST_WORDS_FOR_AN_EDIT = 2
 _LEAST_SHARE_FOR_AN_EDIT = 0.03
 _FEWEST_USES = 2
@@ -127,28 +119,3 @@ def _common_plurals(lemmatizer: Lemmatizer, counts: Counter[str]) -> frozenset[s
         if word.islower() and word.endswith("s") and count > max(counts[word.capitalize()], _FEWEST_USES)
         if (singular := lemmatizer.lemma(word, "NOUN")) != word and singular in lemmatizer.stems["NOUN"]
     )
-
-
-def rebuild_lemmas() -> None:
-    labelled, uses = [], []
-    for name in _TREEBANKS:
-        sentences = read_lemmas(locate(name, "train"))
-        labelled += [each for sentence in sentences for each in sentence]
-        uses.append(corpus_use(name, [TaggedSentence([each.word for each in words], []) for words in sentences]))
-    counts: Counter[str] = Counter()
-    for name in _RAW_TEXTS:
-        use = corpus_use(name, [])
-        for line in read_lines(locate(name, "train")):
-            words = re.findall(r"(?<=[a-z,] )[A-Za-z]+\b", line)
-            counts.update(words)
-            use.words += len(words)
-        uses.append(use)
-    lemmatizer = train_lemmatizer(labelled, counts)
-    lemmatizer.corpora = uses
-    # Sets are sorted, and the time left out, so that the same corpora give the same bytes.
-    content = json.dumps(lemmatizer.model_dump(), default=sorted, sort_keys=True, separators=(",", ":"))
-    write_atomically(LEMMAS_FILE, gzip.compress(content.encode(), mtime=0))
-
-
-if __name__ == "__main__":
-    rebuild_lemmas()

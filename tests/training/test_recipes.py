@@ -1,10 +1,14 @@
+import gzip
 import random
 
 import pytest
+import safetensors.numpy
 
 import tagwright
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.catalogue import BUNDLED
+from tagwright.tagging.lemmas import LEMMAS_FILE, Lemmatizer
+from tagwright.training.few_shot.base import GUESSER_FILE
 from tagwright.training.neural.example import Example
 from tagwright.training.recipes.data.conventions import in_our_conventions
 from tagwright.training.recipes.data.pools import OpenCorpora
@@ -67,3 +71,16 @@ def test_every_recipe_runs_on_a_tiny_slice(corpus, cli, tmp_path, monkeypatch):
         tagger = tagwright.load(rebuilt / "en" / name, "ner")
         assert tagger.entity_types == ["LOC", "ORG", "PER", "PRODUCT", "EVENT", "WORK", "NORP"]
         assert len(tagger.tag_words([["Anna", "left"]])[0]) == 2
+
+
+def test_the_guesser_and_the_lemmas_are_rebuilt_on_a_tiny_slice(corpus, cli, tmp_path):
+    shipped = {path: path.read_bytes() for path in (GUESSER_FILE, LEMMAS_FILE)}
+    cli("models", "rebuild", "guesser", "lemmas", "--trial", "--work", tmp_path)
+    rebuilt = tmp_path / "trial" / "models" / "en"
+    assert (
+        safetensors.numpy.load_file(rebuilt / GUESSER_FILE.name).keys()
+        == safetensors.numpy.load_file(GUESSER_FILE).keys()
+    )
+    lemmatizer = Lemmatizer.model_validate_json(gzip.decompress((rebuilt / LEMMAS_FILE.name).read_bytes()))
+    assert lemmatizer.lemma("geese", "NOUN") == "goose"
+    assert all(path.read_bytes() == content for path, content in shipped.items())

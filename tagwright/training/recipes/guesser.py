@@ -1,4 +1,4 @@
-"""The guesser's recipe. Run `python -m tagwright.training.recipes.guesser` whenever the default encoder changes.
+"""The guesser's recipe. Run it whenever the default encoder changes.
 
 The encoder knows seven types of entity. The guesser adds a hunch about some seventy more, such as diseases and awards,
 which lets a head learn a new type from fewer examples. It never sees the corpora that few-shot models are scored on.
@@ -14,13 +14,12 @@ import safetensors.numpy
 from tagwright.decoding.compiled import Array
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
-from tagwright.io.corpus.sources import locate
 from tagwright.models.few_shot.features import GUESSER, unit_states
 from tagwright.models.folder import Tensors
 from tagwright.models.mini.encoder import ENCODER, load_encoder
 from tagwright.spans import entity_types
-from tagwright.tagging.corpus import read_corpus
-from tagwright.training.few_shot.base import GUESSER_FILE, default_encoder
+from tagwright.training.few_shot.base import GUESSER_FILE, read_encoder
+from tagwright.training.recipes.workshop import Workshop
 from tagwright.training.train import corpus_use
 
 _CORPORA = ("few-nerd-partial", "multiconer2-en")
@@ -35,14 +34,15 @@ _INPUT_DROPOUT = 0.15
 _HIDDEN_DROPOUT = 0.3
 
 
-def _balanced_sample(corpus: str) -> list[TaggedSentence]:
-    sentences = [each for each in read_corpus(locate(corpus, "train"), "ner") if len(each.words) <= _LONGEST_SENTENCE]
+def _balanced_sample(shop: Workshop, corpus: str) -> list[TaggedSentence]:
+    published = shop.corpora.unreported(shop.corpora.as_published(corpus, "train", "ner"))
+    sentences = [each for each in published if len(each.words) <= _LONGEST_SENTENCE]
     random.Random(0).shuffle(sentences)
     counts: Counter[str] = Counter()
     sample = []
     for sentence in sentences:
         types = entity_types(sentence.tags)
-        if any(counts[name] < _SENTENCES_PER_TYPE for name in types):
+        if any(counts[name] < _SENTENCES_PER_TYPE * shop.scale for name in types):
             sample.append(sentence)
             counts.update(types)
     return sample
@@ -68,7 +68,7 @@ def _fit(states: Array, classes: Array, groups: list[int]) -> Tensors:
     for epoch in range(_EPOCHS):
         order = rng.permutation(np.flatnonzero(~is_plain | (rng.random(len(classes)) < _SHARE_OF_PLAIN_WORDS)))
         rate = np.float32(_RATE * (1 - epoch / _EPOCHS))
-        for batch in np.array_split(order, len(order) // _BATCH):
+        for batch in np.array_split(order, max(1, len(order) // _BATCH)):
             inputs = (states[batch] - centre) * _dropout_mask(rng, centre.shape, _INPUT_DROPOUT)
             active = np.maximum(inputs @ hidden + hidden_bias, 0)
             active *= _dropout_mask(rng, active.shape, _HIDDEN_DROPOUT)
@@ -92,15 +92,15 @@ def _fit(states: Array, classes: Array, groups: list[int]) -> Tensors:
     }
 
 
-def rebuild_guesser() -> None:
-    settings, tensors = default_encoder()
+def rebuild_guesser(shop: Workshop) -> None:
+    settings, tensors = read_encoder(shop.model_folder("mini", "ner"))
     encoder = load_encoder(settings, tensors)
     states = []
     classes = []
     groups: list[int] = []
     uses = []
     for corpus in _CORPORA:
-        sample = _balanced_sample(corpus)
+        sample = _balanced_sample(shop, corpus)
         types = ["", *entity_types(tag for sentence in sample for tag in sentence.tags)]
         classes += [sum(groups) + types.index(tag[2:]) for sentence in sample for tag in sentence.tags]
         groups.append(len(types))
@@ -110,8 +110,4 @@ def rebuild_guesser() -> None:
     trained = _fit(np.vstack(states), np.array(classes), groups)
     about = {"encoder": settings[ENCODER]["checksum"], "corpora": json.dumps(uses)}
     named = {f"{GUESSER}/{name}": tensor for name, tensor in trained.items()}
-    write_atomically(GUESSER_FILE, safetensors.numpy.save(named, about))
-
-
-if __name__ == "__main__":
-    rebuild_guesser()
+    write_atomically(shop.out / "en" / GUESSER_FILE.name, safetensors.numpy.save(named, about))
