@@ -28,6 +28,7 @@ from tagwright.training.recipes.word_vectors import MULTILINGUAL, XLM_ROBERTA, p
 _TAGS = list(UPOS)
 _LETTERS = regex.compile(r"[\p{Latin}\p{Devanagari}]{2,24}")
 _FOREIGN_RATIO = 30  # a word that is this much commoner in another language is that language's
+_IN_SMALL_LIST = 10_000  # words; that list loads far sooner
 _COMPONENTS = 160
 _FOLDS = 5
 _RIDGE = 3.0
@@ -38,7 +39,7 @@ _STEPS = 120
 
 def common_words(lang: str, count: int) -> list[str]:
     """In lower case, the commonest first."""
-    own = wordfreq.get_frequency_dict(lang, "best")
+    own = wordfreq.get_frequency_dict(lang, "best" if count > _IN_SMALL_LIST else "small")
     others = [wordfreq.get_frequency_dict(other, "small") for other in LANGUAGES if other != lang]
     words = []
     for word, frequency in own.items():
