@@ -53,7 +53,7 @@ def plain_copy(text: str, vocabulary: Container[str]) -> tuple[str, Array | None
     edits = sorted([*_tags(text), *_entities(text), *_broken_words(text, vocabulary)])
     if not edits:
         return text, None
-    parts = []
+    parts: list[str] = []
     kept = np.ones(len(text) + 1, np.bool_)
     position = 0
     for start, end, replacement in edits:

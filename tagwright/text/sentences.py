@@ -80,7 +80,8 @@ def _ends_by_model(words: list[str], offsets: Array, certain: Array, costs: Arra
     lattice.emissions[:, _BREAK] -= costs[read]
     lattice.emissions[cuts - 1] = -np.inf
     lattice.emissions[cuts - 1, _BREAK] = 0
-    return read[lattice.best_path() == _BREAK] + 1
+    ends: Array = read[lattice.best_path() == _BREAK] + 1
+    return ends
 
 
 def _position_verdicts(text: str, lang: str) -> Array:
