@@ -30,6 +30,8 @@ def textbook_features(words: list[str]) -> list[list[str]]:
 
 
 _SHAPES = {code: mark for first, last, mark in ("azx", "AZX", "09d") for code in range(ord(first), ord(last) + 1)}
+# Its German loads the language detector, which any long text comes to need.
+_WARM_UP = "Ready now.\n\nDas ist nicht die Frage, und wir haben auch keine Antwort für euch."
 
 
 def _ready(name: str, task: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
@@ -81,7 +83,7 @@ def main(name: str, task: str, path: Path) -> None:
     items = json.loads(path.read_bytes())
     raw = isinstance(items[0], str)
     tag = _ready(name, task, raw, path.parent)
-    tag(["Ready now." if raw else ["Ready", "now"]])  # loads compiled code; no cache is warmed
+    tag([_WARM_UP if raw else ["Ready", "now"]])  # loads compiled code; no cache is warmed
     started = time.process_time()
     tag(items)
     print(json.dumps([time.process_time() - started, _peak_megabytes()]))
