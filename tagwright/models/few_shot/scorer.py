@@ -6,6 +6,7 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice
+from tagwright.decoding.threads import one_blas_thread
 from tagwright.models.card import Card
 from tagwright.models.few_shot.features import STEPS_PER_UNIT, FeatureReader, WordFeatures
 from tagwright.models.folder import Tensors
@@ -80,6 +81,7 @@ class FewShot:
         self._reader = reader
         self._head = head
 
+    @one_blas_thread()
     def score(self, sentences: list[list[str]]) -> Lattice:
         return self._head.lattice(self._reader.read(sentences), self.labels)
 
