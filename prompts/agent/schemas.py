@@ -29,7 +29,7 @@ class ToolSchemas:
             offered = named.union(TOOLS[tool.name].main)
             arguments = {name: argument for name, argument in schema["properties"].items() if name in offered}
             schema = schema | {"properties": arguments}
-        function = {"name": tool.name, "description": tool.description, "parameters": schema}
+        function: dict[str, Any] = {"name": tool.name, "description": tool.description, "parameters": schema}
         if self.strict:
             function |= {"parameters": strict_schema(schema), "strict": True}
         return function

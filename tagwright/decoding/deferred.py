@@ -56,7 +56,8 @@ class Deferral:
     @cached_property
     def uncompiled(self) -> Callable[..., Any]:
         # Hashes overflow and forbidden steps subtract infinities, in silence when compiled.
-        return np.errstate(all="ignore")(_in_python(self._dispatcher))
+        silent: Callable[..., Any] = np.errstate(all="ignore")(_in_python(self._dispatcher))
+        return silent
 
 
 def _in_python(value: Any) -> Any:

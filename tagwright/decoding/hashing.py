@@ -32,7 +32,7 @@ def mix(state: np.uint64, value: int | np.uint64) -> np.uint64:
 def mix_all(states: Array, values: Array) -> Array:
     """`mix` for whole arrays, in numpy."""
     states = (states ^ values.astype(np.uint64)) * _MULTIPLIER
-    return states ^ (states >> _HALF)
+    return np.asarray(states ^ (states >> _HALF))
 
 
 @inlined

@@ -9,7 +9,8 @@ from mcp import Client
 
 from tagwright.demos import SAMPLES
 from tagwright.errors import TagwrightError
-from tagwright.prompts.agent.loop import server_parameters
+from tagwright.prompts.agent.calls import server_parameters
+from tagwright.prompts.agent.profiles import STANDARD
 
 _CALLS: list[tuple[str, dict[str, Any]]] = [
     ("tag_pos", {"text": "They book rooms, and we read the book."}),
@@ -20,7 +21,7 @@ _CALLS: list[tuple[str, dict[str, Any]]] = [
 
 
 async def call_the_tools(say: Callable[[str], None]) -> None:
-    async with Client(server_parameters([SAMPLES])) as client:
+    async with Client(server_parameters(STANDARD, [SAMPLES], models=[])) as client:
         say(f"The server offers: {', '.join(tool.name for tool in (await client.list_tools()).tools)}")
         results = []
         for name, arguments in _CALLS:

@@ -43,13 +43,13 @@ class RecentResults:
         if entry is None:
             entry = make()
         with self._lock:
-            entry = self._entries.get(key, entry)
+            shared: _Entry = self._entries.get(key, entry)
             for recent in self._latest:
                 if recent in self._entries:
                     self._entries[recent] = self._entries[recent]  # which measures it again
-            self._entries[key] = entry
+            self._entries[key] = shared
             self._latest.append(key)
-        return entry
+        return shared
 
     def hold(self, key: Hashable, entry: Sized) -> None:
         """Keeps unfinished work whatever its size. Were it pushed out between calls, it could never be finished."""

@@ -162,8 +162,8 @@ class Workspace:
         if catalogue.is_bundled(model):
             family = catalogue.find_bundled(model, task, lang)[1].family
             # Each language has a default of its own.
-            name = model if lang == AUTO else family
-            return (name, task, lang), name, family
+            bundled_name = model if lang == AUTO else family
+            return (bundled_name, task, lang), bundled_name, family
         if (name := self._aliases.get(model)) is None:
             choices = ", ".join(self.model_names(task, lang))
             raise TagwrightError(

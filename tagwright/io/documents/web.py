@@ -39,7 +39,7 @@ def page_paragraphs(path: Path) -> list[str]:
 
 def html_paragraphs(html: str) -> list[str]:
     collector = _Collector()
-    parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg, arg-type]
+    parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(html.encode("utf-8", "replace") or b" ")
     parser.close()
     return collector.paragraphs

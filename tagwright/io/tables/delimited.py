@@ -59,8 +59,9 @@ def _rows(path: Path, lines: Lines, lines_above: int, separator: str, width: int
     """Each row under the header that is not empty, with the line on which it starts."""
     # Programs that write commas always quote. Those that write tabs or one column often do not.
     quoted = separator not in ("\t", _NO_SEPARATOR) or uses_quoting(path, lines, lines_above + 1, separator, width)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines(), delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(
+        lines(), delimiter=separator, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True
+    )
     line = lines_above + 1
     try:
         for index, cells in enumerate(reader):

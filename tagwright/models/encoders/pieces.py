@@ -49,7 +49,8 @@ class PieceBatch:
         """From (windows, longest, width) to (scored words, width)."""
         starts = np.flatnonzero(self.opens_word[self.scored])
         counts = np.diff(starts, append=self.scored.sum())
-        return np.add.reduceat(outputs[self.scored], starts) / counts[:, None].astype(np.float32)
+        sums = np.add.reduceat(outputs[self.scored], starts)
+        return np.asarray(sums / counts[:, None].astype(np.float32), np.float32)
 
 
 class PieceCutter:

@@ -58,7 +58,7 @@ def finish(network: EncoderNetwork, encoder: str, dev: dict[str, list[TaggedSent
     settings = {
         "encoder": str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder,
         "revision": revision_of(encoder),
-        "fingerprint": encoder_fingerprint(network.encoder.get_input_embeddings().weight.data.cpu().numpy()),
+        "fingerprint": encoder_fingerprint(network.piece_vectors()),
         "lora_rank": _RANK,
         "heads": choices,
     }

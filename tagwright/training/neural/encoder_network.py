@@ -3,11 +3,13 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from tagwright.decoding.compiled import Array
 from tagwright.models.encoders.pieces import PieceCutter
 from tagwright.models.folder import Tensors
 from tagwright.text.normalise import readable
@@ -49,6 +51,11 @@ class EncoderNetwork(nn.Module):
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         words = states[batch.first_pieces]
         return nn.utils.rnn.pad_sequence(list(words.split(list(map(len, sentences)))), batch_first=True)
+
+    def piece_vectors(self) -> Array:
+        """(pieces, width): the encoder's input table."""
+        (table,) = self.encoder.get_input_embeddings().parameters()
+        return np.asarray(table.detach().cpu())
 
     def adapter(self) -> Tensors:
         """For each adapted layer, two matrices whose product `up @ down` is added to its weight."""

@@ -84,7 +84,7 @@ class Head(nn.Module):
         present = allowed.any(2)
         emissions = self.output(vectors[rows, : allowed.shape[1]])
         if self.kind == "softmax":
-            scores = emissions[present].log_softmax(1)
+            scores: Tensor = emissions[present].log_softmax(1)
             return -(scores + ~allowed[present] * _FORBIDDEN).logsumexp(1).sum()
         start, transitions = self.start + self.barred[0], self.transitions + self.barred[1:]
         return crf_loss(emissions, allowed, present, transitions, start, self.end)

@@ -95,7 +95,7 @@ class MiniNetwork(nn.Module):
         words = torch.cat([vectors[row, : len(targets)] for row, targets in taught.items()])
         heads = [head for head in self.tagging_heads if head.kind == "softmax"]
         targets = torch.from_numpy(np.concatenate(list(taught.values()), dtype=np.float32))
-        *probabilities, states = targets.split([*(len(head.labels) for head in heads), _TEACHER_WIDTH], dim=1)
+        *probabilities, states = torch.split(targets, [*(len(head.labels) for head in heads), _TEACHER_WIDTH], dim=1)
         loss: Tensor = _STATES_WEIGHT * (self.to_teacher(words) - states).square().mean(1).sum()
         for head, wanted in zip(heads, probabilities, strict=True):
             gap = nn.functional.cross_entropy(head.output(words), wanted, reduction="sum")

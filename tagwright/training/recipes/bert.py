@@ -12,6 +12,7 @@ from tagwright.training.job import Trained
 from tagwright.training.neural.bert import BATCH_PIECES, DEFAULT_ENCODER, RATE, finish, new_network
 from tagwright.training.neural.encoder_network import EncoderNetwork
 from tagwright.training.neural.example import Example
+from tagwright.training.neural.heads import HeadKind
 from tagwright.training.recipes.data.conventions import ENTITY_LABELS, FURTHER_TYPES
 from tagwright.training.recipes.data.labelled import Named, Sampler
 from tagwright.training.recipes.data.pools import joined
@@ -70,7 +71,8 @@ def rebuild_bert(shop: Workshop) -> None:
     parts_of_speech = replace(first, labels={task: first.labels[task] for task in tasks})
     shop.ship("bert", "bert", parts_of_speech, by_corpus(gold), {}, dev)
 
-    kinds = {task: (choice["kept"],) for task, choice in first.settings["heads"].items()}
+    choices = first.settings["heads"]
+    kinds: dict[str, tuple[HeadKind, ...]] = {task: (choices[task]["kept"],) for task in choices}
     network = new_network(DEFAULT_ENCODER, first.labels | {"ner": ENTITY_LABELS}, kinds, SEED, FURTHER_TYPES)
     network.start_from(first.tensors, _FROZEN_LAYERS)
     for head in network.tagging_heads:

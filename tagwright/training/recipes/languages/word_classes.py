@@ -41,7 +41,7 @@ def common_words(lang: str, count: int) -> list[str]:
     """In lower case, the commonest first."""
     own = wordfreq.get_frequency_dict(lang, "best" if count > _IN_SMALL_LIST else "small")
     others = [wordfreq.get_frequency_dict(other, "small") for other in LANGUAGES if other != lang]
-    words = []
+    words: list[str] = []
     for word, frequency in own.items():
         if len(words) >= count:
             break
