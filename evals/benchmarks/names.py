@@ -20,7 +20,7 @@ from tagwright.tagging.evidence import hiding_effects
 from tagwright.tagging.loading import load
 from tagwright.tagsets import COMMON_ENTITY_TYPES
 from tagwright.training.metrics import entity_calibration_error, measures
-from tagwright.training.recipes.data.conventions import CONVENTIONS, FURTHER_TYPES, MAIN_TYPES
+from tagwright.training.recipes.data.conventions import FURTHER_TYPES, MAIN_TYPES
 from tagwright.training.recipes.data.pools import OpenCorpora
 
 Tag = Callable[[list[list[str]]], list[list[str]]]
@@ -180,11 +180,7 @@ def field(models: list[str]) -> None:
 @app.command()
 def calibration(models: list[str]) -> None:
     """The expected calibration error of whole entities, on two splits that it was not fitted to."""
-    business_types = {name: ours for name, ours in CONVENTIONS["fire-fin"].types.items() if ours in MAIN_TYPES}
-    sets = {
-        "crossner-politics": corpora.read("crossner-politics", "dev", "ner"),
-        "fire-fin": _mapped(_dev("fire-fin"), business_types),
-    }
+    sets = {name: corpora.read(name, "dev", "ner") for name in ("crossner-politics", "fire-fin")}
     for model in models:
         tagger = load(model, "ner")
         for name, gold in sets.items():
@@ -195,7 +191,7 @@ def calibration(models: list[str]) -> None:
 
 @app.command()
 def evidence(model: str, count: int = 100) -> None:
-    """How often an entity's first tag changes when the top word of evidence, or a random word, is deleted.
+    """How far an entity's first tag moves when the top word of evidence, or a random word, is deleted.
 
     Deleting is not how evidence is found, so the top word does not win by definition. The word itself is kept.
     """

@@ -20,9 +20,11 @@ FLOORS = {
     ("memm", "upos"): 0.95,
     ("crf", "upos"): 0.956,
     ("crf", "xpos"): 0.95,
-    ("crf", "ner"): 0.73,
-    ("default", "upos"): 0.963,
-    ("default", "ner"): 0.77,
+    ("crf", "ner"): 0.76,
+    ("bilstm", "upos"): 0.962,
+    ("bilstm", "ner"): 0.78,
+    ("default", "upos"): 0.972,
+    ("default", "ner"): 0.8,
 }
 
 

@@ -82,3 +82,23 @@ def test_whole_entities_are_about_as_often_right_as_claimed(corpus, load):
     prediction = tagger.predict([sentence.words for sentence in gold], confidence=True)
     error = entity_calibration_error(gold, prediction, tagger.card.tasks["ner"].entity_calibration)
     assert error < min(0.05, entity_calibration_error(gold, prediction, None))
+
+
+def test_the_default_gets_the_field_cases_that_it_is_known_to(cases, load):
+    # A case that the model misses is an expected failure, and no reason to train for it.
+    expected_misses = {"Nokia Poaches Top Researcher From Ericsson", "Season with salt and serve warm."}
+    missed = set()
+    for case in cases("field.jsonl"):
+        if "entities" in case:
+            labels = ["PER", "ORG", "LOC", "DATE", "TIME", "MONEY"]
+            entities = load("default", "ner").tag(case["text"], labels=labels).entities
+            is_right = [[entity.text, entity.label] for entity in entities] == case["entities"]
+        elif "upos" in case:
+            (sentence,) = load("default", "upos").tag(case["text"]).sentences
+            is_right = case["upos"].items() <= dict(zip(sentence.words, sentence.tags, strict=True)).items()
+        else:
+            sentences = load("default", "upos").tag(case["text"]).sentences
+            is_right = [case["text"][each.starts[0] : each.ends[-1]] for each in sentences] == case["sentences"]
+        if not is_right:
+            missed.add(case["text"])
+    assert missed <= expected_misses

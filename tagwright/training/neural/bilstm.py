@@ -160,20 +160,24 @@ def train_bilstm(job: TrainingJob) -> Trained:
     )
     torch.manual_seed(job.seed)
     network = BiLstmNetwork([example.words for example in examples], pretrained, {job.task: job.labels()})
-    return fit_bilstm(network, [examples] * (job.epochs or _EPOCHS), {job.task: job.dev}, schedule)
+    fit_bilstm(network, [examples] * (job.epochs or _EPOCHS), schedule)
+    return finish_bilstm(network, {job.task: job.dev})
 
 
 def fit_bilstm(
-    network: BiLstmNetwork, epochs: list[list[Example]], dev: dict[str, list[TaggedSentence]], schedule: Schedule
-) -> Trained:
+    network: BiLstmNetwork, epochs: list[list[Example]], schedule: Schedule, entity_weight: float = _ENTITY_WEIGHT
+) -> None:
     def loss_of(batch: Batch) -> Tensor:
         vectors = network.word_vectors([example.words for example in batch])
-        return summed_loss(network.tagging_heads, vectors, batch, _ENTITY_WEIGHT) / schedule.batch_size
+        return summed_loss(network.tagging_heads, vectors, batch, entity_weight) / schedule.batch_size
 
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(weights, schedule.rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
     plan = plan_batches(epochs, schedule.batch_size, schedule.seed)
     TrainingLoop(network, optimiser, plan, schedule.checkpoint).run(loss_of, schedule.progress)
+
+
+def finish_bilstm(network: BiLstmNetwork, dev: dict[str, list[TaggedSentence]]) -> Trained:
     network.eval()
     heads, _ = best_heads(network.tagging_heads, network.word_vectors, dev)
     labels = {head.task: head.labels for head in network.tagging_heads}

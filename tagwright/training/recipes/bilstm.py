@@ -6,7 +6,8 @@ import numpy as np
 import torch
 
 from tagwright.models.names import NameTable
-from tagwright.training.neural.bilstm import BATCH_WORDS, RATE, BiLstmNetwork, Vectors, fit_bilstm
+from tagwright.training.neural.bilstm import BATCH_WORDS, RATE, BiLstmNetwork, Vectors, finish_bilstm, fit_bilstm
+from tagwright.training.neural.example import Example
 from tagwright.training.recipes.data.conventions import FURTHER_TYPES
 from tagwright.training.recipes.data.labelled import Sampler
 from tagwright.training.recipes.data.variations import Variety, varied
@@ -27,6 +28,11 @@ _GOLD_WORDS = {
 # Every pass has all of people's labels, and this share of the teacher's.
 _TAUGHT_SHARES = (0.6, 0.6, 0.6, 0.6, 0.6, 0.5, 0.4, 0.3)
 _VARIETY = Variety(renamed=0.15, lower_cased=0.06, commands=0.1, lone_names=0.02)
+# Those passes favour names, and leave parts of speech behind. A second stage gives the treebanks more weight.
+_SECOND_SHARES = (0.1, 0.1, 0.1, 0.1)
+_SECOND_VARIETY = Variety(renamed=0.03, lower_cased=0.03, commands=0.03, lone_names=0.005)
+_SECOND_RATE = 1.5e-3
+_SECOND_ENTITY_WEIGHT = 1.5
 
 
 def _pretrained() -> list[Vectors]:
@@ -46,12 +52,16 @@ def rebuild_bilstm(shop: Workshop) -> None:
     rng = random.Random(SEED)
     taught = model_labelled(shop)
     gold = Sampler(shop.labelled, rng, shop.scale).take(_GOLD_WORDS)
-    epochs = []
-    for share in _TAUGHT_SHARES:
-        examples = [example for _, example in gold] + [example for _, example in taught if rng.random() < share]
-        epochs.append(varied(examples, shop.names, _VARIETY, rng))
+
+    def passes(shares: tuple[float, ...], variety: Variety) -> list[list[Example]]:
+        chosen = [gold + [each for each in taught if rng.random() < share] for share in shares]
+        return [varied([example for _, example in named], shop.names, variety, rng) for named in chosen]
+
     text = [example.words for _, example in gold + taught]
     torch.manual_seed(SEED)
     network = BiLstmNetwork(text, _pretrained(), Teacher(shop).labels, FURTHER_TYPES, NameTable.of(shop.names.codes))
-    trained = fit_bilstm(network, epochs, shop.home_dev(), shop.schedule("bilstm", RATE, BATCH_WORDS))
+    fit_bilstm(network, passes(_TAUGHT_SHARES, _VARIETY), shop.schedule("bilstm", RATE, BATCH_WORDS))
+    schedule = shop.schedule("bilstm-2", _SECOND_RATE, BATCH_WORDS)
+    fit_bilstm(network, passes(_SECOND_SHARES, _SECOND_VARIETY), schedule, _SECOND_ENTITY_WEIGHT)
+    trained = finish_bilstm(network, shop.home_dev())
     shop.ship_english("bilstm", "bilstm", trained, by_corpus(gold), by_corpus(taught))

@@ -16,7 +16,7 @@ Pool = dict[str, list[TaggedSentence]]
 _UNMAPPABLE_TYPES = {"magazine", "conference"}
 _TRAINABLE_CROSSNER = ("crossner-ai", "crossner-literature", "crossner-music")
 _REPORTED_NER = ("uner-en-ewt", "fire-fin", "wnut17", "few-nerd-partial")
-_CALIBRATED_ON = ("uner-en-ewt", "crossner-science", "tweebank-ner")
+_BUSINESS_TYPES = {"Company": "ORG", "Person": "PER", "Location": "LOC", "GeopoliticalEntity": "LOC"}
 HELD_OUT_NER = ("crossner-politics", "crossner-science")
 
 
@@ -53,8 +53,9 @@ class OpenCorpora:
         return {f"{name} dev": self.read(name, "dev", task) for name in names}
 
     def calibration_set(self) -> list[TaggedSentence]:
-        """Dev sentences of web text, Wikipedia and tweets, to which whole entities' confidences are fitted."""
-        return [sentence for name in _CALIBRATED_ON for sentence in self.read(name, "dev", "ner")]
+        """Web text, Wikipedia and business text, to which whole entities' confidences are fitted."""
+        web = self.read("uner-en-ewt", "dev", "ner")
+        return web + self.read("crossner-music", "dev", "ner") + self.read("fire-fin", "train", "ner")[::4]
 
     def unreported(self, sentences: list[TaggedSentence]) -> list[TaggedSentence]:
         """Less the sentences that also stand in a split that scores are reported on."""
@@ -80,11 +81,8 @@ class OpenCorpora:
 
 
 def _with_common_types(sentence: TaggedSentence) -> TaggedSentence:
-    spans = [
-        Span(start, end, COMMON_ENTITY_TYPES[label])
-        for start, end, label in tags_to_spans(sentence.tags)
-        if label in COMMON_ENTITY_TYPES
-    ]
+    types = COMMON_ENTITY_TYPES | _BUSINESS_TYPES
+    spans = [Span(start, end, types[label]) for start, end, label in tags_to_spans(sentence.tags) if label in types]
     return TaggedSentence(sentence.words, spans_to_tags(spans, len(sentence.words)), sentence.document)
 
 
