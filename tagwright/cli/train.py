@@ -84,7 +84,8 @@ def train(
             card = training.train(
                 family, job, out, prepared.corpora, prepared.dev_name, common.command_line(), overwrite
             )
-            lines = _score_lines(card.tasks[task].scores[prepared.dev_name])
+            scores = card.tasks[task].scores.get(prepared.dev_name)
+            lines = _score_lines(scores) if scores else ["none, since every sentence is the same. Pass --dev."]
         job.progress(1, 1)
     basis = "by cross-validation" if prepared.dev_name == CROSS_VALIDATED else f"on {prepared.dev_name}"
     print(f"Scores {basis} ({len(job.dev or job.train):,} sentences):")

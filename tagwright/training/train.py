@@ -162,11 +162,10 @@ def train(
     def score(stage: Path, card: Card) -> None:
         tagger = load(stage)
         if trained.held_out_tags:
-            scores = _scores_with_interval(job.task, job.train, trained.held_out_tags)
-        else:
+            card.tasks[job.task].scores[dev_name] = _scores_with_interval(job.task, job.train, trained.held_out_tags)
+        elif job.dev:
             known = {word for sentence in job.train for word in sentence.words}
-            scores = dev_scores(tagger, job.dev, known, True)
-        card.tasks[job.task].scores[dev_name] = scores
+            card.tasks[job.task].scores[dev_name] = dev_scores(tagger, job.dev, known, True)
         timed = [each.words for each in (job.dev or job.train)[:_SENTENCES_TIMED]]
         card.tasks[job.task].words_per_second = words_per_cpu_second(tagger, timed)
 
@@ -179,8 +178,10 @@ def train(
 def _cross_validated(family: str, job: TrainingJob) -> Trained:
     """The model, with each sentence's tags from one that was trained without it."""
     folds = consecutive_folds(job.train)
-    if len(folds) < 2:
+    if len(job.train) < 2:
         raise TagwrightError("One sentence cannot be both learnt from and scored on. Label more, or pass --dev.")
+    if len(folds) < 2:  # copies of one sentence, which can be learnt but give no fair score
+        return _fit_with_own_dev(family, job)
     if family == FEW_SHOT:
         return fit(family, job)
     tags: dict[int, list[str]] = {}

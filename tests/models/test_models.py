@@ -125,7 +125,7 @@ def test_an_unseen_script_is_marked_and_a_foreign_name_is_not(load):
 def test_a_notebook_shows_text_as_text(load):
     page = load("crf", "ner").tag("<script>x</script> met Anna Berg.")._repr_html_()
     assert "<script" not in page
-    assert ">Anna Berg <sub" in page
+    assert ">Anna Berg <small>PER" in page
 
 
 @pytest.mark.parametrize("model", ["crf", "bilstm", "mini"])

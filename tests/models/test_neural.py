@@ -158,9 +158,9 @@ def test_windows_score_every_word_once_at_its_first_piece(sentences):
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [
-        (["I-X", "O"], ["B-X", "I-X", "I-X"]),
-        (["I-X", "B-X", "O"], ["B-X", "I-X", "I-X"]),
-        (["S-X", "E-X", "B-X", "O"], ["B-X"] * 3),
+        (["I-GENE", "O"], ["B-GENE", "I-GENE", "I-GENE"]),
+        (["I-GENE", "B-GENE", "O"], ["B-GENE", "I-GENE", "I-GENE"]),
+        (["S-GENE", "E-GENE", "B-GENE", "O"], ["B-GENE"] * 3),
     ],
 )
 def test_other_entity_schemes_come_out_as_iob2(tiny_model, labels, expected):

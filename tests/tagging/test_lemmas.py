@@ -26,11 +26,11 @@ def test_words_get_their_dictionary_form(tag):
 @pytest.mark.parametrize("task", ["upos", "xpos", "ner"])
 def test_lemmas_are_the_same_whatever_the_task(task):
     tagger = tagwright.load("crf", task)
-    sentences = [["I", "saw", "her", "and", "her", "saws", "."], [], ["Batteries", "died", "."]]
+    sentences = [["I", "saw", "her", "and", "her", "saws", "."], [], ["The", "batteries", "died", "."]]
     assert lemmatize(tagger.card, task, sentences, tagger.tag_words(sentences)) == [
         ["I", "see", "she", "and", "her", "saw", "."],
         [],
-        ["battery", "die", "."],
+        ["the", "battery", "die", "."],
     ]
 
 

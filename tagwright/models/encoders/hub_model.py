@@ -41,7 +41,7 @@ def task_of(name: str, labels: list[str], asked: str | None) -> str:
         if asked:
             return asked
         raise TagwrightError(
-            f"{name} has labels such as {labels[-1]}, which may be parts of speech or entities. "
+            f"{name} has labels such as {max(labels, key=len)}, which may be parts of speech or entities. "
             "Ask for the task upos, xpos or ner."
         )
     if 2 * sum(map(bool, map(LOOSE_ENTITY_TAG.fullmatch, labels))) > len(labels) or "O" in labels:
