@@ -37,7 +37,8 @@ class EncoderNetwork(nn.Module):
     def __init__(self, encoder: PreTrainedModel, cutter: PieceCutter, heads: list[Head], rank: int) -> None:
         super().__init__()
         config = LoraConfig(r=rank, lora_alpha=_LORA_SCALE * rank, target_modules="all-linear")
-        self.encoder = inject_adapter_in_model(config, encoder).eval()  # short runs do better without dropout
+        self.encoder: Any = inject_adapter_in_model(config, encoder)
+        self.encoder.eval()  # short runs do better without dropout
         self.heads = nn.ModuleDict({f"{head.task}_{head.kind}": head for head in heads})
         self.tagging_heads = heads
         self._cutter = cutter
