@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tagwright.evals.benchmarks.common import ONE_THREAD, TAGWRIGHT, mixed_text
+from tagwright.evals.benchmarks.support.common import ONE_THREAD, TAGWRIGHT, mixed_text
 
 # A small parent of its own, since a child's peak starts from that of the process which spawns it.
 _PEAK = (

@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 from mcp import Client, StdioServerParameters
 
-from tagwright.evals.benchmarks.common import TAGWRIGHT, mixed_text
+from tagwright.evals.benchmarks.support.common import TAGWRIGHT, mixed_text
 from tagwright.tools.compiling import compile_all
 
 _EMPTY = (

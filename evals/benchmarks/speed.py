@@ -14,9 +14,9 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from tagwright.evals.benchmarks import contender
-from tagwright.evals.benchmarks.common import TAGWRIGHT, mixed_text, on_one_core
-from tagwright.evals.benchmarks.speed_peers import train_crfsuite, train_rustling
+from tagwright.evals.benchmarks.support import contender
+from tagwright.evals.benchmarks.support.common import TAGWRIGHT, mixed_text, on_one_core
+from tagwright.evals.benchmarks.support.speed_peers import train_crfsuite, train_rustling
 from tagwright.evals.report.charts import Point, scatter
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus.sources import locate

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from tagwright.decoding.background import COMPILER
-from tagwright.evals.benchmarks import contender
+from tagwright.evals.benchmarks.support import contender
 from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sources import locate
 from tagwright.models.classical.lexicon import Lexicon
