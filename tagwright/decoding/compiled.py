@@ -117,9 +117,23 @@ def add_row(target: Array, target_row: int, source: Array, source_row: int) -> N
         lane += LANES
 
 
+@inlined
+def add_rows(target: Array, column: int, source: Array, rows: Array) -> None:
+    """Adds `source[rows]` to the first rows of `target`, from `column` on."""
+    for lane in range(0, source.shape[1], LANES):
+        for at in range(len(rows)):
+            source_at = np.int64(rows[at]) * source.shape[1] + lane
+            _add_vector(target, at * target.shape[1] + column + lane, source, source_at)
+
+
+def _add_rows_in_python(target: Array, column: int, source: Array, rows: Array) -> None:
+    target[: len(rows), column : column + source.shape[1]] += source[rows]
+
+
 def _add_row_in_python(target: Array, target_row: int, source: Array, source_row: int) -> None:
     target[target_row] += source[source_row]
 
 
 PYTHON_FORMS[add_row] = _add_row_in_python
+PYTHON_FORMS[add_rows] = _add_rows_in_python
 PYTHON_FORMS[prefetch] = lambda array, at: None

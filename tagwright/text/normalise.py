@@ -20,10 +20,10 @@ def normalise(word: str) -> str:
         word = _LINE_END_HYPHEN.sub("", word)
     if "&" in word and ";" in word:
         word = html.unescape(word) or word
-    return _folded(word)
+    return folded(word)
 
 
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
     """`word` with straight quotes, compatibility forms folded and invisible characters removed."""
     if word.isascii():
         return word
@@ -36,7 +36,7 @@ def readable(words: list[str]) -> list[str]:
     """A sentence folded, and lower-cased if it is all capitals, where case tells nothing."""
     joined = "".join(words)
     if not joined.isascii():
-        words = [word if word.isascii() else _folded(word) for word in words]
+        words = [word if word.isascii() else folded(word) for word in words]
     if joined.isupper() and sum(len(word) > 1 and word.isalpha() for word in words) >= _SHOUTED_WORDS:
         return [word.lower() for word in words]
     return words

@@ -13,7 +13,7 @@ from tagwright.decoding.background import COMPILER
 from tagwright.decoding.deferred import Deferral
 from tagwright.decoding.threads import one_blas_thread
 from tagwright.models.bilstm import scorer
-from tagwright.models.classical import features
+from tagwright.models.classical import attributes, features, weights, word_cache
 from tagwright.search import find_phrases, patterns
 from tagwright.text import sentences, words
 
@@ -23,7 +23,7 @@ TEXT = (
 )
 LOOPS = [
     (module, name)
-    for module in (hashing, lattice, features, words, sentences, patterns, scorer)
+    for module in (hashing, lattice, attributes, features, weights, word_cache, words, sentences, patterns, scorer)
     for name, value in vars(module).items()
     if isinstance(getattr(value, "_compile_for_args", None), Deferral)
     and value.__module__ == module.__name__

@@ -1,6 +1,8 @@
 """How often each word had each tag, and the baseline that picks the most frequent."""
 
 import zlib
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -31,9 +33,10 @@ class WordCounts:
     def row(self, word: str) -> int:
         return self._rows.get(word_hash(word) if self.words is None else word, -1)
 
-    def of(self, word: str) -> Array:
-        counts: Array = self.table[self.row(word)]
-        return counts
+    def of(self, words: list[str]) -> Array:
+        """(words, labels)."""
+        keys: Iterable[Any] = map(word_hash, words) if self.words is None else words
+        return self.table.take(np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int64, len(words)), 0)
 
 
 class Baseline:

@@ -1,6 +1,7 @@
 """A word's features in plain words, for explanations."""
 
-from tagwright.models.classical.features import CASING, CASINGS, Encoded, FeatureSet, parse_template, shape_of
+from tagwright.models.classical.attributes import shape_of
+from tagwright.models.classical.features import CASING, CASINGS, Encoded, FeatureSet, parse_template
 from tagwright.text.normalise import readable
 
 _PLACES = {-2: "the word two before", -1: "the previous word", 1: "the next word", 2: "the word two after"}
@@ -16,7 +17,7 @@ def feature_names(features: FeatureSet, batch: Encoded, words: list[str], word: 
             return f"is in a sentence that {CASINGS[batch.casings[0]]}"
         if not 0 <= at < len(words):
             return "is outside the sentence"
-        value = int(batch.attributes[features.attributes.index(name), batch.types[at]])
+        value = int(batch.attributes[batch.types[at], features.attributes.names.index(name)])
         if name.startswith("class:"):
             return features.lexicon.describe(name.removeprefix("class:"), value)
         if name.startswith("prefix"):

@@ -1,7 +1,6 @@
 """A bigram hidden Markov model, with a suffix and capitalisation model for unknown words."""
 
-from bisect import bisect_left
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,11 @@ import numpy as np
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.models.classical.counts import WordCounts
+from tagwright.models.classical.word_cache import Tables, WordCache
 from tagwright.models.folder import Tensors, unpack_words
 from tagwright.models.scorer import Term, chain_for, changed_steps
 from tagwright.text.normalise import readable
 
-_CACHED_WORDS = 30_000
 DEFAULT_SETTINGS = {
     "rare_below": 10,  # uses; only rare words tell what unknown ones are like
     "longest_suffix": 5,
@@ -25,11 +24,46 @@ DEFAULT_SETTINGS = {
 
 def backwards(word: str) -> str:
     """The word's kind, then its letters from the end, so that words that end alike sort together."""
-    if any(character.isdigit() for character in word):
-        kind = "9" if not any(character.isalpha() for character in word) else "m"
+    only_letters = word.isalpha()
+    if not only_letters and any(map(str.isdigit, word)):
+        kind = "m" if any(map(str.isalpha, word)) else "9"
     else:
-        kind = "C" if word.isupper() else "c" if word[:1].isupper() else "a" if word.isalpha() else "p"
+        kind = "C" if word.isupper() else "c" if word[:1].isupper() else "a" if only_letters else "p"
     return kind + word[::-1].lower()
+
+
+class _EndingModel:
+    """P(tag | kind of word and ending), for every ending of a rare word. Each longer ending refines the shorter."""
+
+    def __init__(self, endings: list[str], shares: Array, prior: Array, settings: dict[str, Any]) -> None:
+        """`endings` are those of the rare words, sorted, and `shares` (rare words, labels) is each one's vote."""
+        self._longest = settings["longest_suffix"] + 1
+        weight = settings["suffix_smoothing"]
+        self._rows = {"": 0}
+        beliefs = prior[None].astype(np.float64)  # (rows, labels)
+        for length in range(1, self._longest + 1):
+            voters = [number for number, ending in enumerate(endings) if len(ending) >= length]
+            if not voters:
+                break
+            heads = [endings[number][:length] for number in voters]
+            distinct = {head: number for number, head in enumerate(dict.fromkeys(heads))}
+            starts = np.flatnonzero(np.diff([distinct[head] for head in heads], prepend=-1))
+            votes = np.add.reduceat(shares[voters], starts, dtype=np.float64)
+            totals = np.diff(starts, append=len(heads))[:, None]
+            shorter = beliefs[[self._rows[head[:-1]] for head in distinct]]
+            self._rows |= {head: len(beliefs) + number for head, number in distinct.items()}
+            beliefs = np.vstack([beliefs, (votes + weight * shorter) / (totals + weight)])
+        self._beliefs = beliefs.astype(np.float32)
+
+    def of(self, words: list[str]) -> Array:
+        """(words, labels)."""
+        rows = []
+        for word in words:
+            ending = backwards(word)[: self._longest]
+            while ending not in self._rows:
+                ending = ending[:-1]
+            rows.append(self._rows[ending])
+        return self._beliefs.take(rows, 0)
 
 
 class Hmm:
@@ -47,47 +81,47 @@ class Hmm:
         else:
             is_rare = (table.sum(1) < settings["rare_below"]).tolist()
             rare = sorted((backwards(word), row) for row, word in enumerate(self._counts.words) if is_rare[row])
-        self._endings = [ending for ending, _ in rare]
-        # (rare words + 1, labels): running totals in which each word has one vote
-        shares = table[[row for _, row in rare]]
-        self._running = np.vstack([table[-1], np.cumsum(shares / shares.sum(1, keepdims=True), 0, np.float64)])
-        self._emissions = lru_cache(_CACHED_WORDS)(self._log_emissions)
-
-    def _by_suffix(self, word: str) -> Array:
-        """P(tag | kind of word and ending): each longer ending refines the shorter."""
-        belief = self._tag_counts / self._tag_counts.sum()
-        weight = self._settings["suffix_smoothing"]
-        key = backwards(word)
-        for length in range(1, min(len(key), self._settings["longest_suffix"] + 1) + 1):
-            first, stop = (bisect_left(self._endings, key[:length] + edge) for edge in ("", "\U0010ffff"))
-            if first == stop:
-                break
-            belief = (self._running[stop] - self._running[first] + weight * belief) / (stop - first + weight)
-        return np.asarray(belief)
-
-    def _log_emissions(self, word: str, opens: bool) -> Array:
-        """(labels,): log P(word | tag), by Bayes' rule from a smoothed P(tag | word)."""
-        own = self._counts.of(word)
-        others = sum((self._counts.of(form) for form in {word.lower(), word.capitalize()} - {word}), 0 * own)
-        belief = self._by_suffix(word)
-        if opens:  # where a capital says little
-            own = own + others
-            belief = (belief + self._by_suffix(word.lower())) / 2
-        elif others.any():
-            weight = self._settings["case_smoothing"]
-            belief = (others / others.sum() + weight * belief) / (1 + weight)
-        joint = own + self._settings["word_smoothing"] * belief
-        return np.asarray(np.log(joint / (self._tag_counts + joint)), np.float32)
+        uses = table[[row for _, row in rare]]
+        prior = self._tag_counts / self._tag_counts.sum()
+        self._endings = _EndingModel([ending for ending, _ in rare], uses / uses.sum(1, keepdims=True), prior, settings)
+        self._inside_words = WordCache(self._inside, partial(self._inside, []))
+        self._opening_words = WordCache(self._opening, partial(self._opening, []))
 
     def score(self, sentences: list[list[str]]) -> Lattice:
-        rows = [
-            # Only the end of a very long word matters, and the cache must not hold the rest.
-            self._emissions(word if len(word) <= 64 else word[0] + word[-63:], place == 0)
-            for words in sentences
-            for place, word in enumerate(readable(words))
-        ]
-        emissions = np.array(rows, np.float32).reshape(-1, len(self.labels))
-        return Lattice(emissions, edges_of(sentences), self._chain)
+        edges = edges_of(sentences)
+        rows, (inside,) = self._inside_words.look_up(sentences)
+        emissions = inside.take(rows, 0)
+        rows, (opening,) = self._opening_words.look_up([readable(words)[:1] for words in sentences])
+        emissions[edges[:-1][np.diff(edges) > 0]] = opening.take(rows, 0)
+        return Lattice(emissions, edges, self._chain)
+
+    def _inside(self, words: list[str]) -> Tables:
+        """(words, labels): the emissions of words that do not open a sentence."""
+        beliefs = self._endings.of(words)
+        others = self._in_other_cases(words)
+        totals = others.sum(1, keepdims=True)
+        weight = self._settings["case_smoothing"]
+        with_others = (others / np.maximum(totals, 1) + weight * beliefs) / (1 + weight)
+        return self._log_emissions(self._counts.of(words), np.where(totals > 0, with_others, beliefs))
+
+    def _opening(self, words: list[str]) -> Tables:
+        """As `_inside`, at the start of a sentence, where a capital says little."""
+        beliefs = (self._endings.of(words) + self._endings.of([word.lower() for word in words])) / 2
+        return self._log_emissions(self._counts.of(words) + self._in_other_cases(words), beliefs)
+
+    def _in_other_cases(self, words: list[str]) -> Array:
+        """(words, labels): the counts of each word's lower-case and capitalised forms, where those differ from it."""
+        counts = np.zeros((len(words), len(self.labels)), np.float32)
+        for change in (str.lower, str.capitalize):
+            forms = list(map(change, words))
+            changed = np.flatnonzero(list(map(str.__ne__, forms, words)))
+            counts[changed] += self._counts.of([forms[number] for number in changed.tolist()])
+        return counts
+
+    def _log_emissions(self, counts: Array, beliefs: Array) -> Tables:
+        """log P(word | tag), by Bayes' rule from a smoothed P(tag | word)."""
+        joint = counts + self._settings["word_smoothing"] * beliefs
+        return (np.asarray(np.log(joint / (self._tag_counts + joint)), np.float32),)
 
     def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
         emissions = self.score([words]).emissions
@@ -100,7 +134,7 @@ class Hmm:
         for word in np.flatnonzero(chosen != rival):
             ours, theirs = chosen[word], rival[word]
             about = f'P("{words[word]}" | {self.labels[ours]}) against P("{words[word]}" | {self.labels[theirs]})'
-            if not self._counts.of(forms[word]).any():
+            if not self._counts.of([forms[word]]).any():
                 about += ", judged by the ending and case of this unknown word"
             terms.append(Term(about, float(emissions[word, ours]), float(emissions[word, theirs])))
         return terms

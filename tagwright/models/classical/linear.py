@@ -4,31 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, lane_rows
-from tagwright.decoding.hashing import find_all, table_of
+from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice
 from tagwright.decoding.threads import one_blas_thread
 from tagwright.models.classical.feature_names import feature_names
 from tagwright.models.classical.features import FeatureSet
 from tagwright.models.classical.lexicon import Lexicon
+from tagwright.models.classical.weights import FeatureWeights
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import Term, chain_for, changed_steps
-
-
-def pack_weights(keys: Array, weights: Array) -> Tensors:
-    """Sparse and in 8 bits. `weights` is (features, labels)."""
-    step = max(float(np.abs(weights).max(initial=0)), 1e-6) / 127
-    values = np.rint(weights / step).astype(np.int8)
-    used = values.any(1)
-    values = values[used]
-    index_type = np.min_scalar_type(weights.shape[1])
-    return {
-        "keys": keys[used],
-        "counts": np.count_nonzero(values, 1).astype(index_type),
-        "columns": np.nonzero(values)[1].astype(index_type),
-        "values": values[values != 0],
-        "step": np.array([step], np.float32),
-    }
 
 
 class Crf:
@@ -38,16 +22,10 @@ class Crf:
         self.labels = labels
         self.chain = chain_for(task, labels, tensors["chain"])
         self.features = FeatureSet(settings["templates"], Lexicon.from_tensors(tensors))
-        self._table = table_of(tensors["keys"]).copy()  # numpy asks for huge pages, which suit scattered reads
-        self._weights = lane_rows(len(tensors["keys"]) + 1, len(labels), np.int8)  # row 0 is for unknown features
-        self._step = float(tensors["step"][0])
-        rows = np.repeat(np.arange(1, len(self._weights)), tensors["counts"])
-        self._weights[rows, tensors["columns"]] = tensors["values"]
+        self._weights = FeatureWeights(self.features, tensors, len(labels))
 
     def score(self, sentences: list[list[str]]) -> Lattice:
-        batch = self.features.encode(sentences)
-        emissions = self.features.scores(batch, self._table, self._weights, self._step, len(self.labels))
-        return Lattice(emissions, batch.edges, self.chain)
+        return Lattice(*self._weights.sums(sentences), self.chain)
 
     def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
         batch = self.features.encode([words])
@@ -57,7 +35,7 @@ class Crf:
             for about, ours, theirs in changed_steps(words, self.labels, chosen, rival)
         ]
         for word in np.flatnonzero(chosen != rival).tolist():
-            weights = self._weights[find_all(self._table, keys[word]) + 1] * self._step  # (templates, labels)
+            weights = self._weights.of(keys[word])  # (templates, labels)
             terms += [
                 Term(name, float(row[chosen[word]]), float(row[rival[word]]))
                 for name, row in zip(feature_names(self.features, batch, words, word), weights, strict=True)

@@ -9,7 +9,8 @@ from tagwright.decoding.hashing import find_all, table_of
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.models.classical.features import FeatureSet, parse_template
 from tagwright.models.classical.lexicon import USUAL_TAGS, Lexicon
-from tagwright.models.classical.linear import Crf, Memm, pack_weights
+from tagwright.models.classical.linear import Crf, Memm
+from tagwright.models.classical.weights import pack_weights
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import chain_for
 from tagwright.training.classical.likelihood import summed_weights, train_epoch

@@ -1,0 +1,143 @@
+"""What features can say of one word, such as its ending, its shape or its class, each as a number."""
+
+import re
+
+import numpy as np
+
+from tagwright.decoding.compiled import Array, compiled_later, inlined
+from tagwright.decoding.hashing import SEED, code_points, find, mix, mix_all, short_key, table_of
+from tagwright.models.classical.lexicon import Lexicon
+
+_WORD, _LOWER, _SHAPE, _CAPITAL, _PREFIX, _SUFFIX, _CLASS, _BIAS = range(8)
+_KINDS = {"word": _WORD, "lower": _LOWER, "shape": _SHAPE, "capital": _CAPITAL, "bias": _BIAS}
+# The values of the attribute `capital`.
+NO_LETTER, SMALL, CAPITALISED = range(3)
+_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK, _ASTRAL_MARK = map(ord, "Xxd☺")
+_PLANE = 0x10000
+
+
+def _character_tables() -> tuple[Array, Array]:
+    codes = np.arange(_PLANE, dtype=np.uint32)
+    characters = codes.view("U1")
+    upper = np.strings.isupper(characters)
+    lower = codes.copy()
+    lower[upper] = [ord(character.lower()[0]) for character in characters[upper]]
+    kinds = [upper, np.strings.isalpha(characters), np.strings.isdigit(characters)]
+    return lower, np.select(kinds, [_UPPER_MARK, _LOWER_MARK, _DIGIT_MARK], codes.astype(int)).astype(np.uint32)
+
+
+_LOWERED, _MARKS = _character_tables()
+
+
+def shape_of(word: str) -> str:
+    """The `shape` attribute as text: "McCoy-42" is "XxXxx-dd". A run of one mark counts twice at most."""
+    marks = "".join(chr(_MARKS[ord(each)] if ord(each) < _PLANE else _ASTRAL_MARK) for each in word)
+    return re.sub(r"(.)\1{2,}", r"\1\1", marks, flags=re.DOTALL)
+
+
+class Attributes:
+    def __init__(self, names: list[str], lexicon: Lexicon) -> None:
+        self.names = names
+        self._specs = np.array([_spec(name, lexicon) for name in names], np.int64)
+        # (words + 1, columns); the last row is for a word that is not in the lexicon
+        self._classes = np.zeros((len(lexicon.words) + 1, len(lexicon.columns)), np.uint16)
+        for column, numbers in enumerate(lexicon.columns.values()):
+            self._classes[:-1, column] = numbers
+        self._known = table_of(_word_keys(*code_points(lexicon.words), _LOWERED))
+
+    def of(self, words: list[str]) -> Array:
+        """(words, attributes)."""
+        characters, edges = code_points(words)
+        return _attributes(edges, characters, self._specs, _LOWERED, _MARKS, self._known, self._classes)
+
+    def outside(self) -> Array:
+        """(2, attributes): those of a place before a sentence, and of one after it."""
+        values = mix_all(np.full(2, SEED), np.array([_PLANE * 32, _PLANE * 33]))
+        return np.repeat(values[:, None], len(self.names), 1)
+
+
+def _spec(name: str, lexicon: Lexicon) -> tuple[int, int]:
+    if affix := re.fullmatch(r"(prefix|suffix)([1-9])", name):
+        return _PREFIX if affix[1] == "prefix" else _SUFFIX, int(affix[2])
+    if name.startswith("class:"):
+        return _CLASS, list(lexicon.columns).index(name.removeprefix("class:"))
+    return _KINDS[name], 0
+
+
+@inlined
+def _lowered_hash(characters: Array, first: int, stop: int, lowered: Array) -> np.uint64:
+    state = SEED
+    for index in range(first, stop):
+        code = characters[index]
+        state = mix(state, lowered[code] if code < _PLANE else code)
+    return state
+
+
+@inlined
+def _exact_hash(characters: Array, first: int, stop: int) -> np.uint64:
+    state = SEED
+    for index in range(first, stop):
+        state = mix(state, characters[index])
+    return state
+
+
+@inlined
+def _shape_hash(characters: Array, first: int, stop: int, marks: Array) -> np.uint64:
+    state, previous, run = SEED, -1, 0
+    for index in range(first, stop):
+        mark = int(marks[characters[index]]) if characters[index] < _PLANE else _ASTRAL_MARK
+        run = run + 1 if mark == previous else 1
+        previous = mark
+        if run <= 2:
+            state = mix(state, mark)
+    return state
+
+
+def _word_keys_in_numpy(characters: Array, edges: Array, lowered: Array) -> Array:
+    codes = np.where(characters < _PLANE, lowered[characters % _PLANE], characters)
+    lengths = np.diff(edges)
+    states = np.full(len(lengths), SEED)
+    words = np.arange(len(lengths))
+    for place in range(lengths.max(initial=0)):
+        words = words[lengths[words] > place]
+        states[words] = mix_all(states[words], codes[edges[words] + place])
+    return states.astype(np.uint32)
+
+
+@compiled_later(microseconds=0.03, stand_in=_word_keys_in_numpy)
+def _word_keys(characters: Array, edges: Array, lowered: Array) -> Array:
+    keys = np.empty(len(edges) - 1, np.uint32)
+    for word in range(len(keys)):
+        keys[word] = short_key(_lowered_hash(characters, edges[word], edges[word + 1], lowered))
+    return keys
+
+
+@compiled_later(microseconds=60)
+def _attributes(
+    edges: Array, characters: Array, specs: Array, lowered: Array, marks: Array, known: Array, classes: Array
+) -> Array:
+    values = np.empty((len(edges) - 1, len(specs)), np.uint64)
+    for row in range(len(values)):
+        first, stop = edges[row], edges[row + 1]
+        lower = _lowered_hash(characters, first, stop, lowered)
+        entry = find(known, short_key(lower))
+        for column in range(len(specs)):
+            kind, size = specs[column, 0], specs[column, 1]
+            value = np.uint64(0)
+            if kind == _CLASS:
+                value = np.uint64(classes[entry, size])
+            elif kind == _SUFFIX:
+                value = _lowered_hash(characters, max(first, stop - size), stop, lowered)
+            elif kind == _PREFIX:
+                value = _lowered_hash(characters, first, min(stop, first + size), lowered)
+            elif kind == _LOWER:
+                value = lower
+            elif kind == _WORD:
+                value = _exact_hash(characters, first, stop)
+            elif kind == _SHAPE:
+                value = _shape_hash(characters, first, stop, marks)
+            elif kind == _CAPITAL and first < stop and characters[first] < _PLANE:
+                mark = marks[characters[first]]
+                value = np.uint64(CAPITALISED if mark == _UPPER_MARK else SMALL if mark == _LOWER_MARK else NO_LETTER)
+            values[row, column] = value
+    return values
