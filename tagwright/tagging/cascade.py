@@ -54,7 +54,7 @@ class Cascade(Tagger):
 
     def decider(self, words: Sequence[str]) -> Tagger:
         (doubt,) = doubts(self.light, self.second, [words])[1]
-        return self.heavy if doubt > self.threshold else self.light
+        return self.heavy if doubt > self.threshold else self.light.decider(words)
 
     def trained_on(self, sentences: list[list[str]]) -> Array | None:
         light, heavy = self.light.trained_on(sentences), self.heavy.trained_on(sentences)

@@ -54,7 +54,8 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
         raise TagwrightError(language_advice(tagger.name, sentence.other_language, tagger.task))
 
     words = sentence.plain_words or sentence.words
-    tagger = tagger.tagger_for(sentence).decider(words)
+    asked = tagger.tagger_for(sentence)
+    tagger = asked.decider(words)
     lattice = tagger.lattice(words)
     best = lattice.best_path()
     rival = _best_rival(lattice, index, best[index])
@@ -82,8 +83,14 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
         terms=sorted(terms, key=lambda term: -abs(term.chosen - term.rival)),
         log_probabilities=isinstance(scorer, Explainable) and scorer.log_probabilities,
         evidence=sorted(evidence, key=lambda each: -each.effect),
-        note=None if isinstance(scorer, Explainable) else _evidence_note(tagger.name),
+        note=_screen_note(asked, tagger) if isinstance(scorer, Explainable) else _evidence_note(tagger.name),
     )
+
+
+def _screen_note(asked: Tagger, decider: Tagger) -> str | None:
+    if decider is asked:
+        return None
+    return f"{asked.name} leaves a sentence to {decider.name} when that is sure that it holds no name, as here."
 
 
 def _evidence_note(model: str) -> str:

@@ -65,7 +65,12 @@ def load(
             for part in ("light", "second", "heavy")
         )
         return Cascade(name, card, light, second, heavy, card.settings["thresholds"][task])
-    return Tagger(name, task, card, load_scorer(folder, card, task, encoder), folder, width)
+    tagger = Tagger(name, task, card, load_scorer(folder, card, task, encoder), folder, width)
+    if most_doubt := card.settings.get("screen", {}).get(task):
+        from tagwright.tagging.screen import Screened
+
+        return Screened(tagger, load("crf", task, card.language), most_doubt, width)
+    return tagger
 
 
 def _own_task(model: str | Path, card: "Card", task: str | None) -> str:

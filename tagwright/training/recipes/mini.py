@@ -32,6 +32,8 @@ class Stage:
 
 _LIGHT_VARIETY = Variety(renamed=0.1, lower_cased=0.1, commands=0.12, lone_names=0.015)
 _CROSSNER_WORDS = {"crossner-ai": 6000, "crossner-literature": 12_000, "crossner-music": 12_000}
+# See `tagging.screen`. Past this, names begin to be lost on tweets.
+_MOST_DOUBT_SCREENED = 0.1
 # The noisier corpora come only first. Their conventions differ from ours, and late training is what lasts.
 STAGES = (
     Stage(
@@ -89,7 +91,9 @@ def rebuild_mini(shop: Workshop) -> None:
     for number, stage in enumerate(STAGES, 1):
         first, stop = (round(share * len(taught)) for share in stage.taught)
         gold += run_stage(shop, network, number, taught[:first], taught[first:stop])
-    shop.ship_english("mini", "mini", export_mini(network, shop.home_dev()), by_corpus(gold), by_corpus(taught))
+    trained = export_mini(network, shop.home_dev())
+    trained.settings["screen"] = {"ner": _MOST_DOUBT_SCREENED}
+    shop.ship_english("mini", "mini", trained, by_corpus(gold), by_corpus(taught))
 
 
 def run_stage(shop: Workshop, network: MiniNetwork, number: int, earlier: list[Named], new: list[Named]) -> list[Named]:
