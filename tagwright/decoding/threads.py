@@ -1,5 +1,6 @@
-"""Keeping numpy's matrix products on the calling thread."""
+"""How many threads the work gets."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +10,14 @@ from typing import Any
 _LOCK = threading.Lock()
 _LIMIT = ExitStack()
 _users = 0
+
+
+def usable_cores() -> int:
+    """OMP_NUM_THREADS, or else those that this process may run on. 0 where the system does not say."""
+    stated = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+    if stated.isdecimal():
+        return int(stated)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
 
 
 @contextmanager

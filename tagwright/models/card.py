@@ -45,6 +45,8 @@ class Card(BaseModel):
     format_version: int = FORMAT_VERSION
     family: str
     language: str
+    languages: dict[str, list[str]] = {}
+    """For a model of many languages: each that it reads, with the splits that measured it. None did if it is empty."""
     tasks: dict[str, TaskCard] = Field(min_length=1)
     scripts: list[str] = []
     """The scripts of the training text. Empty where they are not known."""
@@ -55,6 +57,19 @@ class Card(BaseModel):
     """The family's own: feature templates, or the base encoder and its revision."""
     checksums: dict[str, str] = {}
     """The SHA-256 of each other file in the folder."""
+
+    def reads(self, lang: str) -> bool:
+        return lang == self.language or lang in self.languages
+
+    def in_language(self, lang: str) -> "Card":
+        """The card of a model of many languages as it holds for one of them, with only that one's scores."""
+        if lang not in self.languages:
+            return self
+        tasks = {}
+        for task, about in self.tasks.items():
+            scores = {split: about.scores[split] for split in self.languages[lang] if split in about.scores}
+            tasks[task] = about.model_copy(update={"scores": scores})
+        return self.model_copy(update={"language": lang, "tasks": tasks})
 
     def write(self, folder: Path) -> None:
         (folder / CARD_FILE).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")

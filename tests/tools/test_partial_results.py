@@ -126,3 +126,14 @@ def test_time_left_follows_the_recent_pace(monkeypatch):
         monkeypatch.setattr(pace.time, "monotonic", lambda second=second: second)
         timer.record(done)
     assert timer.describe(520, 1000) == "about 52% done, about 8 min left"
+
+
+def test_several_threads_share_a_step_and_give_the_same_result(root, monkeypatch, sentences_tagged):
+    monkeypatch.setattr(tagged, "_FEWEST_WORDS_FOR_A_THREAD", 100)
+    results, steps = [], []
+    for cores in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        results.append(call(Workspace([root]), "find_entities", model="bilstm", counts=True))
+        steps.append(len(sentences_tagged))
+    assert results[0] == results[1]
+    assert steps[1] - steps[0] > 2 * steps[0]

@@ -1,14 +1,18 @@
 """Tagged text held compactly, so that pages and searches of a large file need no second pass."""
 
+import os
 import threading
 import time
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby
 from typing import Any, TypeVar
 
+from tagwright.decoding.threads import usable_cores
 from tagwright.document import Document, Sentence
 from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
@@ -26,6 +30,7 @@ _Derived = TypeVar("_Derived")
 _STEP_CHARACTERS = 50_000
 # Reading is most often quick. Done first, it gives the text's true size, and finds a bad file before any tagging.
 _READ_AHEAD_SECONDS = 3
+_FEWEST_WORDS_FOR_A_THREAD = 2000
 _BYTES_PER_WORD = 14
 _BYTES_PER_PASSAGE = 300
 
@@ -119,7 +124,7 @@ class TaggedText:
         self.is_finished = True
 
     def _tag_batch(self, batch: list[Passage]) -> Iterator[None]:
-        tagger, extras = self.tagger, self._extras
+        tagger = self.tagger
         numbers = {label: number for number, label in enumerate(self._labels)}
         split = tagger.segment([passage.text for passage in batch])
         owned = [(owner, each) for owner, sentences in enumerate(split, len(self.passages)) for each in sentences]
@@ -129,10 +134,20 @@ class TaggedText:
         if not owned:
             yield
         for part in batched(owned, lambda pair: len(pair[1].words), FAMILIES[tagger.card.family].step_words):
-            tagger.annotate([sentence for _, sentence in part], extras.confidence, labels=extras.types or None)
+            self._annotate([sentence for _, sentence in part])
             for owner, sentence in part:
                 self._store(owner, sentence, numbers)
             yield
+
+    def _annotate(self, sentences: list[Sentence]) -> None:
+        annotate = partial(self.tagger.annotate, confidence=self._extras.confidence, labels=self._extras.types or None)
+        worthwhile = sum(len(sentence.words) for sentence in sentences) // _FEWEST_WORDS_FOR_A_THREAD
+        threads = min(FAMILIES[self.tagger.card.family].most_threads, usable_cores() or os.cpu_count() or 1, worthwhile)
+        if threads < 2:
+            annotate(sentences)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(annotate, [sentences[first::threads] for first in range(threads)]))
 
     def _store(self, owner: int, sentence: Sentence, numbers: dict[str, int]) -> None:
         if sentence.unknown_script:

@@ -1,5 +1,6 @@
 """What a model works out for each distinct word, kept from one batch to the next."""
 
+import secrets
 import threading
 from collections.abc import Callable
 from itertools import compress, count
@@ -7,7 +8,7 @@ from itertools import compress, count
 import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled_later
-from tagwright.decoding.hashing import SEED, mix, short_key
+from tagwright.decoding.hashing import mix, short_key
 from tagwright.text.normalise import folded, readable
 
 # Each has a row for each word.
@@ -22,6 +23,8 @@ class WordNumbers:
     def __init__(self, first: int, room: int) -> None:
         self._first = first
         self._used = 0
+        # A secret, so that nobody can write a word that takes the place of another in other people's text.
+        self._seed = np.uint64(secrets.randbits(64))
         self._hashes = np.empty(room, np.uint64)
         self._slots = np.zeros(2 << room.bit_length(), np.int32)  # a place in the hashes plus one, or 0
 
@@ -30,7 +33,7 @@ class WordNumbers:
 
         Raises OverflowError, and is of no more use, if it has no room for them.
         """
-        numbers, new_text = _numbered(_word_bytes(sentences), self._slots, self._hashes, self._used)
+        numbers, new_text = _numbered(_word_bytes(sentences), self._seed, self._slots, self._hashes, self._used)
         new = str(new_text.data, "utf-8", "surrogatepass").split("\0")[:-1]
         self._used += len(new)
         return numbers + self._first, [word if word.isascii() else folded(word) for word in new]
@@ -102,16 +105,16 @@ def _word_bytes(sentences: list[list[str]]) -> Array:
 
 
 @compiled_later(microseconds=1.5)
-def _numbered(text: Array, slots: Array, hashes: Array, used: int) -> tuple[Array, Array]:
+def _numbered(text: Array, seed: np.uint64, slots: Array, hashes: Array, used: int) -> tuple[Array, Array]:
     """Each word's number, and the text of those that are new."""
     states = np.empty(len(text) + 1, np.uint64)
     edges = np.empty(len(text) + 2, np.int64)
-    state, words, edges[0] = SEED, 0, 0
+    state, words, edges[0] = seed, 0, 0
     for at in range(len(text)):  # with no branch, which would be guessed wrong at each word's end
         states[words] = state
         edges[words + 1] = at + 1
         words += int(text[at] == 0)
-        state = mix(state, text[at]) if text[at] else SEED
+        state = mix(state, text[at]) if text[at] else seed
     numbers = np.empty(words, np.int32)
     new_text = np.empty(len(text), np.uint8)
     mask, size = len(slots) - 1, 0

@@ -19,9 +19,11 @@ from tagwright.models.scorer import TaskColumns
 from tagwright.text.normalise import readable
 
 
-def load_bert(card: Card, task: str, tensors: Tensors, encoder: str | Path | None) -> TaskColumns:
-    engine = bert_engine(card, tensors, encoder)
-    return TaskColumns(lambda sentences: engine.word_outputs(list(map(readable, sentences))), card, task, tensors)
+class Bert(TaskColumns):
+    def __init__(self, card: Card, task: str, tensors: Tensors, encoder: str | Path | None) -> None:
+        engine = bert_engine(card, tensors, encoder)
+        super().__init__(lambda sentences: engine.word_outputs(list(map(readable, sentences))), card, task, tensors)
+        self.piece_starts = engine.cutter.piece_starts
 
 
 def bert_engine(card: Card, tensors: Tensors, encoder: str | Path | None = None, *, heads: bool = True) -> Engine:
@@ -63,7 +65,9 @@ class _MergedEncoder:
         for layer, change in self._adapter():
             weights.tensors[f"{layer}.weight"] += change
         writer = GraphWriter(weights)
-        states = writer.layers(writer.piece_vectors(), pieces["max_length"])[-1]
+        # The table of pieces for a hundred languages would take 770 MB in floats.
+        vectors = writer.piece_vectors(in_8_bits=bool(self.card.languages))
+        states = writer.layers(vectors, pieces["max_length"])[-1]
         weight, bias = self._head()
         model = writer.model([writer.head(states, weight, bias) if self.heads else states])
         return model, tokenizer, {"pieces": pieces, "outputs": len(bias if self.heads else weight)}
@@ -96,7 +100,8 @@ class _MergedEncoder:
         for layer in [key.split("/")[1] for key in self.tensors if key.endswith("/up")]:
             up = self.tensors[f"adapter/{layer}/up"].astype(np.float32)
             down = self.tensors[f"adapter/{layer}/down"].astype(np.float32)
-            yield layer, up @ down
+            steps = self.tensors.get(f"adapter/{layer}/steps", np.float32(1))  # (rank,), if the two are in 8 bits
+            yield layer, (up * steps) @ down
 
     def _head(self) -> tuple[Array, Array]:
         """Weights (width, labels) and biases, with every task's labels in turn."""

@@ -41,12 +41,12 @@ class Engine:
         self.facts = facts
         self._run = run
         self._batch_pieces = batch_pieces
-        self._cutter = PieceCutter(tokenizer, **facts["pieces"])
+        self.cutter = PieceCutter(tokenizer, **facts["pieces"])
 
     def word_outputs(self, sentences: list[list[str]]) -> Array:
         """(words, outputs)."""
         outputs = np.empty((sum(map(len, sentences)), self.facts["outputs"]), np.float32)
-        for batch in self._cutter.batches(sentences, self._batch_pieces):
+        for batch in self.cutter.batches(sentences, self._batch_pieces):
             outputs[batch.words] = self._run(batch.ids, batch.mask)[batch.first_pieces]
         return outputs
 

@@ -68,6 +68,9 @@ class PieceCutter:
         self._closing: list[int] = probe.ids[body[-1] + 1 :]
         self._room = max_length - len(self._opening) - len(self._closing)
 
+    def piece_starts(self, word: str) -> list[int]:
+        return [start for start, _ in self._tokenizer.encode(word, add_special_tokens=False).offsets]
+
     def cut(self, sentences: list[list[str]]) -> list[Window]:
         """Windows that between them score every word exactly once."""
         types = list({word for words in sentences for word in words})
