@@ -9,12 +9,15 @@ from typer import Argument, Option
 
 from tagwright.cli import common
 from tagwright.cli.option_groups import with_option_groups
-from tagwright.errors import check_choice
+from tagwright.errors import TagwrightError, check_choice
 from tagwright.text.normalise import printable
 
 if TYPE_CHECKING:
+    from tagwright.io.corpus import TaggedSentence
     from tagwright.prompts.tagging.labeller import Labeller
     from tagwright.teaching.teach import Taught, TeachingJob
+
+_USUAL_SHOTS = 8
 
 
 @dataclass
@@ -28,12 +31,14 @@ class TeacherOptions:
     price: common.Price = None
     timeout: common.Timeout = None
     max_cost: common.MaxCost = None
+    examples_from: Annotated[str | None, Option(help="A labelled file of worked examples to show the LLM.")] = None
+    shots: Annotated[int | None, Option(min=1, help=f"How many of them (by default up to {_USUAL_SHOTS}).")] = None
     batch: Annotated[int, Option(min=1, max=100, help="Sentences in a request.")] = 1
     reply_format: Annotated[str, Option("--format", help="inline, strings, slash, lines or json.")] = "inline"
     max_output_tokens: Annotated[int | None, Option(min=1, help="By default enough for any right answer.")] = None
     cache: Annotated[Path | None, Option(help="The folder of cached replies (default OUT.replies).")] = None
 
-    def labeller(self, out: Path) -> "Labeller":
+    def labeller(self, out: Path, scored_on: set[str], seed: int) -> "Labeller":
         from tagwright.prompts.llm.budget import Budget
         from tagwright.prompts.llm.cache import ReplyCache
         from tagwright.prompts.llm.client import CachedClient
@@ -55,8 +60,32 @@ class TeacherOptions:
         )
         cache = ReplyCache(self.cache or out.resolve().with_name(f"{out.resolve().name}.replies"))
         reply_format = cast(Any, self.reply_format)
-        settings = PromptSettings(batch=self.batch, format=reply_format, max_output_tokens=self.max_output_tokens)
-        return entity_labeller(types, CachedClient(endpoint, cache, Budget(self.max_cost)), settings)
+        examples = self._examples(list(types), scored_on)
+        settings = PromptSettings(
+            shots=self.shots or min(_USUAL_SHOTS, len(examples)),
+            batch=self.batch,
+            format=reply_format,
+            max_output_tokens=self.max_output_tokens,
+        )
+        return entity_labeller(types, CachedClient(endpoint, cache, Budget(self.max_cost)), settings, examples, seed)
+
+    def _examples(self, types: list[str], scored_on: set[str]) -> list["TaggedSentence"]:
+        from tagwright.io.corpus.sources import locate
+        from tagwright.tagging.corpus import read_corpus
+        from tagwright.teaching.teach import with_taught_types
+
+        if self.examples_from is None:
+            if self.shots:
+                raise TagwrightError(f"--shots {self.shots} needs examples. Name a labelled file with --examples-from.")
+            return []
+        labelled = with_taught_types(read_corpus(locate(self.examples_from, "train"), "ner"), types, self.examples_from)
+        examples = [sentence for sentence in labelled if "".join(sentence.words) not in scored_on]
+        if len(examples) < (self.shots or 1):
+            raise TagwrightError(
+                f"{self.examples_from} has {len(examples):,} sentence(s) that are not in --dev, which is too few. "
+                "Add others, or ask for fewer --shots."
+            )
+        return examples
 
 
 @with_option_groups
@@ -83,10 +112,10 @@ def teach(
     from tagwright.training.train import check_out
 
     check_out(out, overwrite or dry_run)
-    labeller = teacher.labeller(out)
     gold = read_corpus(locate(dev, "dev"), "ner") if dev else []
-    passages = read(inputs, column or ())
     scored_on = {"".join(sentence.words) for sentence in gold}
+    labeller = teacher.labeller(out, scored_on, seed)
+    passages = read(inputs, column or ())
     pool = draw_pool((passage.text for passage in passages), teaching.pool_size(limit), seed, scored_on)
     for note in passages.notes:
         print(printable(note), file=sys.stderr)
@@ -144,6 +173,8 @@ def _report(taught: "Taught", job: "TeachingJob") -> list[str]:
     llm = job.labeller.client.endpoint.llm
     lines = [f"{llm} labelled {taught.labelled:,} sentences. To correct the model-labelled file: {taught.labels_file}"]
     lines += [f"Left out {count:,} sentence(s): {REASONS[reason]}." for reason, count in taught.left_out.items()]
+    if 4 * taught.left_out["unreadable"] > taught.labelled and not job.labeller.prompt.settings.shots:
+        lines.append("A small LLM keeps to the format far better when it is shown a few answers: see --examples-from.")
     if taught.error:
         lines.append(f"The last failure: {taught.error}")
     lines += taught.advice

@@ -84,7 +84,7 @@ def teach(
     new_bar: ProgressMaker = lambda title: no_progress,
 ) -> Taught:
     check_out(out, overwrite)
-    dev = _with_taught_types(job)
+    dev = with_taught_types(job.dev, job.labeller.prompt.labels, job.dev_name)
     llm = job.labeller.client.endpoint.llm
     started = time.process_time()
     features = default_base().reader.read(job.sentences)
@@ -93,7 +93,8 @@ def teach(
     examples = course.examples()
     if not examples.sentences:
         reasons = "; ".join(f"for {count:,} {REASONS[reason]}" for reason, count in course.left_out.items())
-        raise TagwrightError(f"No sentence was labelled: {reasons}. {course.error or 'Try another --llm or --format'}.")
+        next_step = course.error or "Show the LLM a few answers with --examples-from, or try another --llm or --format"
+        raise TagwrightError(f"No sentence was labelled: {reasons}. {next_step}.")
     labels_file = write_labels(out, examples.sentences, llm)
     if examples.labels() == ["O"]:
         raise TagwrightError(
@@ -145,13 +146,12 @@ def payback_words(cost_usd: float | None, words_sent: int, cpu_seconds: float, w
     return round((cost_usd + cpu_seconds * cpu_second_usd) / saving_usd) if saving_usd > 0 else None
 
 
-def _with_taught_types(job: TeachingJob) -> list[TaggedSentence]:
-    """The dev sentences, less the entities of types that are not being taught."""
-    taught = job.labeller.prompt.labels
-    present = entity_types(tag for sentence in job.dev for tag in sentence.tags)
-    if job.dev and (missing := [name for name in taught if name not in present]):
+def with_taught_types(sentences: list[TaggedSentence], taught: list[str], source: str) -> list[TaggedSentence]:
+    """The sentences, less the entities of types that are not being taught."""
+    present = entity_types(tag for sentence in sentences for tag in sentence.tags)
+    if sentences and (missing := [name for name in taught if name not in present]):
         raise TagwrightError(
-            f"{job.dev_name} has no {missing[0]}; its types are: {', '.join(present) or 'none'}. "
-            "Spell each --type as it does, or leave --dev out."
+            f"{source} has no {missing[0]}; its types are: {', '.join(present) or 'none'}. "
+            "Spell each --type as it does, or leave that file out."
         )
-    return [TaggedSentence(each.words, [tag if tag[2:] in taught else "O" for tag in each.tags]) for each in job.dev]
+    return [TaggedSentence(each.words, [tag if tag[2:] in taught else "O" for tag in each.tags]) for each in sentences]

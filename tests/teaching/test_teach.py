@@ -49,6 +49,7 @@ def test_it_sends_no_more_than_the_limit_and_writes_a_model_and_labels(teach, tm
 def test_unreadable_replies_are_counted_and_never_learnt_from(teach, tmp_path):
     done, _ = teach(garbled="nurse")
     assert "Left out 10 sentence(s)" in done.stdout
+    assert "--examples-from" in done.stdout
     labelled = read_corpus(tmp_path / "m.labels.tsv", "ner")
     assert len(labelled) == 30
     assert all("B-DRUG" in each.tags for each in labelled)
@@ -77,6 +78,22 @@ def test_a_dev_file_without_the_type_is_refused_before_anything_is_sent(teach, t
     (tmp_path / "dev.txt").write_text("Take\tO\naspirin\tB-Chemical\n")
     done, server = teach("--dev", tmp_path / "dev.txt", fails=True)
     assert ("Chemical" in done.stderr, server.seen) == (True, [])
+
+
+def test_worked_examples_are_shown_with_only_the_taught_types_and_never_come_from_dev(teach, tmp_path):
+    in_dev = "Take\tO\nibuprofen\tB-DRUG\n"
+    (tmp_path / "dev.txt").write_text(in_dev)
+    (tmp_path / "shown.txt").write_text(f"{in_dev}\nTry\tO\nopium\tB-DRUG\nin\tO\nMay\tB-MONTH\n")
+    _, server = teach("--limit", 8, "--examples-from", tmp_path / "shown.txt", "--dev", tmp_path / "dev.txt")
+    turns = {tuple(each["content"] for each in request["body"]["messages"][1:-1]) for request in server.seen}
+    assert turns == {("Try opium in May", "Try [opium](DRUG) in May")}
+
+
+def test_too_few_examples_are_refused_before_anything_is_sent(teach, tmp_path):
+    (tmp_path / "shown.txt").write_text("Take\tO\naspirin\tB-DRUG\n")
+    for options in ((), ("--examples-from", tmp_path / "shown.txt")):
+        done, server = teach("--shots", 3, *options, fails=True)
+        assert ("--shots" in done.stderr, server.seen) == (True, [])
 
 
 def test_the_pool_has_no_copies_and_does_not_depend_on_the_order_of_the_input():
