@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from tagwright.prompts.llm.messages import Usage
 
 _ENDINGS = {
-    "repeated": "The model repeated itself. If it is a small one, try --profile small.",
-    "miswritten": "The model could not write a valid call. If it is a small one, try --profile small.",
+    "repeated": "The model repeated itself.",
+    "miswritten": "The model could not write a valid call.",
     "empty": "The model's reply was empty.",
     "step_limit": "The step limit was reached; raise --max-steps to let it go on.",
     "cost_limit": "Stopped before the cost limit; raise --max-cost to let it go on.",
@@ -64,6 +64,8 @@ def agent(
         write_atomically(trace_file, trace.model_dump_json(indent=1) + "\n")
 
     reason = trace.error or _ENDINGS.get(trace.ending)
+    if trace.ending in ("repeated", "miswritten") and options.profile == "standard":
+        reason = f"{reason} If it is a small one, try --profile small."
     if not trace.answered:
         raise TagwrightError(f"No whole answer was given. {reason}")
     if reason:

@@ -71,6 +71,7 @@ def test_a_stuck_model_is_asked_to_answer_from_its_results_and_errors(agent, fla
     instructions, question = (message["content"] for message in sent[2]["messages"])
     assert "battery x4" in question and "no file or folder 'lost.txt'" in question
     assert ("one sentence" in instructions) == one_sentence
+    assert ("try --profile small" in done.stderr) == (flags != SMALL)
 
 
 def test_the_step_limit_keeps_a_step_for_the_answer(agent):
