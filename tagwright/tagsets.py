@@ -120,8 +120,8 @@ COMMON_ENTITY_TYPES = {
     name: common
     for common, names in {
         "PER": "PER PERSON person politician scientist writer researcher musicalartist",
-        "ORG": "ORG organisation politicalparty university band corporation group",
-        "LOC": "LOC GPE FAC location country",
+        "ORG": "ORG ORGANIZATION organisation politicalparty university band corporation group",
+        "LOC": "LOC LOCATION GPE FAC location country",
     }.items()
     for name in names.split()
 }

@@ -88,10 +88,15 @@ def list_models(workspace: Workspace, call: NoArguments, progress: Progress) -> 
         models += _entries(workspace, name, card) if card else [UsableModel(name=name)]
         if family in NEEDS_ENCODER:
             downloading.append(name)
+        if card and card.languages:
+            notes.append(
+                f"{name} with lang {card.language} reads {len(card.languages)} languages. "
+                "Pass a code, such as de or ru, as lang. Its card says which were measured."
+            )
     if lacking:
         notes.append(f"Not usable until the `neural` extra is installed: {', '.join(lacking)}.")
     if downloading:
-        notes.append(f"These download their encoder on first use: {', '.join(downloading)}.")
+        notes.append(f"These download their encoder on first use: {', '.join(dict.fromkeys(downloading))}.")
     return ModelsResult(models=models, notes=notes)
 
 

@@ -13,7 +13,7 @@ from tagwright.progress import no_progress
 
 app = typer.Typer(help="List, inspect, fetch or rebuild models.", rich_markup_mode=None)
 # In order: each teaches a later one, or is a part of it.
-_RECIPES = ("bert", "mini", "guesser", "classical", "languages", "bilstm", "cascade", "lemmas")
+_RECIPES = ("bert", "mini", "guesser", "classical", "languages", "multilingual", "bilstm", "cascade", "lemmas")
 
 
 @app.callback(invoke_without_command=True)
@@ -62,16 +62,21 @@ def show(
 @app.command()
 def pull(
     models: Annotated[list[str] | None, Argument(help="bert (the default), hf:ID or a bert folder.")] = None,
+    lang: common.Lang = "en",
 ) -> None:
     """Download and prepare an encoder now, so that its first use is quick and needs no network."""
     from tagwright import load
-    from tagwright.models.catalogue import is_bundled
-    from tagwright.task import TASKS
+    from tagwright.models.catalogue import MANY_LANGUAGES, is_bundled, languages_for
+    from tagwright.text.languages import AUTO
 
     for model in models or ["bert"]:
-        # The bundled bert has one adapter for parts of speech and another for entities.
-        for task in TASKS if is_bundled(model) else [None]:
-            load(model, task).tag("Ready.", confidence=True)
+        languages = [lang]
+        if lang == AUTO and MANY_LANGUAGES in languages_for(model, "upos"):
+            languages = ["en", MANY_LANGUAGES]
+        # The English bert has one adapter for parts of speech and another for entities.
+        for task in ("upos", "ner") if is_bundled(model) else [None]:
+            for each in languages:
+                load(model, task, each).tag("Ready.", confidence=True)
         print(f"{model} is ready.")
 
 

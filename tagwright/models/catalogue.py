@@ -1,5 +1,6 @@
 """Which models there are. Only cards are read here, so that listing them loads nothing heavy."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from tagwright.task import TASKS
 from tagwright.text.languages import AUTO, language_name
 
 BUNDLED = Path(__file__).parent / "bundled"
+# The language on the card of a model that reads many. It is ISO 639-2's code for that.
+MANY_LANGUAGES = "mul"
 
 
 @cache
@@ -21,13 +24,20 @@ def bundled() -> dict[Path, Card]:
 
 
 def languages() -> list[str]:
-    return list(dict.fromkeys(card.language for card in bundled().values()))
+    return _languages_of(bundled().values())
 
 
 def languages_for(model: str, task: str) -> list[str]:
     """Those in which a bundled family, or `default`, does `task`."""
-    fitting = [card for card in bundled().values() if task in card.tasks and model in ("default", card.family)]
-    return list(dict.fromkeys(card.language for card in fitting))
+    return _languages_of(card for card in bundled().values() if task in card.tasks and _answers_to(card, model))
+
+
+def _languages_of(cards: Iterable[Card]) -> list[str]:
+    return sorted({lang for card in cards for lang in (card.language, *card.languages)})
+
+
+def _answers_to(card: Card, model: str) -> bool:
+    return card.family not in NEEDS_ENCODER if model == "default" else card.family == model
 
 
 def is_bundled(model: str | Path) -> bool:
@@ -40,14 +50,12 @@ def find_bundled(model: str, task: str, lang: str) -> tuple[Path, Card]:
     check_choice("language", lang, [*languages(), AUTO])
     if lang == AUTO:  # what stands for it, as in a list of models
         lang = "en"
-    in_language = {folder: card for folder, card in bundled().items() if card.language == lang}
+    in_language = {folder: card.in_language(lang) for folder, card in bundled().items() if card.reads(lang)}
     fitting = [
-        (folder, card)
-        for folder, card in in_language.items()
-        if task in card.tasks and (card.family not in NEEDS_ENCODER if model == "default" else card.family == model)
+        (folder, card) for folder, card in in_language.items() if task in card.tasks and _answers_to(card, model)
     ]
     if not fitting:
-        offer = ", ".join(f"{card.family} ({', '.join(card.tasks)})" for card in in_language.values())
+        offer = ", ".join(f"{_named(card)} for {' and '.join(card.tasks)}" for card in in_language.values())
         raise TagwrightError(
             f"There is no bundled {model} model for {task} in {lang}, which has: {offer}. "
             "Choose one of those, or make one with `tagwright train`."
@@ -65,11 +73,15 @@ def find_folder(model: str | Path) -> tuple[Path, Card]:
     return folder, read_card(folder)
 
 
+def _named(card: Card) -> str:
+    return f"{card.family} (a download)" if card.family in NEEDS_ENCODER else card.family
+
+
 def script_advice(model: str, script: str) -> str:
     """Why text in `script` is refused, and which bundled models would read it."""
     fitting = [
-        f"{card.family} with lang {card.language} ({', '.join(card.tasks)})"
-        for card in bundled().values()
+        f"{_named(card)} with lang {AUTO if card.languages else card.language} ({', '.join(card.tasks)})"
+        for card in sorted(bundled().values(), key=lambda card: card.family in NEEDS_ENCODER)
         if script in card.scripts
     ]
     if script == "Latin":
@@ -81,8 +93,9 @@ def script_advice(model: str, script: str) -> str:
 def language_advice(model: str, language: str, task: str) -> str:
     """Why text in `language` is refused, and which bundled models would read it."""
     cause = f"The text is in {language_name(language)}, which the model {model} does not read."
-    fitting = [card for card in bundled().values() if card.language == language]
-    if families := [card.family for card in fitting if task in card.tasks]:
-        return f"{cause} Use {' or '.join(families)} with lang {language}, or lang {AUTO} for mixed text."
-    other_tasks = "".join(f" {card.family} with lang {language} does {', '.join(card.tasks)}." for card in fitting)
-    return f"{cause} No bundled model does {task} in it; make one with `tagwright train`, or name hf:ID.{other_tasks}"
+    fitting = [card for card in bundled().values() if card.reads(language) and task in card.tasks]
+    fitting.sort(key=lambda card: card.family in NEEDS_ENCODER)
+    if fitting:
+        families = " or ".join(dict.fromkeys(map(_named, fitting)))
+        return f"{cause} Use {families} with lang {language}, or with lang {AUTO} for mixed text."
+    return f"{cause} No bundled model does {task} in it; make one with `tagwright train`, or name hf:ID."

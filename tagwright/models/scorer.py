@@ -38,6 +38,12 @@ class Explainable(Protocol):
         """The terms in which two paths differ. Their differences add up to that of the paths' scores."""
 
 
+@runtime_checkable
+class KnowsPieces(Protocol):
+    def piece_starts(self, word: str) -> list[int]:
+        """The offsets at which its encoder would cut `word`."""
+
+
 def chain_for(task: str, labels: list[str], matrix: Array | None = None) -> Chain:
     """A model's chain, under the BIO constraints if it finds entities."""
     if matrix is not None and matrix.shape != (len(labels) + 1,) * 2:

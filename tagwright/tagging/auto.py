@@ -8,7 +8,7 @@ from itertools import groupby
 from tagwright.decoding.lattice import Lattice
 from tagwright.document import Sentence
 from tagwright.tagging.entities import Labels
-from tagwright.tagging.segmenter import segment
+from tagwright.tagging.segmenter import flag_all_but, segment
 from tagwright.tagging.tagger import Prediction, ScoredPath, Tagger
 from tagwright.text.detect import language_of
 from tagwright.text.languages import AUTO
@@ -30,7 +30,10 @@ class AutoTagger(Tagger):
     def segment(self, texts: Sequence[str]) -> list[list[Sentence]]:
         split: list[list[Sentence]] = [[] for _ in texts]
         for lang, numbers in _grouped(map(self._language_of, texts)).items():
-            found = self._tagger(lang).segment([texts[number] for number in numbers])
+            tagger = self._tagger(lang)
+            found = tagger.segment([texts[number] for number in numbers])
+            if tagger.card.languages:  # it would read them all, but each sentence is to name its own
+                flag_all_but(lang, found)
             for number, sentences in zip(numbers, found, strict=True):
                 split[number] = self._rerouted(texts[number], sentences, lang)
         return split

@@ -33,10 +33,16 @@ def flag_foreign_sentences(texts: list[list[Sentence]], card: Card, folder: Path
     # A user's format-1 card says "en" of any Latin script, and a Hugging Face model's says what the caller did.
     is_bundled = card.family == "cascade" or (folder is not None and BUNDLED in folder.parents)
     is_sure = is_bundled or (folder is not None and card.format_version > 1)
-    if is_sure and card.language in LANGUAGES:
-        known = vocabulary(card.language)
+    if is_sure and not card.languages:
+        flag_all_but(card.language, texts)
+
+
+def flag_all_but(lang: str, texts: list[list[Sentence]]) -> None:
+    """Only a language with its own rules and word list is checked."""
+    if lang in LANGUAGES:
+        known = vocabulary(lang)
         for sentences in texts:
-            flag_other_languages(sentences, card.language, known)
+            flag_other_languages(sentences, lang, known)
 
 
 @cache

@@ -15,7 +15,7 @@ from tagwright.errors import TagwrightError, brief
 from tagwright.models.card import Card
 from tagwright.models.families import EXPLAINABLE
 from tagwright.models.folder import learnt_sentences
-from tagwright.models.scorer import Scorer
+from tagwright.models.scorer import KnowsPieces, Scorer
 from tagwright.spans import entity_types
 from tagwright.tagging.entities import Labels, entity_tags, resolve_types, sentence_entities, spaced_sentence
 from tagwright.tagging.further_types import FurtherTypes
@@ -23,6 +23,7 @@ from tagwright.tagging.lemmas import lemmatize
 from tagwright.tagging.segmenter import flag_foreign_sentences, segment_many
 from tagwright.task import task_named
 from tagwright.text.scripts import unknown_script
+from tagwright.text.unspaced import divide_runs
 
 _Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
@@ -107,6 +108,8 @@ class Tagger:
     def segment(self, texts: Sequence[str]) -> list[list[Sentence]]:
         """Each text's sentences, ready for `annotate`, with those in another language flagged."""
         split = segment_many(texts, self.lang)
+        if self.card.languages and isinstance(self.scorer, KnowsPieces):
+            split = [[divide_runs(each, self.scorer.piece_starts) for each in sentences] for sentences in split]
         flag_foreign_sentences(split, self.card, self.folder)
         return split
 

@@ -8,7 +8,6 @@ from tagwright.decoding.tables import MOST_CELLS, Decoding
 from tagwright.decoding.trellis import trellis_svg
 from tagwright.errors import TagwrightError
 from tagwright.models.catalogue import script_advice
-from tagwright.tagging.segmenter import segment
 from tagwright.tagging.tagger import Tagger
 
 # A row for each of 49 Penn tags would bury the few that compete.
@@ -17,7 +16,7 @@ _LEAST_PROBABILITY = 0.01
 
 def sentence_trellis(tagger: Tagger, text: str, offset: int | None = None) -> str:
     """SVG for the sentence that holds the character at `offset`. Without one, `text` must be one sentence."""
-    sentences = segment(text, tagger.lang)
+    sentences = tagger.segment([text])[0]
     if offset is not None:
         sentences = [each for each in sentences if each.starts[0] <= offset < each.ends[-1]]
     if len(sentences) != 1:

@@ -22,7 +22,7 @@ BoundaryModel = Callable[[list[list[str]]], Lattice]
 LONGEST_SENTENCE = 1000
 
 _CLOSERS = r"""["'”’»)\]」』]*+"""
-_ALWAYS_END = "।॥。！？؟۔።"
+_ALWAYS_END = "।॥。！？؟۔።։။។"
 _ALWAYS_ENDS = re.compile(rf"[{_ALWAYS_END}](?![{_ALWAYS_END}]){_CLOSERS}")
 # German closes a quotation with “ or «, French puts a space before », and Dutch opens one with two commas.
 # The number of a list's item ends nothing.

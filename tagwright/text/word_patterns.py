@@ -67,7 +67,7 @@ def _english_words() -> list[str]:
         rf"(?=[A-Za-z]{{2,8}}+(?<=[tsameT]){_END})(?i:{'|'.join(f'{a}(?={b}{_END})' for a, b in TWO_IN_ONE)})",
         r"""[A-Za-z]++(?=[,;:)"?!]*+\s)""",
         _ADDRESS,
-        rf"(?=\p{{L}}{{1,6}}+\.)(?:{abbreviations}|(?:\p{{L}}\.){{1,6}}\p{{L}}|[A-HJ-Z](?=\.\s))\.(?![.\p{{Ll}}])",
+        rf"(?=\p{{L}}{{1,6}}+\.)(?:{abbreviations}|(?:\p{{L}}\.){{1,6}}\p{{L}}|[^\P{{Lu}}I](?=\.\s))\.(?![.\p{{Ll}}])",
         rf"(?=[A-Za-z]{{1,4}}+\.\s?\d){_any_of(ENGLISH.before_numbers)}\.",
         r"[A-Za-z]++(?=\.\s)",
         rf"(?:[A-Za-z]\.){{1,6}}[A-Za-z]{_END}|[A-Z]{{1,3}}&[A-Z]{{1,3}}{_END}|(?i:b/c|w/o|n/a|c/o){_END}|w/(?=\s)",

@@ -56,6 +56,7 @@ def test_every_recipe_runs_on_a_tiny_slice(corpus, cli, tmp_path, monkeypatch):
         "mini",
         "classical",
         "languages",
+        "multilingual",
         "bilstm",
         "cascade",
         "--trial",

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 RESULT_BYTES = 32_000
 _PROGRESS_SECONDS = 0.25
-_PREPARE = "import sys, tagwright; tagwright.load(sys.argv[1])"
+_PREPARE = "import sys, tagwright; tagwright.load(sys.argv[1], sys.argv[2] or None, sys.argv[3])"
 
 
 class Workspace:
@@ -153,7 +153,7 @@ class Workspace:
         fitting = [
             card.family
             for card in catalogue.bundled().values()
-            if (task is None or task in card.tasks) and lang in (None, AUTO, card.language)
+            if (task is None or task in card.tasks) and (lang is None or lang == AUTO or card.reads(lang))
         ]
         usable = [name for name in self.offered if not name.startswith("hf:") or is_usable("hf")]
         return ["default", *dict.fromkeys(fitting), *usable]
@@ -184,7 +184,7 @@ class Workspace:
                 # Preparing an encoder holds the GIL for seconds, and may load torch. If it fails, `load` says why.
                 with suppress(OSError):
                     subprocess.run(
-                        [sys.executable, "-P", "-c", _PREPARE, key[0]],
+                        [sys.executable, "-P", "-c", _PREPARE, *(part or "" for part in key)],
                         stdin=subprocess.DEVNULL,
                         capture_output=True,
                         check=False,

@@ -70,7 +70,8 @@ class _MergedEncoder:
         states = writer.layers(vectors, pieces["max_length"])[-1]
         weight, bias = self._head()
         model = writer.model([writer.head(states, weight, bias) if self.heads else states])
-        return model, tokenizer, {"pieces": pieces, "outputs": len(bias if self.heads else weight)}
+        facts = {"pieces": self._cutting(pieces, tokenizer), "outputs": len(bias if self.heads else weight)}
+        return model, tokenizer, facts
 
     def in_torch(self) -> tuple[Any, Any, dict[str, Any]]:
         import torch
@@ -85,8 +86,13 @@ class _MergedEncoder:
         weight, bias = self._head()
         head = torch.nn.Linear(*weight.shape)
         head.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
-        facts = {"pieces": piece_settings(model, tokenizer), "outputs": len(bias if self.heads else weight)}
+        pieces = self._cutting(piece_settings(model, tokenizer), tokenizer.backend_tokenizer)
+        facts = {"pieces": pieces, "outputs": len(bias if self.heads else weight)}
         return PieceScores(model, head if self.heads else None), tokenizer, facts
+
+    def _cutting(self, pieces: dict[str, Any], tokenizer: Tokenizer) -> dict[str, Any]:
+        """A model of one language learnt its words with a space before each, whatever their script."""
+        return pieces | {"space_id": tokenizer.token_to_id("▁")} if self.card.languages else pieces
 
     def _check(self, piece_vectors: Array) -> None:
         if encoder_fingerprint(piece_vectors) != self.card.settings["fingerprint"]:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from tagwright.text.unspaced import UNSPACED
+
 # The tail of a long address only costs time.
 _MOST_PIECES = 16
 _MOST_CHARACTERS = 100
@@ -54,7 +56,10 @@ class PieceBatch:
 
 
 class PieceCutter:
-    def __init__(self, tokenizer: Tokenizer, max_length: int, unknown_id: int, pad_id: int) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer, max_length: int, unknown_id: int, pad_id: int, space_id: int | None = None
+    ) -> None:
+        """`space_id` is the piece for a space alone. If it is given, no word of Chinese or Thai starts with it."""
         tokenizer.no_padding()
         tokenizer.no_truncation()
         # "[SEP]" in a user's text is text.
@@ -62,6 +67,7 @@ class PieceCutter:
         self._tokenizer = tokenizer
         self._unknown_id = unknown_id
         self._pad_id = pad_id
+        self._space_id = space_id
         probe = tokenizer.encode("a")
         body = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
         self._opening: list[int] = probe.ids[: body[0]]
@@ -78,7 +84,8 @@ class PieceCutter:
         encodings = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
         most = min(_MOST_PIECES, self._room // 2)
         pieces_of = {
-            word: encoding.ids[:most] or [self._unknown_id] for word, encoding in zip(types, encodings, strict=True)
+            word: self._as_written(word, encoding.ids[:most]) or [self._unknown_id]
+            for word, encoding in zip(types, encodings, strict=True)
         }
         windows: list[Window] = []
         first_word = 0
@@ -86,6 +93,12 @@ class PieceCutter:
             windows += self._cut_sentence([pieces_of[word] for word in words], first_word)
             first_word += len(words)
         return windows
+
+    def _as_written(self, word: str, pieces: list[int]) -> list[int]:
+        """A word is scored at its first piece, and a space that its script never has says little of it."""
+        if pieces and pieces[0] == self._space_id and UNSPACED.match(word):
+            return pieces[1:]
+        return pieces
 
     def _cut_sentence(self, words: list[list[int]], first_word: int) -> list[Window]:
         edges = np.cumsum([0, *map(len, words)])  # (words + 1,)

@@ -1,5 +1,6 @@
 """A frozen transformer encoder with a LoRA adapter and tagging heads, as it is trained."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,13 @@ from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
 _LORA_SCALE = 2
 
 
+@dataclass(frozen=True)
+class AdapterShape:
+    rank: int = 16
+    bare_layers: int = 0
+    """The lowest layers get no adapter, which spares their share of the backward pass."""
+
+
 def piece_counts(cutter: PieceCutter, examples: list[Example]) -> list[int]:
     """What each sentence costs an encoder. Rare names and addresses make this very unlike its number of words."""
     return [sum(len(window.pieces) for window in cutter.cut([readable(example.words)])) for example in examples]
@@ -33,10 +41,28 @@ def _adapter_key(parameter: str) -> tuple[str, int] | None:
     return (f"adapter/{layer}/down", 1) if part.startswith("A") else (f"adapter/{layer}/up", _LORA_SCALE)
 
 
+def in_8_bits(tensors: Tensors) -> Tensors:
+    """With the adapter's matrices rounded, to half their size."""
+    rounded = dict(tensors)
+    for layer in [key.removesuffix("/up") for key in tensors if key.endswith("/up")]:
+        up = tensors[f"{layer}/up"].astype(np.float32)  # (outputs, rank)
+        down = tensors[f"{layer}/down"].astype(np.float32)  # (rank, inputs)
+        up_steps = np.abs(up).max(0) / 127 + 1e-12
+        down_steps = np.abs(down).max(1) / 127 + 1e-12
+        rounded[f"{layer}/up"] = np.rint(up / up_steps).astype(np.int8)
+        rounded[f"{layer}/down"] = np.rint(down / down_steps[:, None]).astype(np.int8)
+        rounded[f"{layer}/steps"] = up_steps * down_steps
+    return rounded
+
+
 class EncoderNetwork(nn.Module):
-    def __init__(self, encoder: PreTrainedModel, cutter: PieceCutter, heads: list[Head], rank: int) -> None:
+    def __init__(self, encoder: PreTrainedModel, cutter: PieceCutter, heads: list[Head], shape: AdapterShape) -> None:
         super().__init__()
-        config = LoraConfig(r=rank, lora_alpha=_LORA_SCALE * rank, target_modules="all-linear")
+        self.shape = shape
+        bare = "|".join(rf".*\.layer\.{number}\..*" for number in range(shape.bare_layers))
+        config = LoraConfig(
+            r=shape.rank, lora_alpha=_LORA_SCALE * shape.rank, target_modules="all-linear", exclude_modules=bare or None
+        )
         self.encoder: Any = inject_adapter_in_model(config, encoder)
         self.encoder.eval()  # short runs do better without dropout
         self.heads = nn.ModuleDict({f"{head.task}_{head.kind}": head for head in heads})
@@ -49,8 +75,10 @@ class EncoderNetwork(nn.Module):
         device = self.tagging_heads[0].start.device
         ids = torch.from_numpy(batch.ids).to(device)
         mask = torch.from_numpy(batch.mask).to(device)
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        words = states[batch.first_pieces]
+        # Where the processor multiplies in 16 bits, a step takes a third of the time.
+        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+            states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        words = states[batch.first_pieces].float()
         return nn.utils.rnn.pad_sequence(list(words.split(list(map(len, sentences)))), batch_first=True)
 
     def piece_vectors(self) -> Array:

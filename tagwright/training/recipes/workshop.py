@@ -1,6 +1,6 @@
 """What the recipes share: the corpora, a folder for work in progress, and how a bundled model is saved."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -96,8 +96,9 @@ class Workshop:
         *,
         language: str = "en",
         notes: str = "",
+        describe: Callable[[Card], None] | None = None,
     ) -> Card:
-        """Saves a model, with its scores as saved on each task's `dev` splits."""
+        """Saves a model, with its scores as saved on each task's `dev` splits. `describe` adds to its card first."""
         uses: list[CorpusUse] = [corpus_use(corpus, list(sentences)) for corpus, sentences in gold.items()]
         uses += [corpus_use(corpus, list(sentences), model_labelled="bert") for corpus, sentences in silver.items()]
         card = new_card(name.partition("-")[0], language, trained, uses, f"tagwright models rebuild {step}")
@@ -107,6 +108,9 @@ class Workshop:
             task.on_request = [name for name in FURTHER_TYPES if f"B-{name}" in task.labels]
 
         def score(stage: Path, card: Card) -> None:
+            if describe:
+                describe(card)
+                card.write(stage)
             for tagger in [load(stage, task) for task in dev]:
                 card.tasks[tagger.task].scores = self.scores(tagger, dev[tagger.task])
                 card.tasks[tagger.task].entity_calibration = self.entity_calibration(tagger)
@@ -119,7 +123,7 @@ class Workshop:
     def entity_calibration(self, tagger: Tagger) -> Calibration | None:
         if not tagger.entity_types:
             return None
-        gold = self.corpora.calibration_set()
+        gold = self.corpora.calibration_set(tagger.lang)
         return fit_entity_calibration(gold, tagger.predict([sentence.words for sentence in gold], confidence=True))
 
     def scores(self, tagger: Tagger, dev: Pool) -> dict[str, dict[str, float]]:

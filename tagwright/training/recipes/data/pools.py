@@ -52,8 +52,10 @@ class OpenCorpora:
         names = ("uner-en-ewt", *HELD_OUT_NER) if task_named(task).marks_spans else ("ud-en-ewt", "gum-en-open")
         return {f"{name} dev": self.read(name, "dev", task) for name in names}
 
-    def calibration_set(self) -> list[TaggedSentence]:
-        """Web text, Wikipedia and business text, to which whole entities' confidences are fitted."""
+    def calibration_set(self, lang: str) -> list[TaggedSentence]:
+        """To which whole entities' confidences are fitted. For English it is web text, Wikipedia and business text."""
+        if lang != "en":
+            return self.read("uner-pt-bosque", "dev", "ner")[::3] + self.read("hiner-hi", "dev", "ner")[::4]
         web = self.read("uner-en-ewt", "dev", "ner")
         return web + self.read("crossner-music", "dev", "ner") + self.read("fire-fin", "train", "ner")[::4]
 
