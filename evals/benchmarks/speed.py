@@ -20,6 +20,7 @@ from tagwright.evals.benchmarks.support.speed_peers import train_crfsuite, train
 from tagwright.evals.report.charts import Point, scatter
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus.sources import locate
+from tagwright.models.card import Card
 from tagwright.models.catalogue import bundled, find_bundled, is_bundled
 from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.loading import load
@@ -169,12 +170,16 @@ def _write_cards(families: list[str]) -> None:
         if card.language == "en":
             sentences = _mixed_text()[0]
         else:
-            sentences = [each.words for each in read_corpus(locate(card.corpora[0].name, "train"), "upos")]
+            sentences = [each.words for each in read_corpus(locate(_home_treebank(card), "train"), "upos")]
         sentences = _first_words(sentences, _CARD_WORDS.get(card.family, _USUAL_CARD_WORDS))
         for task, about in card.tasks.items():
             about.words_per_second = words_per_cpu_second(load(path, task), sentences)
             print(f"{card.language}/{path.name} {task}: {about.words_per_second:,} words/s", flush=True)
         card.write(path)
+
+
+def _home_treebank(card: Card) -> str:
+    return next(iter(card.tasks["upos"].scores)).removesuffix(" dev")
 
 
 def _chosen_rows(only: list[str], skip: list[str]) -> list[Row]:

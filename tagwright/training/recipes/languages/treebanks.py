@@ -8,6 +8,7 @@ from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sources import sources
 from tagwright.models.classical.lexicon import Lexicon
+from tagwright.tagging.segmenter import segment_many
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.classical.settings import linear_settings
@@ -32,6 +33,8 @@ TREEBANKS = {
 _INDIC_SCRIPTS = {"hi": "Devanagari", "mr": "Devanagari", "ta": "Tamil", "te": "Telugu"}
 _WORDS_GUESSED = {"de": 70_000, "hi": 30_000, **dict.fromkeys(("es", "fr", "it", "nl", "pt"), 50_000)}
 _MOST_WRITTEN_COPIES = 1500
+_HINDI_TEXT = "hiner-hi"
+_MOST_HINDI_SENTENCES = 5000
 _EPOCHS = 12
 _MANY_WORDS = 150_000
 # AnCora tags participles and the relative "que" otherwise than GSD does. With more of it the model follows neither.
@@ -49,21 +52,36 @@ def rebuild_treebank_model(shop: Workshop, lang: str) -> None:
         seed=SEED,
         progress=shop.new_bar(f"crf {lang}"),
     )
-    if lang in _INDIC_SCRIPTS:
+    silver: Pool = {}
+    if lang == "hi":
+        from tagwright.training.recipes.languages.teacher import model_labelled
+
+        silver[_HINDI_TEXT] = model_labelled(shop, lang, job.train, _hindi_text(shop))
+        # The treebank counts twice, against five times as much model-labelled text.
+        job = replace(job, train=2 * job.train + joined(silver), epochs=_EPOCHS)
+        settings = _settings(job, _indic_classes(shop, lang))
+    elif lang in _INDIC_SCRIPTS:
         settings = linear_settings(job, _indic_classes(shop, lang))
     else:
         job = replace(job, train=job.train + _written_copies(job.train), epochs=_EPOCHS)
         settings = _settings(job, _guessed_classes(shop, lang))
     trained = train_linear(job, settings, local=False)
     scored = {"upos": {f"{name} dev": sentences for name, sentences in dev.items()}}
-    shop.ship("crf-upos", "languages", trained, train, {}, scored, language=lang, notes=_notes(lang, train, dev))
+    shop.ship("crf-upos", "languages", trained, train, silver, scored, language=lang, notes=_notes(lang, train, dev))
+
+
+def _hindi_text(shop: Workshop) -> list[list[str]]:
+    """The corpus leaves quotation marks on words, and adds a full stop to each sentence, so it is split afresh."""
+    sentences = shop.corpora.read(_HINDI_TEXT, "train", "ner")[:_MOST_HINDI_SENTENCES]
+    texts = [" ".join(sentence.words).removesuffix(" .") for sentence in sentences]
+    return [sentence.words for split in segment_many(texts, "hi") for sentence in split]
 
 
 def _settings(job: TrainingJob, classes: Lexicon) -> LinearSettings:
     """The L1 penalties keep each model near 1 MB."""
     if sum(len(sentence.words) for sentence in job.train) > _MANY_WORDS:
         return LinearSettings(templates.PARTS_OF_SPEECH, classes, sparsity=1.2, fewest_uses=2)
-    sparsity = 0.3 if job.language == "nl" else 0.6
+    sparsity = {"nl": 0.3, "hi": 1.3}.get(job.language, 0.6)
     return LinearSettings(
         templates.PARTS_OF_SPEECH_FROM_LITTLE, classes, sparsity=sparsity, dropout=0.35, fewest_uses=2
     )
@@ -76,6 +94,8 @@ def _notes(lang: str, train: Pool, dev: Pool) -> str:
         f"Trained on {trained_on:,} words ({domains}) and scored on {scored_on:,} more of the same, "
         "so the score is noisy and other text will score lower."
     )
+    if lang == "hi":
+        notes += f" It also learnt from the text of {_HINDI_TEXT}, model-labelled by XLM-RoBERTa."
     if lang in _WORDS_GUESSED:
         notes += " Its list of words is from wordfreq (Robyn Speer; CC BY-SA 4.0)."
     if lang in _INDIC_SCRIPTS:
