@@ -104,7 +104,7 @@ def test_a_damaged_or_newer_model_is_explained(tmp_path, file, change, message):
     [
         (lambda load: load("cfr"), "'cfr'.*crf"),
         (lambda load: load("crf", "pos"), "'pos'.*upos"),
-        (lambda load: load("crf", "ner", "hi"), r"crf \(upos\)"),
+        (lambda load: load("crf", "ner", "hi"), r"crf for upos, bert .* and ner"),
         (lambda load: load("crf").tag_words(["They", "book"]), "list of words"),
         (lambda load: load("crf").tag_words([["a", 1]]), "must be a string"),
         (lambda load: load("crf").tag(None), "None"),
