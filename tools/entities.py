@@ -17,9 +17,8 @@ from tagwright.tools.support.workspace import Workspace
 from tagwright.tools.teaching import Taught, lesson_for, taught
 
 if TYPE_CHECKING:
-    from tagwright.document import Entity
-    from tagwright.io.passage import Passage
     from tagwright.search.index import EntityIndex, IndexedEntity
+    from tagwright.search.places import Mention
     from tagwright.tagging.tagger import Tagger
     from tagwright.tools.support.tagged import TaggedText
 
@@ -55,6 +54,7 @@ class FoundEntity(Spot):
     evidence: str | None = None
     confidence: float | None = None
     source: Literal["rule"] | None = None
+    language: str | None = None
 
     def line(self) -> str:
         parts = [f"{self.where()}{one_line(self.text)}/{self.label}"]
@@ -65,6 +65,8 @@ class FoundEntity(Spot):
             parts.append(f"({self.confidence:g})")
         if self.source:
             parts.append("(rule)")
+        if self.language:
+            parts.append(f"({self.language})")
         others = [variant for variant in self.variants or () if variant != self.text]
         if self.other_variants:
             others.append(f"{self.other_variants} others")
@@ -140,7 +142,7 @@ def _better_advice(workspace: Workspace, tagger: "Tagger", labels: list[str]) ->
     return None
 
 
-def _mention_query(tagged: "TaggedText", types: tuple[str, ...]) -> "Query[list[tuple[Passage, Entity]]]":
+def _mention_query(tagged: "TaggedText", types: tuple[str, ...]) -> "Query[list[Mention]]":
     from tagwright.search.places import mentions_in
 
     return Query("mentions", types, lambda: listing(lambda run: list(mentions_in(tagged.documents(run, types)))))
@@ -164,10 +166,10 @@ def _index_query(tagged: "TaggedText", types: tuple[str, ...]) -> "Query[EntityI
 
 
 def _listed(
-    call: EntityArguments, tagged: "TaggedText", mentions: "list[tuple[Passage, Entity]]", coverage: Coverage, room: int
+    call: EntityArguments, tagged: "TaggedText", mentions: "list[Mention]", coverage: Coverage, room: int
 ) -> EntityResult:
     def item_at(number: int) -> FoundEntity:
-        passage, entity = mentions[number]
+        passage, entity, language = mentions[number]
         return FoundEntity(
             **place_fields(passage, entity.start),
             text=shown(entity.text),
@@ -177,6 +179,7 @@ def _listed(
             value=entity.value and shown(entity.value),
             confidence=round(entity.confidence, 3) if call.confidence and entity.confidence is not None else None,
             source="rule" if entity.by_rule else None,
+            language=language,
         )
 
     notes = tagged.notes(_SKIPPED)

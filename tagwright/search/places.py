@@ -59,6 +59,10 @@ def is_searchable(sentence: Sentence) -> bool:
     return bool(sentence.words) and not sentence.unknown_script and not sentence.other_language
 
 
+# The last part is its sentence's language, where the model was chosen by that.
+Mention = tuple[Passage, Entity, str | None]
+
+
 def searchable_entities(document: Document) -> Iterator[tuple[Entity, Sentence | None]]:
     """Each with its sentence. A document that was built without sentences has none."""
     sentences = [sentence for sentence in document.sentences if sentence.words]
@@ -69,10 +73,10 @@ def searchable_entities(document: Document) -> Iterator[tuple[Entity, Sentence |
             yield entity, sentence
 
 
-def mentions_in(documents: Documents) -> Iterator[tuple[Passage, Entity]]:
+def mentions_in(documents: Documents) -> Iterator[Mention]:
     for passage, document in with_passages(documents):
-        for entity, _ in searchable_entities(document):
-            yield passage, entity
+        for entity, sentence in searchable_entities(document):
+            yield passage, entity, sentence.language if sentence else None
 
 
 def one_line(text: str) -> str:

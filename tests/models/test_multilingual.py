@@ -46,6 +46,12 @@ def test_auto_names_the_language_of_each_text_and_sentence(load):
     assert [each.text for each in documents[1].entities] == ["Berlin", "Paris"]
 
 
+def test_find_entities_names_each_mentions_language_only_under_auto():
+    call = {"text": NAMES["ru"][0], "model": "bert"}
+    assert Toolbox().call("find_entities", call | {"lang": "auto"}).endswith("Москву/LOC 26-32 (ru)")
+    assert Toolbox().call("find_entities", call | {"lang": "ru"}).endswith("Москву/LOC 26-32")
+
+
 def test_the_default_downloads_nothing_and_says_what_would_do():
     with pytest.raises(TagwrightError, match=r"bert \(a download\) for upos and ner"):
         tagwright.load("default", "ner", "sv")
