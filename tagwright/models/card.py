@@ -46,7 +46,7 @@ class Card(BaseModel):
     family: str
     language: str
     languages: dict[str, list[str]] = {}
-    """For a model of many languages: each that it reads, with the splits that measured it. None did if it is empty."""
+    """For a model of many languages: each that it reads, with the splits that measured it, if any did."""
     tasks: dict[str, TaskCard] = Field(min_length=1)
     scripts: list[str] = []
     """The scripts of the training text. Empty where they are not known."""

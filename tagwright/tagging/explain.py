@@ -90,7 +90,7 @@ def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explan
 def _screen_note(asked: Tagger, decider: Tagger) -> str | None:
     if decider is asked:
         return None
-    return f"{asked.name} leaves a sentence to {decider.name} when that is sure that it holds no name, as here."
+    return f"{asked.name} leaves a sentence to {decider.name} when {decider.name} is sure that it has no name, as here."
 
 
 def _evidence_note(model: str) -> str:
