@@ -26,6 +26,8 @@ class Sentence:
     """The language whose model tagged this sentence, where lang="auto" chose it."""
     plain_words: list[str] | None = None
     """The words as models read them, where that differs: "Aus-\\ntralia" is rejoined, and "&amp;" is "&"."""
+    model: str | None = None
+    """The model whose tags these are. `default` and `cascade` choose one for each sentence."""
 
 
 @dataclass(slots=True)

@@ -38,8 +38,8 @@ def tour(
         return
     import asyncio
 
-    from tagwright.cli.evaluate import run_and_print
-    from tagwright.cli.evaluate_options import EndpointOptions
+    from tagwright.cli.harness.evaluate import run_and_print
+    from tagwright.cli.harness.evaluate_options import EndpointOptions
     from tagwright.demos.tour import call_the_tools, local_llm, suite_settings
     from tagwright.evals.suite import checked_suite
 

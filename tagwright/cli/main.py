@@ -10,21 +10,10 @@ from typing import Any
 import typer
 
 from tagwright import __version__
-from tagwright.cli import (
-    agent,
-    compare,
-    data,
-    demo,
-    evaluate,
-    evaluate_agent,
-    explain,
-    models,
-    serve,
-    tag,
-    teach,
-    train,
-    viterbi,
-)
+from tagwright.cli import demo, explain, tag, viterbi
+from tagwright.cli.agents import agent, serve
+from tagwright.cli.harness import compare, evaluate, evaluate_agent
+from tagwright.cli.modelling import data, models, teach, train
 from tagwright.errors import TagwrightError
 from tagwright.text.normalise import printable
 

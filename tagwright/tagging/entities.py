@@ -1,15 +1,15 @@
-"""From a sentence's tags to its entities: which types were asked for, the rules' matches, and how sure each is."""
+"""From a sentence's tags to its entities: which types were asked for, and how sure each is."""
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from tagwright.document import Entity, Sentence
 from tagwright.errors import TagwrightError, check_choice
 from tagwright.spans import Span, spans_to_tags, tags_to_spans
 from tagwright.tagsets import ENTITY_ALIASES, UPOS
-from tagwright.text.rules import RULE_LABELS, find_by_rules
+from tagwright.text.rules import RULE_LABELS
 
 # A type's name, several names, or "all". None stands for a model's usual types.
 Labels = str | Iterable[str] | None
@@ -54,10 +54,8 @@ def entity_confidence(confidences: Sequence[float], first: int, stop: int, calib
     return 1 / (1 + math.exp(-slope * weakest_log_odds(confidences, first, stop) - offset))
 
 
-def sentence_entities(
-    text: str, sentence: Sentence, types: Collection[str], rule_types: Collection[str], calibration: Calibration | None
-) -> list[Entity]:
-    """In order, and none overlapping."""
+def model_entities(text: str, sentence: Sentence, calibration: Calibration | None) -> list[Entity]:
+    """Those that the sentence's tags mark, in order."""
     entities = []
     for first, stop, label in tags_to_spans(sentence.tags):
         start = sentence.starts[first]
@@ -65,19 +63,7 @@ def sentence_entities(
         confidences = sentence.confidences
         confidence = entity_confidence(confidences, first, stop, calibration) if confidences else None
         entities.append(Entity(text[start:end], label, start, end, confidence))
-    if rule_types:
-        entities = _with_rules(text, sentence, entities, rule_types)
-    return [entity for entity in entities if entity.label in types]
-
-
-def _with_rules(text: str, sentence: Sentence, names: list[Entity], rule_types: Collection[str]) -> list[Entity]:
-    """A rule's match wins over the names that lie wholly inside it, and gives way to any other that it touches."""
-    for start, end, label, value in find_by_rules(text, sentence.starts[0], sentence.ends[-1]):
-        touched = [name for name in names if name.start < end and start < name.end]
-        if label in rule_types and all(start <= name.start and name.end <= end for name in touched):
-            match = Entity(text[start:end], label, start, end, value=value, by_rule=True)
-            names = [name for name in names if name not in touched] + [match]
-    return sorted(names, key=lambda entity: entity.start)
+    return entities
 
 
 def spaced_sentence(words: list[str]) -> tuple[str, Sentence]:

@@ -1,7 +1,9 @@
 """One path for every tagger: text, words, a family's scores, the lattice, tags."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -17,9 +19,10 @@ from tagwright.models.families import EXPLAINABLE
 from tagwright.models.folder import learnt_sentences
 from tagwright.models.scorer import KnowsPieces, Scorer
 from tagwright.spans import entity_types
-from tagwright.tagging.entities import Labels, entity_tags, resolve_types, sentence_entities, spaced_sentence
+from tagwright.tagging.entities import Labels, entity_tags, model_entities, resolve_types, spaced_sentence
 from tagwright.tagging.further_types import FurtherTypes
 from tagwright.tagging.lemmas import lemmatize
+from tagwright.tagging.rule_entities import with_rules
 from tagwright.tagging.segmenter import flag_foreign_sentences, segment_many
 from tagwright.task import task_named
 from tagwright.text.scripts import unknown_script
@@ -83,6 +86,12 @@ class Tagger:
         self._beam = beam
         self._names = np.array(self.labels, object)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Two taggers that give the same one give the same tags for the same words."""
+        facts = f"{self.task} {self.lang} {self._beam} {self.name} {self.card.model_dump_json()}"
+        return hashlib.sha256(facts.encode()).hexdigest()
+
     def __repr__(self) -> str:
         return f"Tagger({self.name!r}, task={self.task!r}, lang={self.lang!r})"
 
@@ -102,8 +111,9 @@ class Tagger:
                 split = self.segment(batch)
                 every_sentence = [sentence for sentences in split for sentence in sentences]
                 self.annotate(every_sentence, confidence, labels=labels, lemmas=lemmas)
-            for text, sentences in zip(batch, split, strict=True):
-                yield Document(text, self.name, self.task, sentences, self.entities(text, sentences, labels))
+                found = self.entities_many(batch, split, labels)
+            for text, sentences, entities in zip(batch, split, found, strict=True):
+                yield Document(text, self.name, self.task, sentences, entities)
 
     def segment(self, texts: Sequence[str]) -> list[list[Sentence]]:
         """Each text's sentences, ready for `annotate`, with those in another language flagged."""
@@ -138,17 +148,22 @@ class Tagger:
 
     def entities(self, text: str, sentences: list[Sentence], labels: Labels = None) -> list[Entity]:
         """Those of the types asked for, in sentences of `text` that `annotate` has filled in."""
+        return self.entities_many([text], [sentences], labels)[0]
+
+    def entities_many(
+        self, texts: Sequence[str], split: Sequence[list[Sentence]], labels: Labels = None
+    ) -> list[list[Entity]]:
+        """As `entities`, for several texts at once, which is quicker."""
         types = self.chosen_types(labels)
         if not types:
-            return []
-        rule_types = [name for name in types if name not in self.entity_types]
+            return [[] for _ in texts]
         calibration = self.card.tasks[self.task].entity_calibration
-        return [
-            entity
-            for sentence in sentences
-            if sentence.words
-            for entity in sentence_entities(text, sentence, types, rule_types, calibration)
+        names = [
+            [entity for sentence in sentences for entity in model_entities(text, sentence, calibration)]
+            for text, sentences in zip(texts, split, strict=True)
         ]
+        found = with_rules(texts, split, names, [name for name in types if name not in self.entity_types])
+        return [[entity for entity in entities if entity.label in types] for entities in found]
 
     def annotate(
         self, sentences: list[Sentence], confidence: bool = False, *, labels: Labels = None, lemmas: bool = False

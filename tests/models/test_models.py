@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import tagwright
+from recipes.data.pools import HELD_OUT_NER, OpenCorpora
 from tagwright import TagwrightError
 from tagwright.models.catalogue import BUNDLED, bundled, find_bundled
-from tagwright.training.recipes.data.pools import HELD_OUT_NER, OpenCorpora
 from tagwright.training.train import dev_scores
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"

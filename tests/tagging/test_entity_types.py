@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recipes.data.pools import OpenCorpora
 from tagwright import TagwrightError
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.spans import may_follow
 from tagwright.tagging.further_types import FurtherTypes
 from tagwright.training.metrics import entity_calibration_error
-from tagwright.training.recipes.data.pools import OpenCorpora
 
 TEXT = "Maria Lopez, a Spanish engineer at Siemens, bought an iPhone for $900 in Berlin during the World Cup."
 LABELS = ["B-ORG", "B-EVENT", "B-WORK", "I-ORG", "I-EVENT", "I-WORK", "O"]

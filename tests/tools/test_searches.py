@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from benchmarks.tokens import schema_tokens
 from tagwright import TagwrightError
-from tagwright.evals.benchmarks.tokens import schema_tokens
 from tagwright.models import catalogue
 from tagwright.server.app import instructions
 from tagwright.tools import TOOLS, Toolbox, Workspace

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
+from benchmarks.tokens import schema_tokens, tokens_per_word
 from tagwright import TagwrightError
 from tagwright.demos import SAMPLES
-from tagwright.evals.benchmarks.tokens import schema_tokens, tokens_per_word
 from tagwright.tools import TOOLS, Toolbox, Workspace
 from tagwright.tools.support import source
 

@@ -5,15 +5,15 @@ import pytest
 import safetensors.numpy
 
 import tagwright
+from recipes.data.conventions import in_our_conventions
+from recipes.data.pools import OpenCorpora
+from recipes.data.raw_text import text_to_label
+from recipes.data.variations import as_command
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.catalogue import BUNDLED
 from tagwright.tagging.lemmas import LEMMAS_FILE, Lemmatizer
 from tagwright.training.few_shot.base import GUESSER_FILE
 from tagwright.training.neural.example import Example
-from tagwright.training.recipes.data.conventions import in_our_conventions
-from tagwright.training.recipes.data.pools import OpenCorpora
-from tagwright.training.recipes.data.raw_text import text_to_label
-from tagwright.training.recipes.data.variations import as_command
 
 FURTHER = "O|PRODUCT|EVENT|WORK|NORP"
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagwright.evals.benchmarks.verdict import simulate
+from benchmarks.verdict import simulate
 from tagwright.evals.measures.decision import Rule
 from tagwright.evals.report.recommend import recommend
 from tagwright.evals.results import Difference, SystemResult

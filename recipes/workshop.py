@@ -1,0 +1,133 @@
+"""What the recipes share: the corpora, a folder for work in progress, and how a bundled model is saved."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from recipes.data.conventions import FURTHER_TYPES
+from recipes.data.events import DATED_EVENTS, EVENTS_CORPUS
+from recipes.data.labelled import Named, labelled_examples
+from recipes.data.name_lists import NAME_LISTS, NameLists
+from recipes.data.pools import OpenCorpora, Pool
+from tagwright.io.corpus import TaggedSentence
+from tagwright.models.card import Card, CorpusUse
+from tagwright.models.catalogue import BUNDLED, bundled
+from tagwright.progress import ProgressMaker
+from tagwright.tagging.entities import Calibration
+from tagwright.tagging.loading import load
+from tagwright.tagging.tagger import Tagger
+from tagwright.task import TASKS
+from tagwright.training.job import Trained
+from tagwright.training.metrics import fit_entity_calibration
+from tagwright.training.neural.example import Example, Schedule
+from tagwright.training.train import corpus_use, dev_scores, new_card, save
+
+SEED = 0
+_TRIAL_SENTENCES, _TRIAL_SCALE = 8, 0.001
+# A corpus's name, and the sentences that were learnt from it.
+Learnt = Mapping[str, Sequence[TaggedSentence]]
+
+
+def by_corpus(examples: Iterable[Named]) -> Learnt:
+    """Each sentence once, with no tags."""
+    distinct: dict[str, dict[tuple[str, ...], None]] = {}
+    for name, example in examples:
+        distinct.setdefault(name, {})[tuple(example.words)] = None
+        if name == "ud-en-ewt" and "ner" in example.tags:
+            distinct.setdefault("uner-en-ewt", {})[tuple(example.words)] = None
+    return {name: [TaggedSentence(list(words), []) for words in sentences] for name, sentences in distinct.items()}
+
+
+@dataclass
+class Workshop:
+    work: Path
+    """Checkpoints, clusters and the teacher's labels. Every step resumes from what is here."""
+    new_bar: ProgressMaker
+    out: Path = BUNDLED
+    corpora: OpenCorpora = field(default_factory=OpenCorpora)
+    scale: float = 1.0
+    """The share of each recipe's words to use. A tiny one tries the recipes out."""
+
+    @classmethod
+    def for_trial(cls, work: Path, new_bar: ProgressMaker) -> "Workshop":
+        """It reads a tiny slice of each corpus, and leaves the bundled models alone."""
+        return cls(work, new_bar, work / "models", OpenCorpora(_TRIAL_SENTENCES), _TRIAL_SCALE)
+
+    @cached_property
+    def labelled(self) -> dict[str, list[Example]]:
+        return labelled_examples(self.corpora)
+
+    @cached_property
+    def names(self) -> NameLists:
+        return NameLists()
+
+    def model_folder(self, family: str, task: str) -> Path:
+        """Of an English model: as it was rebuilt here, or else as it is bundled."""
+        folders = (root / "en" / name for root in (self.out, BUNDLED) for name in (f"{family}-{task}", family))
+        return next(folder for folder in folders if folder.is_dir())
+
+    def schedule(self, stage: str, rate: float, batch_size: int) -> Schedule:
+        checkpoint = self.work / f"{stage}.checkpoint"
+        return Schedule(
+            rate=rate, batch_size=batch_size, seed=SEED, checkpoint=checkpoint, progress=self.new_bar(stage)
+        )
+
+    def home_dev(self) -> dict[str, list[TaggedSentence]]:
+        """For each task, the English dev split that is tuned on."""
+        return {task: next(iter(self.corpora.dev(task).values())) for task in TASKS}
+
+    def ship_english(self, name: str, step: str, trained: Trained, gold: Learnt, silver: Learnt) -> Card:
+        dev = {task: self.corpora.dev(task) for task in trained.labels}
+        notes = f"Names in its training text were also swapped for those of {', '.join(NAME_LISTS)}."
+        if DATED_EVENTS in gold:
+            notes += f" In the sentences of {EVENTS_CORPUS} that are not model-labelled, a pattern marked the events."
+            gold = {EVENTS_CORPUS if corpus == DATED_EVENTS else corpus: gold[corpus] for corpus in gold}
+        return self.ship(name, step, trained, gold, silver, dev, notes=notes)
+
+    def ship(
+        self,
+        name: str,
+        step: str,
+        trained: Trained,
+        gold: Learnt,
+        silver: Learnt,
+        dev: dict[str, Pool],
+        *,
+        language: str = "en",
+        notes: str = "",
+        describe: Callable[[Card], None] | None = None,
+    ) -> Card:
+        """Saves a model, with its scores as saved on each task's `dev` splits. `describe` adds to its card first."""
+        uses: list[CorpusUse] = [corpus_use(corpus, list(sentences)) for corpus, sentences in gold.items()]
+        uses += [corpus_use(corpus, list(sentences), model_labelled="bert") for corpus, sentences in silver.items()]
+        card = new_card(name.partition("-")[0], language, trained, uses, f"tagwright models rebuild {step}")
+        card.notes = notes
+
+        for task in card.tasks.values():
+            task.on_request = [name for name in FURTHER_TYPES if f"B-{name}" in task.labels]
+
+        def score(stage: Path, card: Card) -> None:
+            if describe:
+                describe(card)
+                card.write(stage)
+            for tagger in [load(stage, task) for task in dev]:
+                card.tasks[tagger.task].scores = self.scores(tagger, dev[tagger.task])
+                card.tasks[tagger.task].entity_calibration = self.entity_calibration(tagger)
+
+        learnt_from = [sentence.words for pool in (gold, silver) for each in pool.values() for sentence in each]
+        save(trained, card, learnt_from, self.out / language / name, overwrite=True, finish=score)
+        bundled.cache_clear()
+        return card
+
+    def entity_calibration(self, tagger: Tagger) -> Calibration | None:
+        if not tagger.entity_types:
+            return None
+        gold = self.corpora.calibration_set(tagger.lang)
+        return fit_entity_calibration(gold, tagger.predict([sentence.words for sentence in gold], confidence=True))
+
+    def scores(self, tagger: Tagger, dev: Pool) -> dict[str, dict[str, float]]:
+        """Unknown words are those not in the home corpus's train split, so that they are the same for all models."""
+        home = self.corpora.read(next(iter(dev)).removesuffix(" dev"), "train", tagger.task)
+        known = {word for sentence in home for word in sentence.words}
+        return {split: dev_scores(tagger, sentences, known) for split, sentences in dev.items()}

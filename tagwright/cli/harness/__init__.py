@@ -1,0 +1,1 @@
+"""The commands that score taggers, prompts and agents."""

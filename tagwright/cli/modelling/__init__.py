@@ -1,0 +1,1 @@
+"""The commands that list, fetch and train models, and fetch their data."""
