@@ -1,7 +1,7 @@
 """A piece of a user's text, with the place that it came from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,6 +36,15 @@ class Passage:
     """Whether `row` counts the paragraphs of one document. Otherwise each row is a document of its own."""
     continues: bool = False
     """Whether an earlier passage began the same document."""
+    header: Sequence[str] = field(default=(), compare=False, repr=False)
+    """The names of a table's columns. The rows under one header share this object."""
+    values: Sequence[Any] = field(default=(), compare=False, repr=False)
+    """The whole row, in the order of `header`: text, or in a JSONL record any JSON value."""
+
+    @property
+    def cells(self) -> dict[str, Any]:
+        """The whole row, by the names of its columns."""
+        return dict(zip(self.header, self.values, strict=False))
 
     @property
     def is_record(self) -> bool:

@@ -7,9 +7,10 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
 from tagwright.io.documents.limits import check_office_file
@@ -17,6 +18,7 @@ from tagwright.io.files import UnreadableFile
 
 _MOST_ROWS = 1_048_576  # Excel's own limit
 _FORMULA_WITH_NO_VALUE = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,8}[1-9])?")
 
 # A row's number, and its cells up to the last that is filled.
 Row = tuple[int, list[str]]
@@ -61,3 +63,31 @@ def _shown(value: object) -> str:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     return str(value)
+
+
+class NewWorkbook:
+    """Takes cells as `sheets` gives them. A plain number stays a number, and all else is text, never a formula."""
+
+    def __init__(self) -> None:
+        self._book = openpyxl.Workbook(write_only=True)
+        self._last_row = 0
+
+    def add_sheet(self, name: str) -> None:
+        self._sheet = self._book.create_sheet(name)
+        self._last_row = 0
+
+    def add_row(self, number: int, texts: list[str]) -> None:
+        for _ in range(self._last_row + 1, number):
+            self._sheet.append([])
+        self._sheet.append([self._cell(text) if text else None for text in texts])
+        self._last_row = number
+
+    def save(self, out: BinaryIO) -> None:
+        self._book.save(out)
+
+    def _cell(self, text: str) -> object:
+        if _PLAIN_NUMBER.fullmatch(text):
+            return float(text) if "." in text else int(text)
+        cell = WriteOnlyCell(self._sheet, ILLEGAL_CHARACTERS_RE.sub(lambda match: f"_x{ord(match[0]):04X}_", text))
+        cell.data_type = "s"
+        return cell

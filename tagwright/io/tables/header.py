@@ -50,6 +50,14 @@ def find_header(where: str, readings: dict[str, Rows], columns: Columns) -> Head
     return wider
 
 
+def any_header(where: str, readings: dict[str, Rows], columns: Columns) -> Header:
+    """As `find_header`, for a table that need not have a column of text."""
+    try:
+        return find_header(where, readings, columns)
+    except UnreadableFile:
+        return _likeliest(readings)
+
+
 def filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
@@ -102,7 +110,7 @@ def _fits(header: Header, rows: Rows) -> bool:
 
 
 def _no_header(where: str, readings: dict[str, Rows], candidates: list[Header], columns: Columns) -> MissingColumn:
-    names = _likeliest_names(readings)
+    names = _likeliest(readings).cells
     if columns.text_names(names):
         return MissingColumn(
             f"{where} starts with {brief(names, 200)}, which looks like data. "
@@ -114,19 +122,17 @@ def _no_header(where: str, readings: dict[str, Rows], candidates: list[Header], 
     return missing
 
 
-def _likeliest_names(readings: dict[str, Rows]) -> list[str]:
-    """For a message: the first row that is as wide as those under it."""
+def _likeliest(readings: dict[str, Rows]) -> Header:
+    """The first row that is as wide as those under it."""
     headers = [
         Header(separator, index, cells)
         for separator, rows in readings.items()
         for index, cells in enumerate(rows)
         if filled(cells)
     ]
-    if not headers:
-        return []
 
     def rank(header: Header) -> tuple[bool, bool, int, int]:
         is_wide = filled(header.cells) > 1 and not _is_prose(header.cells)
         return not is_wide, is_wide and not _fits(header, readings[header.separator]), header.index, -len(header.cells)
 
-    return min(headers, key=rank).cells
+    return min(headers, key=rank, default=Header(",", 0, []))
