@@ -33,6 +33,7 @@ class HttpSettings(BaseModel):
     tools: list[str] = []
     result_bytes: int
     call_seconds: float | None = None
+    cache: bool = True
 
     def security(self) -> TransportSecuritySettings:
         names = [*_LOOPBACK_NAMES, f"[{self.host}]" if ":" in self.host else self.host, *self.allowed_hosts]
@@ -80,6 +81,7 @@ def worker_app() -> ASGIApp:
         default_models=settings.default_models,
         tools=settings.tools,
         call_seconds=settings.call_seconds,
+        cache=settings.cache,
     )
     app = TagwrightServer(workspace).streamable_http_app(
         stateless_http=True,

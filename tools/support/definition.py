@@ -96,6 +96,12 @@ class Tool(Generic[_Arguments]):
             ) from None
 
     def __call__(self, workspace: Workspace, given: dict[str, Any], progress: Progress = no_progress) -> Result:
+        """Every call comes through here, so a workspace's gate sees all that goes in and out."""
+        if workspace.gate:
+            return workspace.gate(self, workspace, given, progress)
+        return self.run(workspace, given, progress)
+
+    def run(self, workspace: Workspace, given: dict[str, Any], progress: Progress) -> Result:
         return self.function(workspace, self.check(given), progress)
 
 

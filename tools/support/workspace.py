@@ -5,11 +5,11 @@ import math
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tagwright.errors import TagwrightError, brief
 from tagwright.models import catalogue
@@ -23,7 +23,10 @@ from tagwright.tools.support.cache import RecentResults
 
 if TYPE_CHECKING:
     from tagwright.tagging.tagger import Tagger
+    from tagwright.tools.support.definition import Result, Tool
 
+# Stands around every call. It takes the raw arguments, and calls the tool's `run`.
+Gate = Callable[["Tool[Any]", "Workspace", dict[str, Any], Progress], "Result"]
 RESULT_BYTES = 32_000
 _PROGRESS_SECONDS = 0.25
 _PREPARE = "import sys, tagwright; tagwright.load(sys.argv[1], sys.argv[2] or None, sys.argv[3])"
@@ -35,6 +38,7 @@ class Workspace:
     `default_models` are offered too, and in a call `default` means the first of them that does the task.
     `tools` names the tools that are served, if not all are.
     After `call_seconds` a call gives what it has, marked as partial. By default there is no limit.
+    `cache` keeps tags on disk. `jobs` is how many processes may tag a large text; 0 means one for each core.
     """
 
     def __init__(
@@ -46,7 +50,13 @@ class Workspace:
         default_models: Iterable[str | Path] = (),
         tools: Iterable[str] = (),
         call_seconds: float | None = None,
+        cache: bool = True,
+        jobs: int = 1,
+        gate: Gate | None = None,
     ) -> None:
+        self.cache = cache
+        self.jobs = jobs
+        self.gate = gate
         self.roots = [Path(root).expanduser().resolve() for root in roots]
         for root in self.roots:
             if not root.is_dir():
