@@ -1,9 +1,13 @@
 """An index of the entities in many documents: their spellings, counts and places, and who is named with whom."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from operator import itemgetter
 from typing import NamedTuple
+
+import regex
 
 from tagwright.document import Document, Entity
 from tagwright.errors import TagwrightError
@@ -12,10 +16,12 @@ from tagwright.search import names
 from tagwright.search.merging import Identity, Usage, merge
 from tagwright.search.places import Documents, Place, one_line, searchable_entities, with_passages
 from tagwright.task import task_named
+from tagwright.text.normalise import normalise
 
 PLACES_KEPT = 3
 # The sentence nearest to this many characters is the evidence: shorter ones are often headings.
 _EVIDENCE_CHARACTERS = 100
+_AMOUNT = regex.compile(r"(-?[\d.]+) ?(%|[A-Z]{3})")
 
 
 @dataclass(slots=True)
@@ -35,6 +41,8 @@ class IndexedEntity:
     by_rule: bool = False
     evidence: Place | None = None
     """From `near`: one sentence that names both. `places` then holds the mention in it."""
+    identity: Identity = ("", ())
+    """The same for this entity in every part of one index."""
 
 
 class Mention(NamedTuple):
@@ -55,10 +63,13 @@ def index_entities(documents: Documents) -> "EntityIndex":
 
 
 class EntityIndex:
-    def __init__(self, mentions: list[Mention]) -> None:
+    def __init__(self, mentions: list[Mention], whole: "EntityIndex | None" = None) -> None:
         self._mentions = mentions
+        self._whole: EntityIndex = whole or self
         grouped = _by_identity(mentions)
         summaries = {identity: _summary(own) for identity, own in grouped.items()}
+        for identity, summary in summaries.items() if whole else ():
+            summary.text = self._whole._entities[identity].text
         self._entities = dict(sorted(summaries.items(), key=lambda item: -item[1].count))
         self.mentions = {identity: grouped[identity] for identity in self._entities}
         """The mentions of each of `entities`, in the same order."""
@@ -72,16 +83,29 @@ class EntityIndex:
         """The entities of some types. Choose types here, and tag with all, so that a mistyped mention still counts."""
         return _ranked(self._entities.values(), labels, by_documents)
 
+    def split(self, group_of: Callable[[Passage], str | None]) -> dict[str, "EntityIndex"]:
+        """An index for each group but None. An entity has one name in them all."""
+        groups = defaultdict(list)
+        for mention in self._mentions:
+            groups[group_of(mention.place.passage)].append(mention)
+        return {group: EntityIndex(own, self._whole) for group, own in groups.items() if group is not None}
+
     def named(self, name: str) -> list[IndexedEntity]:
         """The entities that `name` may mean, the likeliest first."""
-        return [self._entities[identity] for identity in self._identities(name)]
+        return [self._entities[identity] for identity in self._whole._identities(name) if identity in self._entities]
+
+    def mentions_of(self, name: str) -> list[Mention]:
+        """Those of the first of `named(name)`, in any of its spellings and in the order of the texts."""
+        fitting = self._whole._identities(name)
+        # A name whose type could not be settled is still one name to whoever asks.
+        targets = {identity for identity in fitting if identity[1] == fitting[0][1]}
+        return [mention for mention in self._mentions if mention.usage.identity in targets]
 
     def near(self, name: str, labels: Collection[str] | None = None, by_documents: bool = False) -> list[IndexedEntity]:
         """The entities that share a sentence with the first of `named(name)`, in any of its spellings."""
-        fitting = self._identities(name)
-        # A name whose type could not be settled is still one name to whoever asks.
-        targets = {identity for identity in fitting if identity[1] == fitting[0][1]}
-        sentences = {mention.sentence_number for target in targets for mention in self.mentions[target]}
+        own = self.mentions_of(name)
+        targets = {mention.usage.identity for mention in own}
+        sentences = {mention.sentence_number for mention in own}
         beside = [
             mention
             for mention in self._mentions
@@ -162,7 +186,7 @@ class IndexBuilder:
 
 def _rule_key(entity: Entity, spelling: str) -> str:
     """Two dates or amounts with one value are one entity. Only a web address has a case that matters."""
-    return entity.value or (spelling if entity.label == "URL" else spelling.casefold())
+    return entity.value or (spelling if entity.label == "URL" else normalise(spelling).casefold())
 
 
 def _defines_acronym(name: Mention, place: Place, usage: Usage) -> bool:
@@ -205,23 +229,36 @@ def _summary(mentions: list[Mention]) -> IndexedEntity:
         places=[mentions[number].place for number in sorted(list(preferred)[:PLACES_KEPT])],
         value=mentions[0].value,
         by_rule=mentions[0].by_rule,
+        identity=mentions[0].usage.identity,
     )
 
 
 def _neighbour(entity: IndexedEntity, mentions: list[Mention]) -> IndexedEntity:
     shown = min(mentions, key=lambda each: abs(each.sentence.end - each.sentence.start - _EVIDENCE_CHARACTERS))
     spellings = Counter(mention.usage.spelling for mention in mentions)
-    return IndexedEntity(
-        text=entity.text,
-        label=entity.label,
+    return replace(
+        entity,
         count=len({mention.sentence_number for mention in mentions}),
         documents=len({mention.document for mention in mentions}),
         variants=[spelling for spelling, _ in spellings.most_common()],
         places=[shown.place],
-        value=entity.value,
-        by_rule=entity.by_rule,
         evidence=shown.sentence,
     )
+
+
+def by_value(entities: Iterable[IndexedEntity]) -> list[IndexedEntity]:
+    """The largest or latest first, within each currency or type. The commonest of those leads; no value comes last."""
+    scales: dict[str, list[tuple[Decimal | str, IndexedEntity]]] = defaultdict(list)
+    unvalued = []
+    for entity in entities:
+        if amount := _AMOUNT.fullmatch(entity.value or ""):
+            scales[amount[2]].append((Decimal(amount[1]), entity))
+        elif entity.value and entity.label in ("DATE", "TIME"):
+            scales[entity.label].append((entity.value, entity))
+        else:
+            unvalued.append(entity)
+    ordered = sorted(scales.values(), key=lambda scale: -sum(entity.count for _, entity in scale))
+    return [entity for scale in ordered for _, entity in sorted(scale, key=itemgetter(0), reverse=True)] + unvalued
 
 
 def _ranked(

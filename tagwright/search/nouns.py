@@ -14,6 +14,8 @@ class Description:
     count: int
     place: Place
     """The first mention of the noun that it was said of."""
+    sentences: list[Place]
+    """Where it was said, each time."""
 
 
 @dataclass(slots=True)
@@ -44,13 +46,16 @@ class NounCounter:
             if document.task != "upos":
                 raise TagwrightError(f"describe_nouns reads upos tags, not {document.task}. Tag with the task upos.")
             for sentence in filter(is_searchable, document.sentences):
+                extent = Place(passage, sentence.starts[0], sentence.ends[-1])
                 for noun in nouns_in(document.text, sentence):
                     place = Place(passage, sentence.starts[noun.first], sentence.ends[noun.stop - 1])
                     spelling = lemmas_of(sentence, noun.first, noun.stop) if self._lemmas else one_line(place.text)
                     name = spelling.lower()
                     self._counts[name] += 1
                     for text in dict.fromkeys(noun.descriptions):
-                        self._said[name].setdefault(text, Description(text, 0, place)).count += 1
+                        description = self._said[name].setdefault(text, Description(text, 0, place, []))
+                        description.count += 1
+                        description.sentences.append(extent)
 
     def nouns(self) -> list[DescribedNoun]:
         """Of the documents so far."""
@@ -60,4 +65,5 @@ class NounCounter:
 
 def _commonest_first(descriptions: dict[str, Description]) -> list[Description]:
     """Among equals the shortest, which costs a reader least."""
-    return sorted(map(replace, descriptions.values()), key=lambda each: (-each.count, len(each.text)))
+    copies = [replace(each, sentences=each.sentences.copy()) for each in descriptions.values()]
+    return sorted(copies, key=lambda each: (-each.count, len(each.text)))
