@@ -1,51 +1,141 @@
-"""How hot loops are compiled."""
+"""Hot loops, which run as plain Python until machine code is worth its cost.
+
+Compiling one tagger's loops takes many seconds, and importing numba takes longer than tagging a sentence without it.
+A loop takes its arguments by position.
+"""
 
 import gc
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property, partial, update_wrapper
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from tagwright.decoding.code_cache import CodeCache
-from tagwright.decoding.deferred import PYTHON_FORMS, Deferral
+from tagwright.decoding.background import COMPILER
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 LANES = 8
+_SECONDS_PER_CALL = 1e-4
+
+
+class Loop:
+    """A function in two forms, Python and machine code, which must give the same result."""
+
+    def __init__(
+        self, function: Any, microseconds: float | None = None, stand_in: Any = None, is_inlined: bool = False
+    ) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._microseconds = microseconds
+        self._stand_in = stand_in
+        self._is_inlined = is_inlined
+        self._seconds_in_python = 0.0
+        self._wanted: set[tuple[Any, ...]] = set()
+        self.signatures: list[tuple[Any, ...]] = []
+        """The argument types that there is machine code for."""
+        self._code: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._code:
+            try:
+                return self._code(*arguments)
+            except TypeError:  # there is no code for arguments of these types
+                pass
+        return self._form_for(arguments)(*arguments)
+
+    def _form_for(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        seconds = math.inf
+        if self._microseconds is not None and not COMPILER.is_eager:
+            seconds = _SECONDS_PER_CALL + self._microseconds / 1e6 * arguments[0].size
+        if COMPILER.can_do_without_numba(seconds):
+            return self.uncompiled
+        from tagwright.decoding import machine_code
+
+        signature = machine_code.signature_of(self._function, arguments)
+        if signature not in self._wanted:
+            # Even loading waits for the background thread, while that compiles.
+            if not COMPILER.is_busy and machine_code.is_kept(self._function, self._source_files, signature):
+                return self._compile(signature)
+            self._wanted.add(signature)
+            if COMPILER.in_background:
+                COMPILER.submit(partial(self._compile, signature))
+        self._seconds_in_python += seconds
+        return self._compile(signature) if COMPILER.is_worthwhile(seconds, self._seconds_in_python) else self.uncompiled
+
+    def _compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
+        from tagwright.decoding import machine_code
+
+        with COMPILER.lock:
+            if signature not in self.signatures:
+                function = self._calling(lambda helper: helper._as_compiled_helper)
+                self._code = machine_code.build(function, self._source_files, [*self.signatures, signature])
+                self.signatures.append(signature)
+        assert self._code
+        return self._code
+
+    @cached_property
+    def uncompiled(self) -> Callable[..., Any]:
+        # Hashes overflow and forbidden steps subtract infinities, in silence when compiled.
+        return np.errstate(all="ignore")(self._as_python_helper)
+
+    @cached_property
+    def _as_python_helper(self) -> Callable[..., Any]:
+        return self._stand_in or self._calling(lambda helper: helper._as_python_helper)
+
+    @cached_property
+    def _as_compiled_helper(self) -> Any:
+        from tagwright.decoding import machine_code
+
+        return machine_code.helper(self._calling(lambda helper: helper._as_compiled_helper), self._is_inlined)
+
+    @cached_property
+    def _helpers(self) -> dict[str, "Loop"]:
+        names = self._function.__globals__
+        return {name: names[name] for name in self._function.__code__.co_names if isinstance(names.get(name), Loop)}
+
+    @cached_property
+    def _source_files(self) -> frozenset[str]:
+        inherited = (helper._source_files for helper in self._helpers.values())
+        return frozenset([self._function.__code__.co_filename]).union(*inherited)
+
+    def _calling(self, form_of: Callable[["Loop"], Any]) -> FunctionType:
+        """A copy of the function that calls this form of each helper."""
+        names = self._function.__globals__ | {name: form_of(helper) for name, helper in self._helpers.items()}
+        return FunctionType(self._function.__code__, names, argdefs=self._function.__defaults__)
+
+
+class _Instruction(Loop):
+    """Its machine code is written by the function of the same name in `machine_code`."""
+
+    @cached_property
+    def _as_compiled_helper(self) -> Any:
+        from tagwright.decoding import machine_code
+
+        return getattr(machine_code, self._function.__name__)
 
 
 def compiled(function: _Function) -> _Function:
     """Machine code that releases the GIL, kept on disk between runs wherever a folder is writable."""
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy")
-    dispatcher._cache = CodeCache(function)
-    return cast(_Function, dispatcher)
+    return cast(_Function, Loop(function))
 
 
 def compiled_later(microseconds: float, stand_in: Callable[..., Any] | None = None) -> Callable[[_Function], _Function]:
-    """As `compiled`, but small calls run in Python until there is machine code. Both must give the same result.
+    """As `compiled`, but small calls run in Python until there is machine code.
 
     `microseconds` is about what Python takes for each element of the first argument.
     `stand_in` is what Python runs, if not the function's own source.
     """
-
-    def decorate(function: _Function) -> _Function:
-        dispatcher: Any = compiled(function)
-        if stand_in:
-            PYTHON_FORMS[dispatcher] = stand_in
-        dispatcher._compile_for_args = Deferral(dispatcher, microseconds)
-        return cast(_Function, dispatcher)
-
-    return decorate
+    return lambda function: cast(_Function, Loop(function, microseconds, stand_in))
 
 
 def inlined(function: _Function) -> _Function:
-    """For small helpers of compiled loops. They allocate nothing, so they need no costly reference counts."""
-    return cast(_Function, numba.njit(function, forceinline=True, error_model="numpy", _nrt=False))
+    """For small helpers of compiled loops."""
+    return cast(_Function, Loop(function, is_inlined=True))
 
 
 @contextmanager
@@ -65,75 +155,35 @@ def lane_rows(rows: int, columns: int, dtype: type = np.float32) -> Array:
     return np.zeros((rows, -(-columns // LANES) * LANES), dtype)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, at: int) -> Any:
-    """Of the element that the argument after `at` numbers, in the array that is argument `at`."""
-    return builder.gep(
-        context.make_array(signature.args[at])(context, builder, arguments[at]).data, [arguments[at + 1]]
-    )
+@_Instruction
+def prefetch(array: Array, at: int | np.int64) -> None:
+    """Starts fetching the memory of an array's element, numbered as if the array were flat."""
 
 
-def _add_lanes(_context: Any, target: Any, target_at: Any, source: Any, source_at: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds = [ir.VectorType(context.get_value_type(array.dtype), LANES) for array in (target, source)]
-        places = [
-            builder.bitcast(_address(context, builder, signature, arguments, 2 * at), kinds[at].as_pointer())
-            for at in (0, 1)
-        ]
-        held, added = (builder.load(place, align=1, typ=kind) for place, kind in zip(places, kinds, strict=True))
-        total = (
-            builder.fadd(held, added)
-            if target.dtype == numba.float32
-            else builder.add(held, builder.sext(added, kinds[0]))
-        )
-        builder.store(total, places[0], align=1)
-
-    return numba.void(target, target_at, source, source_at), generate
-
-
-def _prefetch(_context: Any, array: Any, at: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        hint = builder.module.declare_intrinsic(
-            "llvm.prefetch", [pointer], ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        )
-        address = builder.bitcast(_address(context, builder, signature, arguments, 0), pointer)
-        builder.call(hint, [address, word(0), word(3), word(1)])  # to read, into every cache, as data
-
-    return numba.void(array, at), generate
-
-
-_add_vector: Any = intrinsic(_add_lanes)
-# Starts fetching the memory of an array's element, numbered as if the array were flat.
-prefetch: Any = intrinsic(_prefetch)
+@_Instruction
+def add_lanes(target: Array, target_at: int, source: Array, source_at: int | np.int64) -> None:
+    """Adds `LANES` elements in one step. Rows are too short for LLVM to vectorise by itself."""
+    target.reshape(-1)[target_at : target_at + LANES] += source.reshape(-1)[source_at : source_at + LANES]
 
 
 @inlined
 def add_row(target: Array, target_row: int, source: Array, source_row: int) -> None:
-    """`target[target_row] += source[source_row]`. Rows are too short for LLVM to vectorise by itself."""
+    """`target[target_row] += source[source_row]`."""
     width = source.shape[1]
     lane = 0
     while lane < width:
-        _add_vector(target, target_row * width + lane, source, source_row * width + lane)
+        add_lanes(target, target_row * width + lane, source, source_row * width + lane)
         lane += LANES
 
 
-@inlined
+def _add_rows_in_numpy(target: Array, column: int, source: Array, rows: Array) -> None:
+    target[: len(rows), column : column + source.shape[1]] += source[rows]
+
+
+@partial(Loop, stand_in=_add_rows_in_numpy, is_inlined=True)
 def add_rows(target: Array, column: int, source: Array, rows: Array) -> None:
     """Adds `source[rows]` to the first rows of `target`, from `column` on."""
     for lane in range(0, source.shape[1], LANES):
         for at in range(len(rows)):
             source_at = np.int64(rows[at]) * source.shape[1] + lane
-            _add_vector(target, at * target.shape[1] + column + lane, source, source_at)
-
-
-def _add_rows_in_python(target: Array, column: int, source: Array, rows: Array) -> None:
-    target[: len(rows), column : column + source.shape[1]] += source[rows]
-
-
-def _add_row_in_python(target: Array, target_row: int, source: Array, source_row: int) -> None:
-    target[target_row] += source[source_row]
-
-
-PYTHON_FORMS[add_row] = _add_row_in_python
-PYTHON_FORMS[add_rows] = _add_rows_in_python
-PYTHON_FORMS[prefetch] = lambda array, at: None
+            add_lanes(target, at * target.shape[1] + column + lane, source, source_at)

@@ -1,23 +1,86 @@
-"""How many threads the work gets."""
+"""How many threads the work gets, and what a forked process does without its parent's."""
 
+import math
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
-_LOCK = threading.Lock()
-_LIMIT = ExitStack()
-_users = 0
+_RENEWALS: WeakKeyDictionary[object, Callable[[Any], None]] = WeakKeyDictionary()
 
 
 def usable_cores() -> int:
-    """OMP_NUM_THREADS, or else those that this process may run on. 0 where the system does not say."""
+    """OMP_NUM_THREADS, or else those that this process may run on, within its container's quota. At least 1."""
     stated = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
-    if stated.isdecimal():
+    if stated.isdecimal() and int(stated):
         return int(stated)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([cores, *_cpu_quotas()])
+
+
+@cache
+def _cpu_quotas(root: Path = Path("/")) -> list[int]:
+    """In cores, rounded up: those of the process's control group and of each group above it."""
+    groups = [Path()]
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                own = Path(name.lstrip("/"))
+                groups += [own, *own.parents]
+    quotas = []
+    for group in dict.fromkeys(groups):
+        version_2 = [root / "sys/fs/cgroup" / group / "cpu.max"]
+        version_1 = [root / "sys/fs/cgroup/cpu" / group / f"cpu.cfs_{part}_us" for part in ("quota", "period")]
+        for files in (version_2, version_1):
+            with suppress(OSError):
+                quota, period = " ".join(file.read_text() for file in files).split()
+                if quota.isdecimal():  # with no limit it is "max" or -1
+                    quotas.append(math.ceil(int(quota) / int(period)))
+    return quotas
+
+
+def renew_after_fork(method: Any) -> None:
+    """A forked process calls this method of an object, which should replace the object's locks and threads.
+
+    Only the forking thread lives on, so a lock that another held is never released, and what it guarded is half changed.
+    """
+    _RENEWALS[method.__self__] = method.__func__
+
+
+def _renew_all() -> None:
+    for owner, renew in list(_RENEWALS.items()):
+        renew(owner)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_all)
+
+
+class ProcessLock:
+    """A lock that a forked process finds free."""
+
+    def __init__(self) -> None:
+        self._renew()
+        renew_after_fork(self._renew)
+
+    def _renew(self) -> None:
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+
+_LOCK = ProcessLock()
+_LIMIT = ExitStack()
+_users = 0
 
 
 @contextmanager
