@@ -47,7 +47,7 @@ def _cpu_quotas(root: Path = Path("/")) -> list[int]:
 def renew_after_fork(method: Any) -> None:
     """A forked process calls this method of an object, which should replace the object's locks and threads.
 
-    Only the forking thread lives on, so a lock that another held is never released, and what it guarded is half changed.
+    Only the forking thread lives on. A lock that another held is never released, and what it guarded is half changed.
     """
     _RENEWALS[method.__self__] = method.__func__
 
