@@ -1,0 +1,163 @@
+"""Numbers and codes: phones, cards, accounts, IP addresses, PINs and postcodes."""
+
+import re
+from collections.abc import Iterator
+
+from tagwright.text.identifiers.checks import iban_length, is_ip_address, is_phone_number, passes_luhn
+from tagwright.text.identifiers.cues import cues_around, is_measure
+from tagwright.text.rules.match import RuleMatch
+
+CODE_LABELS = {"PHONE", "CARD", "IBAN", "ID", "IP", "SECRET", "ADDRESS"}
+_DASH = r"\-‐‑‒–−"
+_SPACE = r"[ \u00a0\u202f\u2009]"
+# Two digits close together, or the start of an IPv6 address.
+_ANCHOR = re.compile(r"\d(?:[\w.:/ ()\u00a0-]{0,4}?\d|[a-f]{0,3}::)")
+_LONGEST_PREFIX = 40
+_LONGEST_IBAN = 45
+_PREFIX = re.compile(
+    rf"(?:[^\W_]|[{_DASH}/](?=[^\W_])|(?<=[\dA-Fa-f:]):(?=[\dA-Fa-f:]{{0,4}}:))*+\(?\+?\(?"
+)  # reversed
+_TOKEN = rf"[^\W_]++(?:(?:[{_DASH}/_]|\.(?=\d)|(?<=\d)\.(?=[A-Z]\d))[^\W_]++)*+"
+_CODE = re.compile(_TOKEN)
+_JOINT = rf"(?:{_SPACE}?[{_DASH}]{_SPACE}?|[./]|{_SPACE})"
+_NUMBER = re.compile(
+    rf"(?P<number>\+?(?:(?:\d{{1,4}}{_JOINT}?)?\(\+?\d{{1,5}}\){_JOINT}?)?\d++(?:{_JOINT}\d++(?![,:]\d)){{0,18}})"
+    rf"(?: ?(?:x|ext\.? ?)\d{{1,6}})?(?![^\W_]|[{_DASH}/]\w)"
+)
+# Short groups of capitals and digits, as on a number plate or a national insurance card.
+_SPACED_CODE = re.compile(
+    rf"(?:{_SPACE}(?=[A-Z\d])(?:[A-Z\d{_DASH}]*\d[A-Z\d]*+|[A-HJ-Z]|[A-Z]{{2,3}})(?![\w'’])){{0,5}}"
+)
+_LETTER_GROUPS = re.compile(r"(?<!\w)(?:(?!ID|PIN|SSN|MRN|VIN|NO|IS)[A-Z]{1,3} ){1,2}\Z")
+_IP = re.compile(
+    r"(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)|(?=[\da-f]{0,4}:)(?:[\da-f]{0,4}:){2,7}(?:[\d.]{6,14}\d|[\da-f]{0,4})(?!\w)",
+    re.I,
+)
+_FIRST_GROUPS = re.compile(r"\b(?:[a-f]{1,4}::?)+\Z", re.IGNORECASE)
+_MAC = re.compile(r"[\da-f]{2}(?:[:-][\da-f]{2}){5}(?!\w)", re.IGNORECASE)
+_YEAR = r"(?:1[5-9]|20)\d\d"
+_DAY = r"[0-3]?\d"
+_DATE = re.compile(
+    rf"(?:{_YEAR}([./-])[01]?\d\1{_DAY}|{_DAY}([./-]){_DAY}\2(?:{_YEAR}|\d\d))(?:T[\d:.Z+-]++)?(?![.-]?\w)"
+)
+_YEARS = re.compile(rf"(?:{_DAY}[ /{_DASH}]+){{0,2}}{_YEAR}(?:[ /{_DASH}]+(?:{_YEAR}|\d\d?))*")
+_AMOUNT = r"(?:\d+\.\d+|[1-9]\d{0,2}(?:[. ]?\d{3})?[. ]?000|[1-9]\d?0?0?)"
+_QUANTITY = re.compile(rf"{_AMOUNT}(?:[ {_DASH}]+(?:{_AMOUNT}|[1-9]\d{{1,3}}))?")
+_WORD_WITH_NUMBER = re.compile(
+    rf"[\d.]+(?:[{_DASH}/][\d.]+)?[{_DASH}]?[a-z]+(?:[{_DASH}/][a-z]+)*|[A-Z]?[a-z]+[{_DASH}]{_YEAR}s?"
+)
+_CASE_NUMBER = re.compile(r"\d{4,6}/\d\d")
+_SOCIAL_SECURITY = re.compile(rf"\d{{3}}([ {_DASH}])\d\d\1\d{{4}}")
+_CARD_GROUPS = re.compile(rf"\d{{4}}([ {_DASH}])(?:\d{{4}}\1\d{{4}}\1\d{{4}}(?:\1\d{{1,3}})?|\d{{6}}\1\d{{4,5}})")
+_LISTED = re.compile(r",? (?:or|and) |, ")
+_NOT_DIGITS = re.compile(r"\D+")
+# The fewest and the most digits that each kind can have, when the words nearby name it.
+_DIGITS = {"PHONE": (6, 17), "CARD": (12, 19), "IBAN": (8, 32), "SECRET": (3, 10), "ADDRESS": (2, 9), "ID": (2, 99)}
+_SURE_ID_DIGITS = 5
+_FEWEST_ALONE = 7
+
+
+def find_codes(text: str) -> Iterator[RuleMatch]:
+    position = 0
+    last = RuleMatch(0, 0, "")
+    while anchor := _ANCHOR.search(text, position):
+        first = anchor.start()
+        before = text[max(position, first - _LONGEST_PREFIX) : first][::-1]
+        start = first - _PREFIX.match(before).end()  # type: ignore[union-attr]
+        match = _at(text, start)
+        is_alike = last.label and match.end - match.start == last.end - last.start
+        if is_alike and not match.label and _LISTED.fullmatch(text, last.end, match.start):
+            match = match._replace(label=last.label)
+        if match.label:
+            yield match
+        last = match
+        position = max(match.end, first + 1)
+
+
+def _at(text: str, start: int) -> RuleMatch:
+    """The number or code that starts here, with an empty label if it identifies nothing."""
+    if text[start] in "(+" and not _NUMBER.match(text, start):
+        return _at(text, start + 1)
+    if text[start - 1 : start] == ":" and (groups := _FIRST_GROUPS.search(text, max(0, start - 20), start)):
+        start = groups.start() if _IP.match(text, groups.start()) else start
+    if device := _MAC.match(text, start):
+        return RuleMatch(start, device.end(), "ID")
+    if (address := _IP.match(text, start)) and is_ip_address(address[0]):
+        is_version = "version" in text[max(0, start - 10) : start].lower()
+        return RuleMatch(start, address.end(), "" if is_version else "IP")
+    if date := _DATE.match(text, start):
+        return RuleMatch(start, date.end(), "")
+    if number := _NUMBER.match(text, start):
+        return _labelled(text, start, number.end(), number["number"], is_number=True)
+    if length := iban_length(text[start : start + _LONGEST_IBAN]):
+        return RuleMatch(start, start + length, "IBAN")
+    code = _CODE.match(text, start)
+    if not code or _WORD_WITH_NUMBER.fullmatch(code[0]):
+        return RuleMatch(start, code.end() if code else start, "")
+    return _labelled(text, start, code.end(), code[0], is_number=False)
+
+
+def _labelled(text: str, start: int, end: int, written: str, is_number: bool) -> RuleMatch:
+    digits = _NOT_DIGITS.sub("", written)
+    by_shape = _number_label(written, digits) if is_number else _code_label(written, digits)
+    is_amount = len(written) < 10 and is_measure(text, start, end)
+    for label, is_direct in cues_around(text, start, end):
+        if is_amount and not (is_direct and len(digits) > 3):
+            continue
+        if not _fits(label, is_direct, written, digits, is_number, bool(by_shape)):
+            continue
+        if label in ("ID", "ADDRESS") and is_direct:
+            letters = _LETTER_GROUPS.search(text, max(0, start - 8), start)
+            start = letters.start() if letters else start
+            end = _SPACED_CODE.match(text, end).end()  # type: ignore[union-attr]
+        if end - start > 2:
+            is_vague = label == "ID" and (by_shape == "CARD" or (by_shape == "PHONE" and not is_direct))
+            return RuleMatch(start, end, by_shape if is_vague else label)
+    return RuleMatch(start, end, "" if is_amount else by_shape)
+
+
+def _fits(label: str, is_direct: bool, written: str, digits: str, is_number: bool, has_shape: bool) -> bool:
+    """Whether this could be what a nearby word calls it. A failed check digit does not count against that."""
+    fewest, most = _DIGITS[label]
+    if not fewest <= len(digits) <= most or (label in ("PHONE", "CARD") and not is_number):
+        return False
+    if is_direct:
+        return True
+    if is_number and (_YEARS.fullmatch(written) or _QUANTITY.fullmatch(written)):
+        return False
+    return label != "ID" or has_shape or len(digits) >= _SURE_ID_DIGITS or (len(written) > 5 and written.isupper())
+
+
+def _number_label(written: str, digits: str) -> str:
+    """What a number is by its shape alone."""
+    if _CASE_NUMBER.fullmatch(written) and not _YEARS.fullmatch(written):
+        return "ID"
+    if len(digits) < _FEWEST_ALONE or _YEARS.fullmatch(written):
+        return ""
+    if written.lstrip("(")[0] == "+":
+        return "PHONE" if is_phone_number(written) or not _QUANTITY.fullmatch(written[1:]) else ""
+    if _QUANTITY.fullmatch(written) and not is_phone_number(written):
+        return ""
+    if _CARD_GROUPS.fullmatch(written) or (12 <= len(digits) <= 19 and "/" not in written and passes_luhn(digits)):
+        return "CARD"
+    if _SOCIAL_SECURITY.fullmatch(written):
+        return "ID"
+    if is_phone_number(written):
+        return "PHONE"
+    groups = _NOT_DIGITS.split(written.strip("()"))
+    if len(groups) == 1:
+        return "ID"
+    if sum(len(group) == 1 for group in groups) > 2 or re.search(r"\.\d+ ", written):  # a count, or a row of figures
+        return ""
+    return "PHONE" if len(digits) <= 13 and "/" not in written else "ID"
+
+
+def _code_label(written: str, digits: str) -> str:
+    """What a mixture of letters and digits is by its shape alone."""
+    runs = len(re.findall(r"\d+", written))
+    if len(written) >= 20 and runs >= 3 and not written.isupper() and not written.islower() and written.isalnum():
+        return "SECRET"
+    if re.search(r"[a-z]{3}[-/_][a-z]{3}", written):  # a path or a slug
+        return ""
+    is_random = len(digits) >= _SURE_ID_DIGITS or (runs >= 3 and len(written) >= 8)
+    return "ID" if is_random else ""
