@@ -30,14 +30,14 @@ class Record:
 
 def simulate(tallies: Array, is_prompt: Array, rule: Rule, size: int, samples: int, seed: int = 0) -> Record:
     """`tallies` is the whole population: (systems, sentences, 3)."""
-    truth = Evidence.from_tallies(tallies, is_prompt).scores
+    truth = Evidence.from_tallies(tallies, None, is_prompt).scores
     near_best = truth >= truth.max() - rule.margin
     right = near_best & (rule.prices == rule.prices[near_best].min())
     generator = np.random.default_rng(seed)
     record = Record(samples)
     for _ in range(samples):
         drawn = generator.integers(tallies.shape[1], size=size)
-        evidence = Evidence.from_tallies(tallies[:, drawn], is_prompt)
+        evidence = Evidence.from_tallies(tallies[:, drawn], None, is_prompt)
         choices = rule.choices(evidence)
         if choices.any():
             record.decided += 1
@@ -45,7 +45,7 @@ def simulate(tallies: Array, is_prompt: Array, rule: Rule, size: int, samples: i
         elif more := rule.sentences_to_decide(evidence):
             drawn = np.concatenate([drawn, generator.integers(tallies.shape[1], size=more)])
             record.told_more += 1
-            record.enough += int(rule.choices(Evidence.from_tallies(tallies[:, drawn], is_prompt)).any())
+            record.enough += int(rule.choices(Evidence.from_tallies(tallies[:, drawn], None, is_prompt)).any())
     return record
 
 

@@ -22,7 +22,7 @@ def recommend(
     if not eligible:
         return verdict
     evidence = Evidence.from_tallies(
-        np.array([tallies[row.name] for row in eligible]), np.array([row.kind == "prompt" for row in eligible])
+        np.array([tallies[row.name] for row in eligible]), None, np.array([row.kind == "prompt" for row in eligible])
     )
     rule = Rule(np.array([_price(row) for row in eligible]), limits.margin, limits.min_score)
     for row, is_behind in zip(eligible, rule.behind(evidence), strict=True):

@@ -70,6 +70,27 @@ def test_illegal_steps():
 
 def test_intervals_allow_for_errors_that_come_by_the_sentence():
     clustered, spread = np.array([[10, 10, 10]] * 90 + [[0, 10, 10]] * 10), np.array([[9, 10, 10]] * 100)
-    assert interval(clustered) == pytest.approx((0.84, 0.96), abs=0.011)
-    assert interval(spread) == pytest.approx((0.9, 0.9))
-    assert paired_difference(clustered, clustered) == (0, 0, 0)
+    assert interval(clustered) == pytest.approx((0.84, 0.96), abs=0.002)
+    assert interval(spread) == pytest.approx((0.9, 0.9), abs=0.004)
+    assert paired_difference(clustered, clustered) == pytest.approx((0, -0.003, 0.003))
+
+
+def test_a_small_sample_with_no_mistake_still_leaves_doubt():
+    assert interval(np.array([[2, 2, 2]] * 10)) == pytest.approx((0.85, 1))
+    assert interval(np.array([[0, 2, 2]] * 10)) == pytest.approx((0, 0.15))
+    assert interval(np.array([[9, 10, 10]])) == (0, 1)
+
+
+@pytest.mark.parametrize("count", [6, 30])
+def test_intervals_hold_the_truth_when_errors_come_by_the_document(count):
+    generator = np.random.default_rng(0)
+    documents = [str(number) for number in range(count) for _ in range(20)]
+    by_document = by_sentence = 0
+    for _ in range(300):
+        right = generator.binomial(10, np.repeat(generator.beta(8, 2, count), 20))
+        tallies = np.stack([right, np.full_like(right, 10), np.full_like(right, 10)], 1)
+        low, high = interval(tallies, documents)
+        by_document += low <= 0.8 <= high
+        low, high = interval(tallies)
+        by_sentence += low <= 0.8 <= high
+    assert by_sentence / 300 < 0.7 < 0.9 < by_document / 300 < 0.98
