@@ -3,24 +3,28 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
+from itertools import count, pairwise
 from typing import NamedTuple, Protocol
 
 from tagwright.tagsets import ENTITY_TYPES, UPOS, XPOS
 from tagwright.task import task_named
 
 UNSURE_BELOW = 0.8
+LEAST_SURE_LISTED = 10
 _BLANK_LINE = re.compile(r"\n\s*\n")
-# Steps of the golden angle keep the hues of one tag set far apart.
-_HUES = {
-    label: (210 + 137 * number) % 360 for tagset in (XPOS, UPOS, ENTITY_TYPES) for number, label in enumerate(tagset)
-}
+_LIST_ITEM = re.compile(r"\s*(?:[-*•>|]|\d+[.)])\s")
+_NARROWEST_WRAP = 40
+# Hues that the eye tells apart, each far from those before it. Further labels take them again in other tones.
+_HUES = (215, 25, 130, 300, 52, 180, 350, 262, 85)
+_TONES = ("90% 55%", "90% 28%", "35% 70%", "100% 75%", "30% 35%", "55% 50%")
+_MEANINGS = {label: tag.meaning for tagset in (XPOS, UPOS, ENTITY_TYPES) for label, tag in tagset.items()}
 
 # Tints are translucent, so that they suit a light or a dark background. Colour never says anything alone.
 _MARK_STYLE = """
 .tagged p { line-height: 2.1; white-space: pre-line; overflow-wrap: anywhere; }
-.tagged mark { color: inherit; background: hsl(var(--hue) 80% 55% / .22); border: 1px solid hsl(var(--hue) 55% 50%);
+.tagged mark { color: inherit; background: hsl(var(--colour) / .3); border: 1px solid hsl(var(--colour));
   border-radius: 4px; padding: 0 4px; display: inline-block; line-height: 1.5; }
 .tagged mark.unsure { border: 2px dashed currentColor; }
 .tagged mark small { font-size: .68em; font-weight: 600; white-space: nowrap; }
@@ -36,6 +40,8 @@ body { font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 0 auto; p
 h1 { font-size: 1.4rem; margin: 0; }
 h2 { font-size: 1rem; margin: 1.6rem 0 0; overflow-wrap: anywhere; }
 header { order: -1; border-bottom: 1px solid GrayText; overflow-wrap: anywhere; }
+header ol { columns: 16rem; font-size: .9rem; }
+mark:target { outline: 3px solid CanvasText; outline-offset: 2px; scroll-margin: 40vh; }
 header ul { display: flex; flex-wrap: wrap; gap: .5rem 1.2rem; list-style: none; padding: 0; font-size: .9rem; }
 body:not(:has(data)) .about-confidence { display: none; }
 """
@@ -85,27 +91,39 @@ class _Mark(NamedTuple):
     confidence: float | None
 
 
-def script_warning(unknown_script: str | None) -> str:
-    return f"({unknown_script} script, unknown to the model: these tags are guesses) " if unknown_script else ""
+class Doubt(NamedTuple):
+    """A mark for the page's list of the least sure. The least sure sorts first."""
+
+    confidence: float
+    anchor: str
+    text: str
+    label: str
 
 
 def label_counts(document: _Document) -> Counter[str]:
     return Counter(mark.label for mark in _marks(document))
 
 
+def least_sure(document: _Document) -> list[Doubt]:
+    return sorted(_doubts(document).values())
+
+
 def notebook_html(document: _Document) -> str:
-    return f"<style>{_MARK_STYLE}</style>\n{document_html(document)}"
+    colours = _colours(label_counts(document))
+    return f'<style>{_MARK_STYLE}</style>\n<div style="{colours}">{document_html(document)}</div>'
 
 
 def document_html(document: _Document, heading: str | None = None) -> str:
     """One part of a page, between `PAGE_START` and `page_end`."""
-    text = document.text
+    text = "".join(map(_unwrapped, re.split(f"({_BLANK_LINE.pattern})", document.text)))
+    doubts = _doubts(document)
     replacements = [
         (sentence.starts[0], sentence.starts[0], f'<em class="warning">{escape(warning)}</em>')
         for sentence in document.sentences
         if (warning := _warning(sentence))
     ]
-    replacements += [(mark.start, mark.end, _mark_html(text[mark.start : mark.end], mark)) for mark in _marks(document)]
+    for mark in _marks(document):
+        replacements.append((mark.start, mark.end, _mark_html(text[mark.start : mark.end], mark, doubts.get(mark))))
 
     parts = []
     position = 0
@@ -121,19 +139,48 @@ def document_html(document: _Document, heading: str | None = None) -> str:
     return f'{title}<div class="tagged {layout}">{paragraphs}</div>\n'
 
 
-def page_end(counts: Mapping[str, int], model: str) -> str:
-    """The legend. Its counts are known only once the text is written, so the style sheet moves it to the top."""
-    meanings = {label: tag.meaning for tagset in (XPOS, UPOS, ENTITY_TYPES) for label, tag in tagset.items()}
+def page_end(counts: Mapping[str, int], model: str, doubts: Iterable[Doubt] = ()) -> str:
+    """The legend and the colours. They are known only once the text is written, so the style sheet moves them up."""
     items = []
-    for label, count in Counter(counts).most_common():
-        meaning = escape(meanings.get(label, "").partition(":")[0])
-        items.append(f'<li><mark style="--hue:{_hue(label)}">{escape(label)}</mark> {meaning} <b>{count:,}</b></li>')
+    for label, uses in Counter(counts).most_common():
+        meaning = escape(_MEANINGS.get(label, "").partition(":")[0])
+        items.append(f"<li><mark {_style(label)}>{escape(label)}</mark> {meaning} <b>{uses:,}</b></li>")
     legend = f'<ul aria-label="Legend">{"".join(items)}</ul>' if items else "<p>Nothing was found.</p>"
+    links = [
+        f'<li><a href="#{doubt.anchor}">{escape(doubt.text)}</a> {escape(doubt.label)} {doubt.confidence:.2f}</li>'
+        for doubt in sorted(set(doubts))[:LEAST_SURE_LISTED]
+    ]
+    listed = f"<h2>The least sure</h2><ol>{''.join(links)}</ol>" if links else ""
     return (
-        f'</main>\n<header class="tagged"><h1>Tagged text</h1>\n<div>Tagged by Tagwright with {escape(model)}.\n'
+        f"</main>\n<style>:root {{ {_colours(counts)} }}</style>\n"
+        f'<header class="tagged"><h1>Tagged text</h1>\n<div>Tagged by Tagwright with {escape(model)}.\n'
         '<span class="about-confidence">The number beside a tag is its probability. '
-        f"A dashed border marks those under {UNSURE_BELOW}.</span></div>\n{legend}\n</header>\n</html>\n"
+        f"A dashed border marks those under {UNSURE_BELOW}.</span></div>\n{legend}\n{listed}\n</header>\n</html>\n"
     )
+
+
+def _unwrapped(paragraph: str) -> str:
+    """With a space for each line end that only a margin caused: the next word had no room. Offsets stay."""
+    lines = paragraph.split("\n")
+    width = max(map(len, lines))
+    parts = [lines[0]]
+    for line, following in pairwise(lines):
+        is_full = len(line) + 1 + len(following.lstrip().partition(" ")[0]) > 0.85 * width
+        is_wrap = is_full and width >= _NARROWEST_WRAP and not _LIST_ITEM.match(following)
+        if is_wrap:
+            parts[-1] = parts[-1].replace("\r", " ")
+        parts += [" " if is_wrap else "\n", following]
+    return "".join(parts)
+
+
+def _doubts(document: _Document) -> dict[_Mark, Doubt]:
+    unsure = [(mark.confidence, mark) for mark in _marks(document) if (mark.confidence or 1) < UNSURE_BELOW]
+    doubts = {}
+    for confidence, mark in sorted(unsure)[:LEAST_SURE_LISTED]:
+        anchor = f"at-{zlib.crc32(document.text.encode(errors='replace')):x}-{mark.start}"
+        words = "".join(each if each.isprintable() else " " for each in document.text[mark.start : mark.end])
+        doubts[mark] = Doubt(confidence or 0.0, anchor, words, mark.label)
+    return doubts
 
 
 def _marks(document: _Document) -> Iterator[_Mark]:
@@ -148,20 +195,37 @@ def _marks(document: _Document) -> Iterator[_Mark]:
 
 
 def _warning(sentence: _Sentence) -> str:
-    if sentence.other_language and not sentence.unknown_script:
+    if sentence.unknown_script:
+        return f"({sentence.unknown_script} script, unknown to the model: these tags are guesses) "
+    if sentence.other_language:
         return f"(language {sentence.other_language}, unknown to the model: these tags are guesses) "
-    return script_warning(sentence.unknown_script)
+    return ""
 
 
-def _mark_html(text: str, mark: _Mark) -> str:
+def _mark_html(text: str, mark: _Mark, doubt: Doubt | None) -> str:
     label = escape(mark.label)
-    attributes = f'style="--hue:{_hue(mark.label)}"'
+    attributes = _style(mark.label)
     if mark.confidence is not None:
         label += f' <data value="{mark.confidence:.4f}">{mark.confidence:.2f}</data>'
         if mark.confidence < UNSURE_BELOW:
             attributes += ' class="unsure"'
+    if doubt:
+        attributes += f' id="{doubt.anchor}" tabindex="-1"'
     return f"<mark {attributes}>{escape(text)} <small>{label}</small></mark>"
 
 
-def _hue(label: str) -> int:
-    return _HUES.get(label, zlib.crc32(label.encode(errors="replace")) % 360)
+def _colours(counts: Mapping[str, int]) -> str:
+    """A variable for each label. The commonest get the clearest colours, and PER, ORG and LOC always the same."""
+    labels = [label for label, _ in Counter(counts).most_common()]
+    if not ENTITY_TYPES.keys().isdisjoint(labels):
+        labels = list(dict.fromkeys([*ENTITY_TYPES, *labels]))
+    palette = (f"{hue + shift} {tone}" for shift in count(0, 7) for tone in _TONES for hue in _HUES)
+    return " ".join(f"{_variable(label)}: {colour};" for label, colour in zip(labels, palette, strict=False))
+
+
+def _style(label: str) -> str:
+    return f'style="--colour:var({_variable(label)})"'
+
+
+def _variable(label: str) -> str:
+    return f"--label-{label.encode(errors='replace').hex()}"
