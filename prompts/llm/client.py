@@ -14,8 +14,9 @@ from tagwright.prompts.llm.prices import CORE_HOUR_USD, PriceList
 from tagwright.prompts.llm.tokens import prompt_was_cut
 
 REASONING_TOKENS = 16_000
-# How long every request may be turned away with 429, unless the endpoint itself asks for a longer wait.
+# How long every request may be turned away with 429, beyond a few of the waits that the endpoint itself asks for.
 PATIENCE_SECONDS = 30.0
+_WAITS_GRANTED = 3
 _LONGEST_WAIT_SECONDS = 120.0
 _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 4.0
@@ -106,7 +107,7 @@ class CachedClient:
             except RateLimited as error:
                 if not self._has_patience(error):
                     raise
-                time.sleep(max(pause, error.wait_seconds or 0.0))
+                time.sleep(max(pause, error.wait_seconds))
             except ServerFault as error:
                 faults += 1
                 if faults == _TRIES_AFTER_FAULTS:
@@ -119,7 +120,8 @@ class CachedClient:
         """All threads share the clock, so that an endpoint which never relents holds the run up only once."""
         now = time.monotonic()
         since = self._limited_since = self._limited_since or now
-        return now - since < PATIENCE_SECONDS and (error.wait_seconds or 0.0) <= _LONGEST_WAIT_SECONDS
+        patience = PATIENCE_SECONDS + _WAITS_GRANTED * error.wait_seconds
+        return now - since < patience and error.wait_seconds <= _LONGEST_WAIT_SECONDS
 
     def _send_within_budget(self, request: Request) -> Reply:
         if self.budget.limit_usd is not None:

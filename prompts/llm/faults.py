@@ -12,6 +12,18 @@ _MISWRITTEN_CODES = ("tool_use_failed", "json_validate_failed", "output_parse_fa
 _LIMIT_NAME = re.compile(r"max_(?:completion_|output_|new_)?tokens|maxOutputTokens")
 _CONTEXT_SIZE = re.compile(r"context (?:length|size|window)(?: is| of)?(?: only)? \(?(\d+)")
 _PROMPT_SIZE = re.compile(r"(\d+) (?:input tokens|in the messages|in your prompt|of text input|tokens from the input)")
+_WRONG_KEY = re.compile(
+    r"(?:incorrect|invalid|expired|missing|wrong)[ _](?:x-)?api[ _-]?key"
+    r"|api[ _-]?key[ _](?:is |has )?(?:not valid|invalid|expired)|authentication_error",
+    re.IGNORECASE,
+)
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](?:quota|credit|balance|funds)|balance is too low|billing_hard_limit"
+    r"|(?:no|any|out of|all available) credits",
+    re.IGNORECASE,
+)
+_POINTS_TO_RESPONSES = re.compile(r"/responses\b|responses (?:api|endpoint)", re.IGNORECASE)
+_WAIT = re.compile(r"""(?:retryDelay["']: ["']|(?:retry|try again) (?:in|after) )(\d+(?:\.\d+)?) ?s""", re.IGNORECASE)
 # Not a part of a model's name or of a date.
 _LARGE_NUMBER = re.compile(r"(?<![\w.-])\d{3,}(?![\w-])")
 
@@ -24,6 +36,7 @@ class Complaint:
     code: str = ""
     param: str = ""
     failed_generation: str = ""
+    details: str = ""
 
     @classmethod
     def from_body(cls, body: Any) -> "Complaint":
@@ -33,8 +46,24 @@ class Complaint:
             return cls(str(body))
         if body.get("error"):
             return cls.from_body(body["error"])
-        details = {name: str(body.get(name) or "") for name in ("code", "param", "failed_generation")}
-        return cls(str(body.get("message") or body), **details)
+        fields = {name: str(body.get(name) or "") for name in ("code", "param", "failed_generation", "details")}
+        return cls(str(body.get("message") or body), **fields)
+
+    @property
+    def is_wrong_key(self) -> bool:
+        return bool(_WRONG_KEY.search(f"{self.code} {self.message} {self.details}"))
+
+    @property
+    def is_no_credit(self) -> bool:
+        return bool(_NO_CREDIT.search(f"{self.code} {self.message}"))
+
+    @property
+    def points_to_responses(self) -> bool:
+        return bool(_POINTS_TO_RESPONSES.search(self.message))
+
+    @property
+    def wait_seconds(self) -> float | None:
+        return max(map(float, _WAIT.findall(f"{self.details} {self.message}")), default=None)
 
     @property
     def is_filter(self) -> bool:

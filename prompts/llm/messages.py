@@ -102,7 +102,7 @@ class RequestFailed(Exception):
 class ServerFault(RequestFailed):
     """A failure that often passes at once."""
 
-    wait_seconds: float | None = None
+    wait_seconds = 0.0
     """How long the endpoint asked for."""
 
 

@@ -1,6 +1,7 @@
 """A chat model behind an OpenAI-compatible endpoint, by Chat Completions or Responses."""
 
 import json
+import re
 import threading
 import time
 from concurrent.futures import Future
@@ -25,14 +26,19 @@ _LONGEST_CONNECT_SECONDS = 10.0
 _LARGEST_REPLY_BYTES = 20_000_000
 # With these a server turns a request away unread. After any other 5xx the model may have run.
 _OVERLOADED = (503, 529)
+# Google warns that these loop and answer worse under their own temperature, and no error says so.
+_KEEPS_OWN_TEMPERATURE = re.compile(r"gemini-(?:[3-9]|\d\d|[a-z-]+-latest)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class _Dialect:
     """Our defaults, as far as this endpoint has taken them."""
 
+    api: str
     temperature: float | None
     limit_name: str
+    item_counts: bool
+    """Whether a schema may say how long a list is."""
     largest_limit: int | None = None
 
 
@@ -42,15 +48,18 @@ class RemoteChatModel:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._url = endpoint.url
-        self._api = endpoint.api or ("responses" if endpoint.at_openai else "chat")
+        api = endpoint.api or ("responses" if endpoint.at_openai else "chat")
         self.may_reason = endpoint.reasoning_effort != "none" and bool(endpoint.at_openai or endpoint.reasoning_effort)
         settings = endpoint.model_dump(include={"llm", "temperature", "reasoning_effort"})
-        self.identity = {"url": self._url, "api": self._api, **settings}
+        self.identity = {"url": self._url, "api": api, **settings}
         # OpenAI's newer models refuse a temperature and `max_tokens`; Ollama needs both.
-        if endpoint.at_openai:
-            self._dialect = _Dialect(endpoint.temperature, "max_completion_tokens")
-        else:
-            self._dialect = _Dialect(endpoint.temperature or 0.0, "max_tokens")
+        keeps_temperature = endpoint.at_openai or _KEEPS_OWN_TEMPERATURE.search(endpoint.llm)
+        self._dialect = _Dialect(
+            api,
+            temperature=endpoint.temperature if keeps_temperature else endpoint.temperature or 0.0,
+            limit_name="max_completion_tokens" if endpoint.at_openai else "max_tokens",
+            item_counts="gemini" not in endpoint.llm.lower(),
+        )
         self._has_answered = False
         self._lock = threading.Lock()
 
@@ -58,7 +67,13 @@ class RemoteChatModel:
     def _client(self) -> openai.OpenAI:
         endpoint = self._endpoint
         # A redirect, or a proxy in front of loopback, would take the text somewhere that the user did not name.
-        http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.on_loopback)
+        try:
+            http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.on_loopback)
+        except (ImportError, ValueError, httpx2.InvalidURL):  # its message may hold the proxy's password
+            raise TagwrightError(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. Start it with http://, https://, "
+                'socks5:// or socks5h://. For SOCKS, also run: pip install "httpx2[socks]"'
+            ) from None
         client = openai.OpenAI(
             api_key=endpoint.key() or "none",
             base_url=self._url,
@@ -90,6 +105,10 @@ class RemoteChatModel:
                         continue
                     if self._adapt(complaint, limit) != dialect:
                         continue
+                if self._may_be_item_counts(request, dialect, error.status_code, complaint):
+                    self._dialect = replace(self._dialect, item_counts=False)
+                    if error.status_code != 500:  # that may be billed, so the caller counts it and tries again
+                        continue
                 reply = self._reply_in_error(request, error, complaint)
             break
         if reply.cut_off and room < request.max_output_tokens:
@@ -107,13 +126,25 @@ class RemoteChatModel:
                 self._dialect = replace(self._dialect, limit_name="max_completion_tokens")
             if "temperature" in f"{complaint.param} {complaint.message}" and self._endpoint.temperature is None:
                 self._dialect = replace(self._dialect, temperature=None)
+            if complaint.points_to_responses and self._endpoint.api is None:
+                self._dialect = replace(self._dialect, api="responses")
             return self._dialect
+
+    def _may_be_item_counts(self, request: Request, dialect: _Dialect, status: int, complaint: Complaint) -> bool:
+        """An endpoint that refuses `maxItems` may not say why, so an unexplained refusal is put down to it."""
+        has_counts = dialect.item_counts and request.reply_schema != wire.without_item_counts(request.reply_schema)
+        if not has_counts or status not in (400, 422, 500):
+            return False
+        about_text = complaint.is_about_context or complaint.is_filter or complaint.is_miswritten_reply
+        if about_text or complaint.is_wrong_key or complaint.is_no_credit:
+            return False
+        return status != 500 or not (self._has_answered and self._dialect.item_counts)
 
     def _send(self, request: Request, dialect: _Dialect) -> Reply:
         try:
             with self._lock:
                 client = self._client
-            content = self._post_in_time(client, self._body(request, dialect))
+            content = self._post_in_time(client, dialect.api, self._body(request, dialect))
         except (TimeoutError, openai.APIConnectionError, httpx2.HTTPError) as error:
             raise self._connection_error(error) from None
         if content.lstrip().startswith(b"<") and not self._has_answered:
@@ -121,7 +152,7 @@ class RemoteChatModel:
                 f"{self._url} answered with a web page, not the API. Check --base-url; it usually ends in /v1."
             )
         # Raw replies, since the package does not validate them and compatible servers differ.
-        read = wire.responses_reply if self._api == "responses" else wire.chat_reply
+        read = wire.responses_reply if dialect.api == "responses" else wire.chat_reply
         try:
             return read(json.loads(content))
         except wire.ErrorInReply as error:
@@ -136,15 +167,17 @@ class RemoteChatModel:
         body: dict[str, Any] = {"model": self._endpoint.llm}
         if dialect.temperature is not None:
             body["temperature"] = dialect.temperature
-        if self._endpoint.at_openai or self._api == "responses":
+        if not dialect.item_counts:
+            request = request.model_copy(update={"reply_schema": wire.without_item_counts(request.reply_schema)})
+        if self._endpoint.at_openai or dialect.api == "responses":
             body["store"] = False
-        if self._api == "responses":
+        if dialect.api == "responses":
             return body | wire.responses_body(request, self._endpoint.reasoning_effort)
         return body | wire.chat_body(request, self._endpoint.reasoning_effort, dialect.limit_name)
 
-    def _post_in_time(self, client: openai.OpenAI, body: dict[str, Any]) -> bytes:
+    def _post_in_time(self, client: openai.OpenAI, api: str, body: dict[str, Any]) -> bytes:
         """The package's time-out starts again with each byte, so a thread does the waiting that may be given up."""
-        resource: Any = client.responses if self._api == "responses" else client.chat.completions
+        resource: Any = client.responses if api == "responses" else client.chat.completions
         deadline = time.monotonic() + self._endpoint.timeout
         result: Future[bytes] = Future()
 
@@ -166,10 +199,10 @@ class RemoteChatModel:
         return result.result(self._endpoint.timeout)
 
     def _connection_error(self, error: Exception) -> Exception:
-        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             if self._has_answered:
                 return ServerFault("the endpoint cannot be reached")
-            return TagwrightError(f"Cannot reach {self._url}. Check --base-url, and that the server is running.")
+            return TagwrightError(f"Cannot reach {self._url}. Check --base-url, the server and any proxy.")
         if isinstance(error, TimeoutError | openai.APITimeoutError | httpx2.TimeoutException):
             # It is not tried again at once: it would most likely be as slow, and be billed twice.
             return RequestFailed(f"no whole answer within {self._endpoint.timeout:g} s", may_be_billed=True)
@@ -185,18 +218,24 @@ class RemoteChatModel:
         status = error.status_code
         llm = self._endpoint.llm
         said = self._shown(complaint)
-        if status in (401, 403):
+        if status == 402 or complaint.is_no_credit:
+            return TagwrightError(
+                f"The account at {self._url} has no credit left. Add some and run again; finished replies are kept."
+            )
+        if status in (401, 403) or (status == 400 and complaint.is_wrong_key):
             return TagwrightError(
                 f"{self._url} refused the key (HTTP {status}). Check it, and name its variable with --api-key-env."
+            )
+        moved_in_vain = status in (404, 405) and self._dialect.api != self.identity["api"]
+        if moved_in_vain or (status == 400 and complaint.points_to_responses):
+            return TagwrightError(
+                f"{self._url} takes this request for {llm} only by its Responses API (HTTP {status}: {said}). "
+                "Pass --api responses, with a --base-url that serves it; at Azure that ends in /openai/v1."
             )
         if status in (404, 405) or status < 400:
             return TagwrightError(
                 f"{self._url} does not serve {llm} (HTTP {status}). "
                 "Check --llm and --base-url, which usually ends in /v1."
-            )
-        if complaint.code == "insufficient_quota" or status == 402:
-            return TagwrightError(
-                f"The account at {self._url} has no credit left. Add some and run again; finished replies are kept."
             )
         about_this_request = complaint.is_about_context or complaint.param.startswith(("messages", "input", "prompt"))
         if status == 400 and complaint.param and not about_this_request and not self._has_answered:
@@ -205,7 +244,7 @@ class RemoteChatModel:
             return RequestFailed(f"HTTP {status}: {said}")
         kind = RateLimited if status == 429 else ServerFault
         fault = kind(f"HTTP {status}: {said}", may_be_billed=status not in (409, 429, *_OVERLOADED))
-        fault.wait_seconds = _wait_asked_for(error.response.headers)
+        fault.wait_seconds = max(_wait_asked_for(error.response.headers), complaint.wait_seconds or 0.0)
         return fault
 
     def _shown(self, complaint: Complaint) -> str:
@@ -220,8 +259,8 @@ def _rejected(request: Request, complaint: Complaint) -> Reply:
     return Reply(text=text, miswritten=miswritten, refused=not miswritten, usage=usage)
 
 
-def _wait_asked_for(headers: httpx2.Headers) -> float | None:
+def _wait_asked_for(headers: httpx2.Headers) -> float:
     for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with suppress(KeyError, ValueError):
             return max(0.0, float(headers[name]) * seconds)
-    return None
+    return 0.0

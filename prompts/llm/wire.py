@@ -47,6 +47,14 @@ def responses_body(request: Request, effort: str | None) -> Json:
     return body | ({"reasoning": {"effort": effort}} if effort else {})
 
 
+def without_item_counts(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    # A word may be a key too, and then its value is a schema.
+    counts = [key for key in ("minItems", "maxItems") if isinstance(schema.get(key), int)]
+    return {key: without_item_counts(value) for key, value in schema.items() if key not in counts}
+
+
 def _named(schema: Json) -> Json:
     return {"name": "answer", "strict": True, "schema": schema}
 

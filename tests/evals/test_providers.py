@@ -1,10 +1,15 @@
 """How OpenAI-compatible providers differ. Each mock has one provider's behaviour, and none of its names."""
 
 import json
+import os
+import socketserver
+import threading
+from types import SimpleNamespace
 
 import pytest
 
 from tagwright.demos import SAMPLES
+from tagwright.prompts.llm import client
 from tagwright.prompts.llm.cache import ReplyCache
 from tagwright.prompts.llm.client import CachedClient
 from tagwright.prompts.llm.endpoint import Endpoint
@@ -29,10 +34,10 @@ def is_first(body):
 def test_a_providers_own_fields_go_back_with_the_turn_even_from_the_cache(http_mock, completion, tmp_path):
     call = {"id": "1", "type": "function", "function": {"name": "f", "arguments": "{}"}, "extra_content": SIGNATURE}
     server = http_mock(lambda path, body: completion(tool_calls=[call | {"index": 0}], reasoning_content="Hm", audio=1))
-    client = CachedClient(Endpoint(llm="m", base_url=server.url), ReplyCache(tmp_path))
+    cached = CachedClient(Endpoint(llm="m", base_url=server.url), ReplyCache(tmp_path))
     first = Request(messages=[{"role": "user", "content": "Hi"}], max_output_tokens=9)
-    client.ask(first)
-    client.ask(Request(messages=[*first.messages, client.ask(first).as_message()], max_output_tokens=9))
+    cached.ask(first)
+    cached.ask(Request(messages=[*first.messages, cached.ask(first).as_message()], max_output_tokens=9))
     _, second = server.seen
     turn = {"role": "assistant", "content": "", "reasoning_content": "Hm", "tool_calls": [call]}
     assert second["body"]["messages"][1] == turn
@@ -189,3 +194,83 @@ def test_loopback_says_neither_where_a_model_runs_nor_its_price(run, oracle, llm
     (row,) = done.systems
     assert (row["on_premise"], row["cost_usd"] is not None) == (on_premise, priced)
     assert bool(done.verdict["excluded"]) == (not on_premise)
+
+
+def test_a_wait_in_the_body_of_a_429_is_granted_more_than_once(run, http_mock, completion, right_answer, monkeypatch):
+    waits = []
+    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waits.append, monotonic=lambda: 1 + sum(waits)))
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "39s"}]
+    limited = 429, [error(429, "You exceeded your current quota.", code=429, details=details)[1]]
+    server = http_mock(lambda path, body: limited if len(waits) < 2 else completion(right_answer(body)))
+    assert run("--limit", 1, server=server).systems[0]["accuracy"] == 1
+    assert waits == [39, 39]
+
+
+@pytest.mark.parametrize(
+    ("llm", "flags", "sent"),
+    [("google/gemini-3.1-pro", [], None), ("gemini-3-flash", ["--temperature", 0], 0), ("gemini-2.5-flash", [], 0)],
+)
+def test_a_model_that_needs_its_own_temperature_keeps_it(run, oracle, llm, flags, sent):
+    run("--limit", 1, *flags, server=oracle, llm=llm)
+    assert oracle.seen[0]["body"].get("temperature") == sent
+
+
+@pytest.mark.parametrize(("llm", "status", "refusals"), [("m", 400, 1), ("m", 500, 1), ("gemini-2.5-flash", 400, 0)])
+def test_a_schema_loses_item_counts_that_are_refused(run, http_mock, completion, right_answer, llm, status, refusals):
+    def answer(path, body):
+        if "maxItems" in json.dumps(body):
+            return error(status, "Request contains an invalid argument.")
+        return completion(json.dumps({"tags": [pair.rpartition("/")[2] for pair in right_answer(body).split()]}))
+
+    server = http_mock(answer)
+    (row,) = run("--format", "json", "--concurrency", 1, server=server, llm=llm).systems
+    assert (row["accuracy"], len(server.seen), row["failed_requests"]) == (1, 8 + refusals, status == 500)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"code": "Client specified an invalid argument", "error": "Incorrect API key provided: xa***."}, "the key"),
+        ([{"error": {"code": 400, "message": "API key not valid. Please pass a valid API key."}}], "the key"),
+        ({"error": {"message": "Your credit balance is too low to access the API."}}, "no credit"),
+    ],
+)
+def test_a_400_for_a_wrong_key_or_no_credit_stops_at_once(run, http_mock, body, message):
+    server = http_mock(lambda path, _: (400, body))
+    assert message in run("--format", "json", "--concurrency", 1, server=server, fails=True).stderr
+    assert len(server.seen) == 1
+
+
+def test_an_endpoint_that_points_to_responses_is_asked_there(run, http_mock, right_answer):
+    def answer(path, body):
+        if path != "/responses":
+            return error(400, "Function tools with reasoning_effort are not supported. Use /v1/responses.", param="x")
+        return 200, {"output": [{"type": "message", "content": [{"type": "output_text", "text": right_answer(body)}]}]}
+
+    server = http_mock(answer)
+    assert (run("--concurrency", 1, server=server).systems[0]["accuracy"], len(server.seen)) == (1, 9)
+    assert "--api responses" in run("--api", "chat", server=server, out="chat", fails=True).stderr
+
+
+def test_requests_go_through_a_socks_proxy(run, oracle, monkeypatch):
+    class Proxy(socketserver.StreamRequestHandler):
+        """Agrees to any destination, and answers as the mock does."""
+
+        def handle(self):
+            self.request.recv(3)
+            self.request.sendall(b"\5\0")
+            destinations.append(self.request.recv(300))
+            self.request.sendall(b"\5\0\0\1" + bytes(6))
+            oracle.RequestHandlerClass(self.request, self.client_address, oracle)
+
+    destinations = []
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(Endpoint, "on_loopback", False)  # loopback is never proxied
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        assert (run("--limit", 1, server=oracle).systems[0]["accuracy"], len(destinations)) == (1, 1)
+    monkeypatch.setenv("ALL_PROXY", "socks4://me:secret@127.0.0.1:1")
+    complaint = run(server=oracle, out="other", fails=True).stderr
+    assert ("socks5://" in complaint, "secret" in complaint) == (True, False)
