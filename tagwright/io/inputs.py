@@ -26,6 +26,8 @@ class Inputs:
     stdin_kind: str | None = None
     notes: list[str] = field(default_factory=list)
     """What was passed over, and why. It grows as the files are read."""
+    failed: list[Path] = field(default_factory=list)
+    """The files that were skipped or read only in part."""
     cut_short: list[Path] = field(default_factory=list)
     """The files that failed after some of their passages had been given."""
 
@@ -42,6 +44,7 @@ class Inputs:
             except UnreadableFile as error:
                 if len(self.files) == 1:
                     raise
+                self.failed.append(path)
                 if last is None:
                     failures.append(error)
                     self.notes.append(f"Skipped: {error}")

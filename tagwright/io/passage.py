@@ -1,6 +1,7 @@
 """A piece of a user's text, with the place that it came from."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -40,6 +41,7 @@ class Passage:
     """The names of a table's columns. The rows under one header share this object."""
     values: Sequence[Any] = field(default=(), compare=False, repr=False)
     """The whole row, in the order of `header`: text, or in a JSONL record any JSON value."""
+    _ends: list[int] | None = field(default=None, init=False, compare=False, repr=False)
 
     @property
     def cells(self) -> dict[str, Any]:
@@ -81,8 +83,13 @@ class Passage:
         if self.id is not None:
             place["id"] = self.id
         if self.file and self.row is None and self.page is None:
-            place["row"] = self.line + self.text.count("\n", 0, position)
+            place["row"] = self.line + bisect_left(self._line_ends(), position)
         return place
+
+    def _line_ends(self) -> list[int]:
+        if self._ends is None:
+            self._ends = [match.start() for match in re.finditer("\n", self.text)]
+        return self._ends
 
     def title(self) -> str:
         """For people: `doc`, and in brackets what it leaves unsaid. Empty for a lone text."""

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from tagwright.errors import TagwrightError
-from tagwright.io.documents.limits import reporting_damage
-from tagwright.io.files import UnreadableFile, kind_of, read_lines
+from tagwright.io.documents.bounded import read_bounded
+from tagwright.io.files import UnreadableFile, kind_of, open_bytes, read_lines
 from tagwright.io.passage import LONGEST_PASSAGE, Passage, last_pause
 from tagwright.io.tables.columns import Columns
 from tagwright.io.tables.delimited import table_passages
 from tagwright.io.tables.records import record_passages
+from tagwright.io.tables.sheets import sheet_passages
 
 # Takes a file, its name in results, the columns to read, and a list to which it adds what it passed over.
 Reader = Callable[[Path, str, Columns, list[str]], Iterator[Passage]]
@@ -18,6 +21,7 @@ Reader = Callable[[Path, str, Columns, list[str]], Iterator[Passage]]
 RECORDS = ("jsonl", "ndjson")
 DOCUMENTS = ("pdf", "docx", "xlsx", "html", "htm", "xhtml", "eml")
 _NOT_GZIPPED = ("pdf", "docx", "xlsx")
+_MOST_MEGABYTES = 100  # of a web page or a mail
 _BLOCK_CHARACTERS = 100_000
 _BETWEEN_PARAGRAPHS = "\n\n"
 
@@ -92,12 +96,8 @@ def _plain_text(path: Path, name: str, columns: Columns, notes: list[str]) -> It
 
 
 def _pdf(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
-    from tagwright.io.documents.pdf import pdf_pages
-
-    with reporting_damage(path):
-        pages = pdf_pages(path, notes)
     continues = False
-    for number, paragraphs in enumerate(pages, 1):
+    for number, paragraphs in enumerate(read_bounded(path, notes, "pdf:pdf_pages", path), 1):
         offset = 0
         for text in paragraphs:
             yield Passage(text, name, offset=offset, page=number, continues=continues)
@@ -105,47 +105,28 @@ def _pdf(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[
             continues = True
 
 
-def _word(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
-    from tagwright.io.documents.word import word_paragraphs
-
-    with reporting_damage(path):
-        return _numbered(path, name, word_paragraphs(path))
-
-
-def _web_page(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
-    from tagwright.io.documents.web import page_paragraphs
-
-    with reporting_damage(path):
-        return _numbered(path, name, page_paragraphs(path))
-
-
-def _mail(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
-    from tagwright.io.documents.mail import mail_paragraphs
-
-    with reporting_damage(path):
-        return _numbered(path, name, mail_paragraphs(path, notes))
-
-
-def _workbook(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
-    from tagwright.io.tables.sheets import sheet_passages
-
-    return sheet_passages(path, name, columns, notes)
-
-
-def _numbered(path: Path, name: str, paragraphs: list[str]) -> Iterator[Passage]:
-    if not paragraphs:
+def _prose(reader: str, path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
+    source: Path | bytes = path
+    if kind_of(path) != "docx":  # read here, since it may be gzipped, or come down a pipe that only we can read
+        with open_bytes(path) as file:
+            source = b"".join(islice(iter(lambda: file.read(10**6), b""), _MOST_MEGABYTES + 1))
+        if len(source) > _MOST_MEGABYTES * 10**6:
+            raise UnreadableFile(f"{path} holds more than the limit of {_MOST_MEGABYTES} MB for its kind. Split it.")
+    row = 0
+    for row, text in enumerate(read_bounded(path, notes, reader, source), 1):
+        yield Passage(text, name, row, in_prose=True, continues=row > 1)
+    if not row:
         raise UnreadableFile(f"{path} holds no text. If its words are in scanned pictures, run OCR on them first.")
-    return (Passage(text, name, row, in_prose=True, continues=row > 1) for row, text in enumerate(paragraphs, 1))
 
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys(("txt", "text", "md", "markdown"), _plain_text),
     **dict.fromkeys(("csv", "tsv"), table_passages),
     **dict.fromkeys(RECORDS, record_passages),
-    **dict.fromkeys(("html", "htm", "xhtml"), _web_page),
+    **dict.fromkeys(("html", "htm", "xhtml"), partial(_prose, "web:page_paragraphs")),
     "pdf": _pdf,
-    "docx": _word,
-    "xlsx": _workbook,
-    "eml": _mail,
+    "docx": partial(_prose, "word:word_paragraphs"),
+    "xlsx": sheet_passages,
+    "eml": partial(_prose, "mail:mail_paragraphs"),
 }
 READABLE = tuple(READERS)

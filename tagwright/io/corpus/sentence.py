@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tagwright.tagsets import UPOS, XPOS
 
@@ -25,6 +25,10 @@ class TaggedSentence:
     opens_paragraph: bool = False
     contractions: tuple[tuple[int, int, str], ...] = ()
     """Runs of words that were written as one, such as "del" for de and el: the first, one past the last, and that."""
+    record: str | None = field(default=None, compare=False, repr=False)
+    """The whole text that the sentence is a part of, where the file marks spans in texts."""
+    offsets: tuple[tuple[int, int], ...] = field(default=(), compare=False, repr=False)
+    """Each word's start and end in `record`."""
 
 
 def standard_spellings(tags: Iterable[str]) -> dict[str, str]:

@@ -60,7 +60,13 @@ def tag_spans(marked: MarkedText, document: str, segment: Segmenter) -> Tagged:
     openings = {sentence.starts[0] for sentence in split}
     cuts = [at for at, start in enumerate(starts) if at and start in openings and tags[at][0] != "I"]
     sentences = [
-        TaggedSentence([word.plain for word in pieces[first:stop]], tags[first:stop], document)
+        TaggedSentence(
+            [word.plain for word in pieces[first:stop]],
+            tags[first:stop],
+            document,
+            record=text,
+            offsets=tuple(zip(starts[first:stop], ends[first:stop], strict=True)),
+        )
         for first, stop in pairwise([0, *cuts, len(pieces)])
     ]
     return Tagged(sentences, overlaps=len(given) - len(kept), split_words=len(pieces) - len(words))

@@ -1,93 +1,122 @@
 """The cells of a workbook, as text."""
 
-import datetime
 import re
-import warnings
-import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import openpyxl
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-from openpyxl.utils.escape import unescape
+from tagwright.io.documents.bounded import Refusal
+from tagwright.io.documents.number_formats import BUILT_IN, Number, formatter
+from tagwright.io.documents.office import Package, attribute, local
+from tagwright.io.documents.raised import DOWN, UP, lowered
 
-from tagwright.io.documents.limits import check_office_file
-from tagwright.io.files import UnreadableFile
-
-_MOST_ROWS = 1_048_576  # Excel's own limit
-_FORMULA_WITH_NO_VALUE = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{0,8}[1-9])?")
-
-# A row's number, and its cells up to the last that is filled.
-Row = tuple[int, list[str]]
+_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384  # Excel's own limits
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_DAYS_FROM_1900_TO_1904 = 1462
 
 
-def sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
-    """Each sheet's name and rows. A formula gives the value that was saved with it."""
-    check_office_file(path)
+def workbook_rows(
+    path: Path, notes: list[str], most_rows: int | None, with_values: bool
+) -> Iterator[tuple[str, int, list[str]]]:
+    """Each filled row's sheet, number and cells. An empty row 0 opens each sheet. `with_values` gives `Number`s."""
     with path.open("rb") as file:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no text
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        with closing(book):
-            for sheet in book.worksheets:
-                yield sheet.title, _rows(path, sheet)
+        book = _Workbook(Package(file, "workbook"), with_values)
+        for name, part in book.sheets:
+            yield name, 0, []
+            yield from ((name, *row) for row in islice(book.rows(part), most_rows))
+    if book.uncalculated:
+        notes.append(f"{book.uncalculated} formula(s) have no saved value. Open it in a spreadsheet, and save it.")
 
 
-def unsaved_formulas(path: Path) -> int:
-    """Programs that write workbooks often compute nothing. openpyxl gives such a formula as an empty cell."""
-    with zipfile.ZipFile(path) as archive:
-        parts = [name for name in archive.namelist() if name.startswith("xl/worksheets/") and name.endswith(".xml")]
-        return sum(len(_FORMULA_WITH_NO_VALUE.findall(archive.read(name))) for name in parts)
+class _Workbook:
+    def __init__(self, package: Package, with_values: bool) -> None:
+        self._package = package
+        self._with_values = with_values
+        self.sheets = []
+        settings = {}
+        for element in package.elements(package.main, "sheet", "workbookPr", "calcPr"):
+            settings |= {name: value in ("1", "true") for name, value in element.items()}
+            kind, part = package.links.get(attribute(element, "id"), ("", ""))
+            if kind == "worksheet":
+                self.sheets.append((element.get("name"), part))
+        self._first_day = _DAYS_FROM_1900_TO_1904 if settings.get("date1904") else 0
+        # A program that computes nothing may save 0 for each formula, and ask the spreadsheet to compute them all.
+        self._no_results = ("", "0") if settings.get("fullCalcOnLoad") else ("",)
+        self._strings = [
+            _text(each) for part in package.parts("sharedStrings") for each in package.elements(part, "si")
+        ]
+        self._formats = {str(style): code for style, code in enumerate(self._number_formats())}
+        self.uncalculated = 0
+
+    def _number_formats(self) -> Iterator[str]:
+        codes = dict(BUILT_IN)
+        for part in self._package.parts("styles"):
+            for group in self._package.elements(part, "numFmts", "cellXfs"):
+                for each in group:
+                    if local(each.tag) == "numFmt":
+                        codes[int(each.get("numFmtId"))] = each.get("formatCode")
+                    else:
+                        yield codes.get(int(each.get("numFmtId", 0)), "General")
+
+    def rows(self, part: str) -> Iterator[tuple[int, list[str]]]:
+        number = 0
+        for row in self._package.elements(part, "row"):
+            number = int(row.get("r") or number + 1)
+            if number > _MOST_ROWS:
+                raise Refusal(f"has more than the limit of {_MOST_ROWS:,} rows in a sheet. Save it again.")
+            cells: list[str] = []
+            at = -1
+            for cell in row:
+                at = _column(place.rstrip("0123456789")) if (place := cell.get("r")) else at + 1
+                if len(cell) and (text := self._shown(cell)):
+                    if at > len(cells):
+                        cells += [""] * (at - len(cells))
+                    cells[at : at + 1] = [text]
+            if cells:
+                yield number, cells
+
+    def _shown(self, cell: Any) -> str:
+        kind = cell.get("t", "n")
+        value, is_formula = "", False
+        for child in cell:
+            name = local(child.tag)
+            if name == "is":
+                return _text(child)
+            if name == "v":
+                value = child.text or ""
+            is_formula |= name == "f"
+        if is_formula and kind == "n" and value in self._no_results:
+            self.uncalculated += 1
+            return ""
+        if not value:
+            return ""
+        if kind == "s":
+            return self._strings[int(value)]
+        if kind == "n":
+            code = self._formats.get(cell.get("s", "0"), "General")
+            text = formatter(code, self._first_day)(value)
+            return Number.of(text, float(value), code, self._first_day) if self._with_values else text
+        return str(value == "1").upper() if kind == "b" else value.removesuffix("Z").removesuffix("T00:00:00")
 
 
-def _rows(path: Path, sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs declare too few rows, and the rest would be lost
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if number > _MOST_ROWS:
-            raise UnreadableFile(f"{path} has more than the limit of {_MOST_ROWS:,} rows in a sheet. Save it again.")
-        cells = list(map(_shown, values))
-        while cells and not cells[-1]:
-            cells.pop()
-        yield number, cells
+@cache
+def _column(letters: str) -> int:
+    """From 0 for A."""
+    at = sum(26**place * (int(letter, 36) - 9) for place, letter in enumerate(reversed(letters))) - 1
+    if at >= _MOST_COLUMNS:
+        raise Refusal(f"is damaged: it has a column {letters[:10]}. Save it again.")
+    return at
 
 
-def _shown(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return unescape(value)
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    return str(value)
-
-
-class NewWorkbook:
-    """Takes cells as `sheets` gives them. A plain number stays a number, and all else is text, never a formula."""
-
-    def __init__(self) -> None:
-        self._book = openpyxl.Workbook(write_only=True)
-        self._last_row = 0
-
-    def add_sheet(self, name: str) -> None:
-        self._sheet = self._book.create_sheet(name)
-        self._last_row = 0
-
-    def add_row(self, number: int, texts: list[str]) -> None:
-        for _ in range(self._last_row + 1, number):
-            self._sheet.append([])
-        self._sheet.append([self._cell(text) if text else None for text in texts])
-        self._last_row = number
-
-    def save(self, out: BinaryIO) -> None:
-        self._book.save(out)
-
-    def _cell(self, text: str) -> object:
-        if _PLAIN_NUMBER.fullmatch(text):
-            return float(text) if "." in text else int(text)
-        cell = WriteOnlyCell(self._sheet, ILLEGAL_CHARACTERS_RE.sub(lambda match: f"_x{ord(match[0]):04X}_", text))
-        cell.data_type = "s"
-        return cell
+def _text(string: Any) -> str:
+    text = ""
+    for piece in string:
+        if local(piece.tag) == "t":
+            text += piece.text or ""
+        elif local(piece.tag) == "r":
+            is_raised = piece.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None
+            text += f"{UP}{piece.findtext('{*}t', '')}{DOWN}" if is_raised else piece.findtext("{*}t", "")
+    text = lowered(text)
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text

@@ -19,6 +19,9 @@ _LINES_OF_A_SHORT_BLOCK = 6
 _JUSTIFIED_GAPS = 3  # fewer even gaps may as well be a row of short cells
 # Of the page's width. Stacked lines that are narrower are a list, unless they are in a table.
 _NARROWEST_COLUMN = 0.22
+_WORDS_OF_PROSE = 4
+_LONGEST_ITEM = 55  # characters
+_MOST_COLUMNS = 4
 _BULLETS = "•◦▪▫‣●○■□\ue000-\uf8ff"  # symbol fonts use the private area
 _BULLET = re.compile(f"[{_BULLETS}]")
 _ITEM_MARK = re.compile(rf"[{_BULLETS}*–-]|\(?(\d{{1,2}}|[a-z])[.)]")
@@ -55,6 +58,12 @@ class _Line:
     def height(self) -> float:
         return self.words[len(self.words) // 2].height
 
+    def is_prose(self, page_width: float) -> bool:
+        return len(self.words) >= _WORDS_OF_PROSE and self.right - self.left > 0.7 * _NARROWEST_COLUMN * page_width
+
+    def stops_mid_sentence(self) -> bool:
+        return self.words[-1].text[-1] not in ".!?:"
+
     def step_to(self, below: "_Line") -> float:
         """In heights of a line."""
         return (self.words[len(self.words) // 2].bottom - below.words[len(below.words) // 2].bottom) / self.height
@@ -79,7 +88,45 @@ def _by_position(lines: list[list[Word]], page_width: float) -> list[list[_Line]
             stacks[-1].append(line)
         else:
             stacks.append([line])
-    return [paragraph for stack in stacks for paragraph in _split_stack(stack, page_width)]
+    paragraphs: list[list[_Line]] = []
+    for stack in _in_columns(stacks, page_width):
+        first, *others = _split_stack(stack, page_width)
+        if paragraphs and _runs_into_next_column(paragraphs[-1], first[0], page_width):
+            first = paragraphs.pop() + first
+        paragraphs += [first, *others]
+    return paragraphs
+
+
+def _in_columns(stacks: list[list[_Line]], page_width: float) -> list[list[_Line]]:
+    """Joins the lines of columns that were drawn a row at a time. Unlike a table's cells, they continue sentences."""
+    chains: list[list[int]] = []
+    chain_of: list[list[int]] = []
+    for at, stack in enumerate(stacks):
+        earlier = [each for each in range(max(0, at - _MOST_COLUMNS), at - 1) if chain_of[each][-1] == each]
+        above = [
+            each for each in earlier if stacks[each][-1].is_prose(page_width) and _is_under(stacks[each][-1], stack[0])
+        ]
+        if not above:
+            chains.append([])
+        chain_of.append(chain_of[above[-1]] if above else chains[-1])
+        chain_of[-1].append(at)
+    joined = dict(enumerate(stacks))
+    for places in (each for each in chains if len(each) > 1):
+        lines = [line for at in places for line in stacks[at]]
+        beside = [stacks[at + step][0] for at in places for step in (-1, 1) if 0 <= at + step < len(stacks)]
+        witnesses = lines[1:] + [line for line in beside if line.is_prose(page_width)]
+        if any(line.words[0].text[0].islower() for line in witnesses):
+            joined |= {at: [] for at in places} | {places[0]: lines}
+    return [stack for stack in joined.values() if stack]
+
+
+def _runs_into_next_column(paragraph: list[_Line], line: _Line, page_width: float) -> bool:
+    last = paragraph[-1]
+    if len(paragraph) < 2 or not last.is_prose(page_width) or not last.stops_mid_sentence():
+        return False
+    is_next_column = line.left > last.right and last.step_to(line) < -1.5 and _same_size(last, line)
+    right = max(each.right for each in paragraph[-2:])
+    return is_next_column and line.is_prose(page_width) and _was_full(last, line, right)
 
 
 class _Gap(NamedTuple):
@@ -92,7 +139,7 @@ class _Gap(NamedTuple):
 
 
 def _split_at_cells(lines: list[list[Word]]) -> Iterator[_Line]:
-    widths = [[(word.left - before.right) / before.height for before, word in pairwise(line)] for line in lines]
+    widths = list(map(_gap_widths, lines))
     space = min(_SPACE, median([width for line_widths in widths for width in line_widths] or [0]))
     gaps = [_wide_gaps(line, line_widths, space) for line, line_widths in zip(lines, widths, strict=True)]
     for number, line in enumerate(lines):
@@ -109,6 +156,14 @@ def _split_at_cells(lines: list[list[Word]]) -> Iterator[_Line]:
             del cuts[0]
         for first, stop in pairwise([0, *cuts, len(line)]):
             yield _Line(line[first:stop], in_table=bool(cuts))
+
+
+def _gap_widths(line: list[Word]) -> list[float]:
+    """In heights of the line. A monospaced font's space is as wide as a letter, and counts as a usual one."""
+    pitch = (line[0].right - line[0].left) / len(line[0].text)
+    alike = sum(abs(word.right - word.left - pitch * len(word.text)) < 0.1 * pitch for word in line)
+    excess = pitch - 0.8 * _SPACE * line[0].height if alike > 0.8 * len(line) else 0
+    return [(word.left - before.right - excess) / before.height for before, word in pairwise(line)]
 
 
 def _wide_gaps(line: list[Word], widths: list[float], space: float) -> list[_Gap]:
@@ -129,16 +184,24 @@ def _starts_cell(line: list[Word], gap: _Gap, aligned_width: float) -> bool:
     if gap.width > 2 * _CELL_GAP or aligned_width > 2 * _CELL_GAP:
         return True
     first_letter = line[gap.at].text[0]
-    reads_as_new = (first_letter.isupper() or first_letter.isdigit()) and line[gap.at - 1].text[-1] not in ",;"
+    reads_as_new = (first_letter.isupper() or first_letter in "0123456789$€£") and line[gap.at - 1].text[-1] not in ",;"
     signs = [reads_as_new, gap.width > _CELL_GAP, aligned_width > 0, aligned_width > _CELL_GAP]
     return sum(signs) >= 2
 
 
+def _same_size(above: _Line, line: _Line) -> bool:
+    return abs(line.height - above.height) < 0.1 * above.height
+
+
+def _was_full(above: _Line, line: _Line, right: float) -> bool:
+    """Whether the first word of `line` had no room on the line above, in a column that ends at `right`."""
+    return above.right + line.words[0].right - line.words[0].left + _SPACE * line.height > right
+
+
 def _is_under(above: _Line, line: _Line) -> bool:
-    same_size = abs(line.height - above.height) < 0.1 * above.height
     overlaps = line.left < above.right and above.left < line.right
     widest_step = _WIDEST_STEP_IN_A_CELL if above.in_table or line.in_table else _WIDEST_LINE_STEP
-    return same_size and overlaps and 0 < above.step_to(line) < widest_step
+    return _same_size(above, line) and overlaps and 0 < above.step_to(line) < widest_step
 
 
 def _split_stack(stack: list[_Line], page_width: float) -> list[list[_Line]]:
@@ -146,15 +209,25 @@ def _split_stack(stack: list[_Line], page_width: float) -> list[list[_Line]]:
     left = min(line.left for line in stack)
     right = max(line.right for line in stack)
     may_wrap = right - left > _NARROWEST_COLUMN * page_width or any(line.in_table for line in stack)
-    steps = [above.step_to(line) for above, line in pairwise(stack)]
+    pairs = list(pairwise(stack))
+    steps = [above.step_to(line) for above, line in pairs]
+    are_close = [step < 1.2 * min(steps[max(0, at - 1) : at + 2]) for at, step in enumerate(steps)]
+    continue_sentence = [line.words[0].text[0].islower() and above.stops_mid_sentence() for above, line in pairs]
+    are_full: list[bool] = []
+    for _, run in groupby(range(len(pairs)), key=are_close.__getitem__):
+        places = list(run)
+        # Close lines that wrap a sentence show their own column's edge, which may be under a wider text.
+        wraps = are_close[places[0]] and any(continue_sentence[at] for at in places)
+        edge = max(line.right for at in places for line in pairs[at]) if wraps else right
+        are_full += [may_wrap and _was_full(*pairs[at], edge) for at in places]
+    # The longest line of a receipt or an address looks full too, but there most lines stop short for no reason.
+    items = sum(above.stops_mid_sentence() and not is_full for above, is_full in zip(stack, are_full, strict=False))
+    is_list = items > max(1, sum(are_full)) and all(len(_joined([line])) < _LONGEST_ITEM for line in stack)
     paragraphs = [[stack[0]]]
-    for at, (above, line) in enumerate(pairwise(stack)):
-        first_word = line.words[0]
-        was_full = may_wrap and above.right + first_word.right - first_word.left + _SPACE * line.height > right
-        is_close = steps[at] < 1.2 * min(steps[max(0, at - 1) : at + 2])
-        mid_sentence = first_word.text[0].islower() and above.words[-1].text[-1] not in ".!?:"
+    for line, is_full, is_close, mid_sentence in zip(stack[1:], are_full, are_close, continue_sentence, strict=True):
+        was_full = is_full and not is_list
         runs_on = (was_full and is_close) or (mid_sentence and (was_full or (may_wrap and is_close)))
-        if runs_on and not _ITEM_MARK.fullmatch(first_word.text):
+        if runs_on and not _ITEM_MARK.fullmatch(line.words[0].text):
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])

@@ -1,14 +1,15 @@
 """The text of a web page: a paragraph for each heading, list item, cell or other block."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
-from pathlib import Path
 
+import regex
 from lxml import etree
 from w3lib.encoding import html_body_declared_encoding, read_bom
 
-from tagwright.io.documents.limits import MOST_UNPACKED_BYTES, check_size
-from tagwright.io.files import UnreadableFile, open_bytes
+from tagwright.io.documents.bounded import Refusal
+from tagwright.io.documents.raised import DOWN, UP, lowered
 
 _UNSEEN = frozenset("script style template noscript svg iframe datalist rt rp".split())
 # These hold nothing, but the parser puts whatever follows inside them.
@@ -18,22 +19,27 @@ _BLOCKS = frozenset(
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol option p pre section select summary
     table td textarea th title tr ul""".split()
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|table|list-item)", re.IGNORECASE)
+_RAISING_STYLE = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_CLASS_OF_CENTS = re.compile(r"\bcents\b|price-fraction")
+_TYPED_INPUTS = ("text", "email", "tel", "url", "number", "date", "search")
+# A style sheet usually sets these apart from their neighbours, with no space in the page's source.
+_SET_APART = ("a", "time", "label", "del", "ins", "s", "strike")
+# Where two elements meet, at the NUL, these are the end of one word and the start of another.
+_TWO_WORDS = regex.compile(r"(?<!\bMa?c)(?<=[\p{Ll}\d%]|\p{Lu}{2})\0(?:\p{Lu}\p{Ll}|\p{Sc}\d)|\p{Ll}{2}\0[\d\p{Lu}]")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _SPACED_LINE_END = re.compile(r" ?\n ?")
 
 
-def page_paragraphs(path: Path) -> list[str]:
-    with open_bytes(path) as file:
-        content = file.read(MOST_UNPACKED_BYTES + 1)
-    check_size(path, len(content), MOST_UNPACKED_BYTES)
+def page_paragraphs(content: bytes, notes: list[str]) -> list[str]:
     encoding = read_bom(content)[0] or html_body_declared_encoding(content) or "utf-8"
     try:
         html = content.decode(encoding)
     except UnicodeDecodeError:
-        raise UnreadableFile(f"{path} is not {encoding} text. Save the page as UTF-8.") from None
+        raise Refusal(f"is not {encoding} text. Save the page as UTF-8.") from None
     if html.count("\0") > len(html) // 10:
-        raise UnreadableFile(f"{path} is full of NUL bytes, so it is probably UTF-16. Save the page as UTF-8.")
+        raise Refusal("is full of NUL bytes, so it is probably UTF-16. Save the page as UTF-8.")
     return html_paragraphs(html.removeprefix("\ufeff"))
 
 
@@ -51,37 +57,81 @@ class _Collector:
     def __init__(self) -> None:
         self.paragraphs: list[str] = []
         self._pieces: list[str] = []
+        self._asides: list[str] = []  # of pictures and form fields, which would break their sentence
+        self._roles: list[str] = []  # of each open element: "block", "raised" or its tag
+        self._open: Counter[str] = Counter()
         self._unseen_depth = 0
-        self._preformatted_depth = 0
+        self._ended: list[str] = []  # the elements since the last text
+        self._started: list[str] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        hidden = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or "")
+        style = attributes.get("style", "") if attributes else ""
+        hidden = "hidden" in attributes or (style and _HIDING_STYLE.search(style))
         if self._unseen_depth or tag in _UNSEEN or (hidden and tag not in _TAKEN_FOR_CONTAINERS):
             self._unseen_depth += 1
             return
-        if tag in _BLOCKS:
+        role = tag
+        if tag in _BLOCKS or (tag == "a" and self._open["nav"]) or (style and _BLOCK_STYLE.search(style)):
+            role = "block"
             self.close()
-        if tag == "br":
+        elif tag == "sup" or (attributes and _is_raised(style, attributes.get("class", ""))):
+            role = "raised"
+        elif tag == "br":
             self._pieces.append("\n")
-        if tag == "pre":
-            self._preformatted_depth += 1
+        if tag == "img" or (tag == "input" and attributes.get("type", "text").lower() in _TYPED_INPUTS):
+            self._asides.append(" ".join(attributes.get("alt" if tag == "img" else "value", "").split()))
+        self._roles.append(role)
+        self._open[tag] += 1
+        self._open["raised"] += role == "raised"
+        self._started.append(tag)
 
     def end(self, tag: str) -> None:
         if self._unseen_depth:
             self._unseen_depth -= 1
             return
-        if tag in _BLOCKS:
+        role = self._roles.pop()
+        if role == "block":
             self.close()
-        if tag == "pre":
-            self._preformatted_depth -= 1
+        self._open[tag] -= 1
+        self._open["raised"] -= role == "raised"
+        self._ended.append(tag)
 
     def data(self, text: str) -> None:
-        if not self._unseen_depth:
-            self._pieces.append(text if self._preformatted_depth else _SPACES.sub(" ", text))
+        if self._unseen_depth:
+            return
+        if not self._open["pre"]:
+            text = _SPACES.sub(" ", text)
+        if self._open["raised"]:
+            is_link = "a" in self._started and text.isdigit()  # so it numbers a note, and is neither cents nor a power
+            text = f"{UP}[{text}]{DOWN}" if is_link and self._pieces[-1:] != [f"{UP}[{DOWN}"] else f"{UP}{text}{DOWN}"
+        elif self._pieces and (self._ended or self._started):
+            self._part_from(self._pieces[-1], text)
+        self._pieces.append(text)
+        self._ended.clear()
+        self._started.clear()
+
+    def _part_from(self, before: str, text: str) -> None:
+        """Elements also meet inside a word, as where an editor has cut a run of text, so the letters decide."""
+        if before[-1:].isspace() or text[:1].isspace():
+            return
+        are_neighbours = bool(self._ended and self._started)
+        is_set_apart = any(tag in _SET_APART for tag in self._ended + self._started)
+        two_numbers = is_set_apart and are_neighbours and before[-1:].isdigit() and text[:1].isdigit()
+        if two_numbers or ((are_neighbours or is_set_apart) and _TWO_WORDS.search(f"{before[-4:]}\0{text[:2]}")):
+            two_links = "a" in self._ended and "a" in self._started
+            if two_links or (are_neighbours and " " in before.strip() and " " in text.strip()):
+                self.close()
+            else:
+                self._pieces.append(" ")
 
     def close(self) -> None:
         """Ends the paragraph."""
-        text = "".join(self._pieces).strip()
-        self._pieces.clear()
-        if text:
-            self.paragraphs.append(_SPACED_LINE_END.sub("\n", re.sub(" {2,}", " ", text)))
+        if self._pieces or self._asides:
+            text = _SPACED_LINE_END.sub("\n", re.sub(" {2,}", " ", lowered("".join(self._pieces)).strip()))
+            self.paragraphs += filter(None, [text, *self._asides])
+            self._pieces.clear()
+            self._asides.clear()
+
+
+def _is_raised(style: str, classes: str) -> bool:
+    return bool(_RAISING_STYLE.search(style) or _CLASS_OF_CENTS.search(classes))

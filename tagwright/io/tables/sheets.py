@@ -2,68 +2,67 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 
-from openpyxl.utils import get_column_letter
-
 from tagwright.errors import brief
-from tagwright.io.documents.excel import Row, sheets, unsaved_formulas
-from tagwright.io.documents.limits import reporting_damage
+from tagwright.io.documents.bounded import read_bounded
+from tagwright.io.files import UnreadableFile
 from tagwright.io.passage import Passage
 from tagwright.io.tables.columns import Columns, MissingColumn, RowReader, folded
-from tagwright.io.tables.header import HEADER_ROWS, any_header, filled, find_header
+from tagwright.io.tables.header import HEADER_ROWS, any_header, find_header
 
 _BARE_NUMBER = re.compile(r"-?[\d,]*\.?\d*")  # holds no word and no entity
+
+
+# A row's number, and its cells up to the last that is filled.
+Row = tuple[int, list[str]]
+
+
+def sheets(
+    path: Path, notes: list[str], most_rows: int | None = None, with_values: bool = False
+) -> Iterator[tuple[str, list[Row], Iterator[Row]]]:
+    """Each sheet's name, the rows that may hold its header, and its other rows."""
+    every_row = read_bounded(path, notes, "excel:workbook_rows", path, most_rows, with_values)
+    for sheet, its_rows in groupby(every_row, key=lambda row: row[0]):
+        rows = ((number, cells) for _, number, cells in its_rows if any(map(str.strip, cells)))
+        head: list[Row] = []
+        for row in islice(rows, HEADER_ROWS):
+            if head and row[0] > head[-1][0] + 1:  # an empty row sets a title apart
+                head.append((row[0] - 1, []))
+            head.append(row)
+        yield sheet, head, rows
 
 
 def sheet_passages(path: Path, name: str, columns: Columns, notes: list[str]) -> Iterator[Passage]:
     """Rows are numbered as the spreadsheet shows them."""
     skipped: list[MissingColumn] = []
     any_read = False
-    with reporting_damage(path):
-        for sheet, rows in sheets(path):
-            head = first_rows(rows)
-            if not head:
-                continue
-            where = f"{path}, sheet {brief(sheet)},"
-            try:
-                header = find_header(where, {"": [cells for _, cells in head]}, columns)
-                below = head[header.index + 1 :]
-                settled = columns.settled(where, header.cells, [cells for _, cells in below], notes)
-            except MissingColumn as error:
-                if columns.text:
-                    skipped.append(error)
-                else:
-                    notes.append(f"{where} has no column of text with a usual name, so every cell was read.")
-                    yield from _every_cell(head, rows, name, sheet, columns)
-                continue
-            any_read = True
-            if header.index:
-                notes.append(f"{where[:-1]}: {head[header.index][0] - 1} row(s) above the header were passed over.")
-            reader = RowReader(where, header.cells, settled)
-            for number, cells in chain(below, rows):
-                if filled(cells):
-                    yield from reader.passages(cells + [""] * (len(header.cells) - len(cells)), name, number, sheet)
-        if count := unsaved_formulas(path):
-            notes.append(
-                f"{path}: {count} formula(s) have no saved value. Open it in a spreadsheet, and save it again."
-            )
-    if skipped and not any_read:
-        raise skipped[0]
+    for sheet, head, rows in sheets(path, notes):
+        if not head:
+            continue
+        where = f"{path}, sheet {brief(sheet)},"
+        try:
+            header = find_header(where, {"": [cells for _, cells in head]}, columns)
+            below = [row for row in head[header.index + 1 :] if row[1]]
+            settled = columns.settled(where, header.cells, [cells for _, cells in below], notes)
+        except MissingColumn as error:
+            if columns.text:
+                skipped.append(error)
+            else:
+                any_read = True
+                notes.append(f"{where} has no column of text with a usual name, so every cell was read.")
+                yield from _every_cell(head, rows, name, sheet, columns)
+            continue
+        any_read = True
+        if header.index:
+            notes.append(f"{where[:-1]}: {head[header.index][0] - 1} row(s) above the header were passed over.")
+        reader = RowReader(where, header.cells, settled)
+        for number, cells in chain(below, rows):
+            yield from reader.passages(cells + [""] * (len(header.cells) - len(cells)), name, number, sheet)
+    if not any_read:
+        raise skipped[0] if skipped else UnreadableFile(f"{path} has no cell with a value. Fill it, and save it again.")
     notes += [f"Skipped: {error}" for error in skipped]
-
-
-def sheet_columns(path: Path, columns: Columns) -> list[str]:
-    with reporting_damage(path):
-        heads = [first_rows(rows) for _, rows in sheets(path)]
-    return [name for head in heads if head for name in likeliest_header(head, columns)[1]]
-
-
-def first_rows(rows: Iterator[Row]) -> list[Row]:
-    """Those that may hold the header, from the first that is filled."""
-    first = next((row for row in rows if filled(row[1])), None)
-    return [] if first is None else [first, *islice(rows, HEADER_ROWS - 1)]
 
 
 def likeliest_header(head: list[Row], columns: Columns) -> Row:
@@ -86,9 +85,14 @@ def _every_cell(head: list[Row], rows: Iterator[Row], name: str, sheet: str, col
                 name,
                 number,
                 sheet=sheet,
-                column=get_column_letter(at + 1),
+                column=_letters(at),
                 kept=kept,
                 continues=at > shown[0],
                 header=header,
                 values=values,
             )
+
+
+def _letters(column: int) -> str:
+    """A for 0, and AA for 26."""
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
+from tagwright.io.documents.number_formats import Number
 from tagwright.io.files import STANDARD_INPUT, kind_of, open_bytes, read_json_lines, read_lines, rereadable_lines
 from tagwright.io.tables.columns import Columns
 from tagwright.io.tables.delimited import Delimited
 from tagwright.io.tables.header import HEADER_ROWS, any_header
 from tagwright.io.tables.records import first_records
+from tagwright.io.tables.sheets import likeliest_header, sheets
 
 TABLES = ("csv", "tsv", "jsonl", "ndjson", "xlsx")
 _BATCH_ROWS = 500
@@ -38,22 +40,23 @@ def table_columns(path: Path, columns: Sequence[str] = ()) -> list[str]:
     if kind in ("csv", "tsv"):
         names = Delimited(path, lambda: read_lines(path), Columns(tuple(columns)), any_header).header
     elif kind == "xlsx":
-        from tagwright.io.tables.sheets import sheet_columns
-
-        names = sheet_columns(path, Columns(tuple(columns)))
+        heads = [head for _, head, _ in sheets(path, [], HEADER_ROWS) if head]
+        names = [name for head in heads for name in likeliest_header(head, Columns(tuple(columns)))[1]]
     elif kind in TABLES:
         names = list(chain(*first_records(path, list(islice(read_lines(path), HEADER_ROWS)))))
     return list(dict.fromkeys(filter(None, map(str.strip, names))))
 
 
-def rewrite_table(path: Path, out: BinaryIO, change: Change, kind: str | None = None) -> None:
+def rewrite_table(path: Path, out: BinaryIO, change: Change, kind: str | None = None) -> list[str]:
     """Copies a table to `out`, with the texts that `change` gives for its filled cells, some rows at a time.
 
     A text file keeps every other byte. A workbook keeps its sheets and cells, and nothing else that could hold text.
+    The result is notes for the user.
     """
     kind = kind or kind_of(path)
+    notes: list[str] = []
     if kind == "xlsx":
-        rows = _workbook_rows(path, out)
+        rows = _workbook_rows(path, out, notes)
     else:
         rows = _delimited_rows(path, out) if kind in ("csv", "tsv") else _record_rows(path, out)
         if path != STANDARD_INPUT and path.is_file():
@@ -63,10 +66,11 @@ def rewrite_table(path: Path, out: BinaryIO, change: Change, kind: str | None = 
         changed = iter(change([cell for cells, _ in batch for cell in cells if cell.text.strip()]))
         for cells, write in batch:
             write([next(changed) if cell.text.strip() else cell.text for cell in cells])
+    return notes
 
 
 def _named(texts: Sequence[str], header: Sequence[str]) -> list[Cell]:
-    return [Cell(text, header[at].strip() if at < len(header) else "") for at, text in enumerate(texts)]
+    return [Cell(str(text), header[at].strip() if at < len(header) else "") for at, text in enumerate(texts)]
 
 
 def _delimited_rows(path: Path, out: BinaryIO) -> Iterator[_Row]:
@@ -127,15 +131,31 @@ def _record_row(line: str, out: BinaryIO) -> _Row:
     return cells, write
 
 
-def _workbook_rows(path: Path, out: BinaryIO) -> Iterator[_Row]:
-    from tagwright.io.documents.excel import NewWorkbook, sheets
-    from tagwright.io.tables.sheets import first_rows, likeliest_header
+def _workbook_rows(path: Path, out: BinaryIO, notes: list[str]) -> Iterator[_Row]:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    book = NewWorkbook()
-    for sheet, rows in sheets(path):
-        yield [Cell(sheet, "")], lambda texts: book.add_sheet(texts[0])
-        head = first_rows(rows)
+    book = Workbook(write_only=True)
+
+    def cell(sheet: Any, old: str, new: str) -> object:
+        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(lambda match: f"_x{ord(match[0]):04X}_", new))
+        made.data_type = "s"  # never a formula
+        if isinstance(old, Number) and new == old:
+            made.value = old.value
+            made.number_format = old.code
+        return made if new else None
+
+    def write(empty_rows: int, old_texts: list[str], texts: list[str]) -> None:
+        sheet = book.worksheets[-1]
+        for _ in range(empty_rows):
+            sheet.append([])
+        sheet.append([cell(sheet, old, new) for old, new in zip(old_texts, texts, strict=True)])
+
+    for name, head, rows in sheets(path, notes, with_values=True):
+        yield [Cell(name, "")], lambda texts: book.create_sheet(texts[0])
         header_number, header = likeliest_header(head, Columns()) if head else (0, [])
+        previous = 0
         for number, texts in chain(head, rows):
-            yield _named(texts, header if number > header_number else ()), partial(book.add_row, number)
+            yield _named(texts, header if number > header_number else ()), partial(write, number - previous - 1, texts)
+            previous = number
     yield [], lambda _: book.save(out)

@@ -10,7 +10,7 @@ import pypdfium2
 import pytest
 
 from tagwright.errors import TagwrightError
-from tagwright.io.documents import limits
+from tagwright.io.documents import office, pdf
 from tagwright.io.inputs import read
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -163,7 +163,7 @@ def test_a_bad_file_is_named_with_its_cause_and_the_folder_goes_on(tmp_path):
     causes = [
         *("book.xlsx is damaged", "columns.pdf is damaged", "edited.docx is damaged", "locked.pdf is encrypted"),
         *("password.xlsx is encrypted", "renamed.docx is an Office file of another kind"),
-        *("scan.pdf holds no text, so it is probably scanned", "secret.eml is encrypted"),
+        *("scan.pdf holds no text", "secret.eml is encrypted"),
     ]
     assert all(cause in note for cause, note in zip(causes, inputs.notes, strict=True))
 
@@ -174,12 +174,12 @@ def test_a_scanned_page_among_others_is_named(tmp_path):
         mixed.save(tmp_path / "a.pdf")
     inputs = read(tmp_path / "a.pdf")
     assert len(list(inputs)) == len(REPORT)
-    assert "page(s) [3] hold no text" in inputs.notes[0]
+    assert "page(s) [3] hold little or no text" in inputs.notes[0]
 
 
 def test_too_many_pages_are_refused(tmp_path):
     with pypdfium2.PdfDocument.new() as long:
-        for _ in range(limits.MOST_PAGES + 1):
+        for _ in range(pdf.MOST_PAGES + 1):
             long.new_page(10, 10).close()
         long.save(tmp_path / "a.pdf")
     with pytest.raises(TagwrightError, match="5,001 pages"):
@@ -190,6 +190,6 @@ def test_too_many_pages_are_refused(tmp_path):
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, name):
     path = shutil.copy(SAMPLES / name, tmp_path)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("large.xml", bytes(limits.MOST_UNPACKED_BYTES))
+        archive.writestr("large.xml", bytes(office.MOST_UNPACKED_BYTES))
     with pytest.raises(TagwrightError, match="limit of 100 MB"):
         texts(path)

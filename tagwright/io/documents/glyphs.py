@@ -1,0 +1,194 @@
+"""From the characters that a PDF draws to words that stand upright, with their accents and superscripts."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from statistics import mode
+from typing import NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from tagwright.io.documents.layout import Word
+from tagwright.io.documents.raised import DOWN, UP, lowered
+from tagwright.io.documents.structure import marked_blocks
+from tagwright.text.normalise import encodable
+
+# PDFium writes this for a hyphen at the end of a line, and leaves the line end out.
+_BREAKING_HYPHEN = "\x02"
+_WORD = re.compile(rf"[^\s{_BREAKING_HYPHEN}]+{_BREAKING_HYPHEN}?")
+# TeX draws an accent as a character of its own, over or under its letter.
+_COMBINING = (0x300, 0x301, 0x302, 0x302, 0x303, 0x303, 0x304, 0x306, 0x307, 0x308, 0x30A, 0x30B, 0x30C, 0x327, 0x328)
+_ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", map(chr, _COMBINING), strict=True))
+_NO_LETTERS = re.compile("[\0\x01\x03-\x08\x0e-\x1b\ue000-\uf8ff\ufffd]{2}")
+_READABLE = re.compile(r"\W?(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[AEIOU][a-z]*|\d[\d,.]*)\W?")
+_FEWEST_GARBLED = 12  # characters; fewer are a formula's symbols or a list's bullets
+
+_TOUCHING = 0.1  # of a line's height
+
+
+class _Box(NamedTuple):
+    """On a page that is turned so that the text is upright."""
+
+    left: float
+    bottom: float
+    right: float
+    height: float
+    is_even: bool = True
+    """Whether it ends at the level and the size at which it starts."""
+
+    def up_to(self, later: "_Box") -> "_Box":
+        taller = later if later.height > self.height else self
+        is_even = self.is_even and later.is_even and later.bottom == self.bottom and later.height == self.height
+        return _Box(self.left, taller.bottom, max(self.right, later.right), taller.height, is_even)
+
+
+def page_words(page: pypdfium2.PdfPage) -> tuple[list[Word], bool]:
+    """The words in the order in which they were drawn, and whether others were left out as unreadable."""
+    blocks = marked_blocks(page)
+    words, unmapped = [], set()
+    with closing(_upright_text(page)) as text_page:
+        characters = _Characters(text_page.raw, page.get_bbox())
+        for places, box, line in characters.words():
+            text = characters.spelling(places, box)
+            if raw.FPDFText_HasUnicodeMapError(text_page.raw, places[0]) == 1 or _NO_LETTERS.search(text):
+                unmapped.add(len(words))
+            block = 0
+            if blocks:
+                drawing = raw.FPDFText_GetTextObject(text_page.raw, places[0])
+                block = blocks.get(raw.FPDFPageObj_GetMarkedContentID(drawing), 0)
+            words.append(Word(text, box.left, box.right, box.bottom, box.height, line, block))
+    # With no map, a character's code is taken for its letter. In TeX's old fonts that is right.
+    readable = sum(len(words[at].text) for at in unmapped if _READABLE.fullmatch(words[at].text))
+    doubtful = sum(len(words[at].text) for at in unmapped)
+    if doubtful < _FEWEST_GARBLED or 2 * readable > doubtful:
+        return words, False
+    return [word for at, word in enumerate(words) if at not in unmapped], True
+
+
+def _upright_text(page: pypdfium2.PdfPage) -> pypdfium2.PdfTextPage:
+    """PDFium puts the pieces of a line in order as the page is shown, so the page is turned to suit its text."""
+    text_page = page.get_textpage()
+    count = text_page.count_chars()
+    sample = [at for at in range(0, count, count // 20 + 1) if not raw.FPDFText_IsGenerated(text_page, at)]
+    rotation = -90 * mode([_turns(text_page, at) for at in sample] or [0]) % 360
+    if rotation == page.get_rotation():
+        return text_page
+    text_page.close()
+    page.set_rotation(rotation)
+    return page.get_textpage()
+
+
+def _turns(text_page: object, at: int) -> int:
+    """Of a character: quarter turns, clockwise."""
+    return round(max(float(raw.FPDFText_GetCharAngle(text_page, at)), 0) / (math.pi / 2)) % 4
+
+
+class _Characters:
+    def __init__(self, text_page: object, page_box: tuple[float, float, float, float]) -> None:
+        self._page = text_page
+        self._page_box = page_box
+        self._turns = 0
+        self._rectangle = raw.FS_RECTF()
+        self._numbers = [ctypes.c_double() for _ in range(4)]
+        count = raw.FPDFText_CountChars(text_page)
+        # One at a time, since the text that PDFium gives in bulk is not numbered as its boxes are.
+        self._text = "".join([chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count)])
+
+    def words(self) -> Iterator[tuple[list[int], _Box, int]]:
+        """Each word's characters, box and line. PDFium also ends a line or a word around whatever is raised."""
+        places: list[int] = []
+        word = _Box(0, 0, 0, 0)
+        line = 0
+        for match in _WORD.finditer(self._text):
+            start, stop = match.span()
+            after_space = bool(places) and self._text[places[-1] + 1 : start] == " "
+            turns = self._turns if after_space else _turns(self._page, start)
+            first = self._box(start, turns)
+            piece = first.up_to(self._box(stop - 1, turns)) if stop > start + 1 else first
+            overlap = min(piece.bottom + piece.height, word.bottom + word.height) - max(piece.bottom, word.bottom)
+            on_line = (
+                turns == self._turns and overlap > 0.4 * min(piece.height, word.height) and piece.right > word.left
+            )
+            touches = on_line and piece.left - word.right < _TOUCHING * word.height
+            if touches and (not after_space or raw.FPDFText_IsGenerated(self._page, start - 1)):
+                places += range(start, stop)
+                word = word.up_to(piece)
+                continue
+            if places:
+                yield places, word, line
+            line += not on_line
+            places = list(range(start, stop))
+            word = piece
+            self._turns = turns
+        if places:
+            yield places, word, line
+
+    def spelling(self, places: list[int], word: _Box) -> str:
+        """Of the word that `words` gave last."""
+        text = "".join([self._text[at] for at in places])
+        # Each box costs a call, and nearly every word is plain letters. A mark may also stand before a comma.
+        letters = text.rstrip(".,;:")
+        is_plain = word.is_even and letters.isascii() and letters.isalpha()
+        if is_plain and letters != text:
+            is_plain = self._box(places[len(letters) - 1], self._turns).bottom == word.bottom
+        if len(text) > 1 and not is_plain:
+            text = lowered("".join(self._marked(places))) or text
+        if not text.isascii():  # a character beyond the first 65,536 comes as a pair of surrogates
+            text = encodable(text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
+        return text.replace(_BREAKING_HYPHEN, "-")
+
+    def _marked(self, places: list[int]) -> list[str]:
+        """Each character, with any accent on its letter, and marked if it is raised."""
+        texts = [self._text[at] for at in places]
+        boxes = [self._box(at, self._turns) for at in places]
+        for at, text in enumerate(texts):
+            for other in (at + 1, at - 1) if text in _ACCENTS else ():
+                centre = (boxes[at].left + boxes[at].right) / 2
+                if (
+                    0 <= other < len(texts)
+                    and texts[other].isalpha()
+                    and boxes[other].left < centre < boxes[other].right
+                ):
+                    texts[other] = unicodedata.normalize("NFC", texts[other].replace("ı", "i") + _ACCENTS[text])
+                    texts[at] = ""
+                    break
+        base = max(boxes, key=lambda box: (round(box.height), -box.bottom))
+        has_drop_cap = texts[0].isupper() and boxes[0].height > 1.5 * boxes[1].height
+        for at, (text, box) in enumerate(zip(texts, boxes, strict=True)):
+            if text and not (has_drop_cap and text.isalpha()) and self._is_raised(places[at], box, base):
+                texts[at] = f"{UP}{text}{DOWN}"
+        return texts
+
+    def _is_raised(self, at: int, box: _Box, base: _Box) -> bool:
+        if box.bottom > base.bottom + 0.15 * base.height:
+            # A ligature's box may be only as large as its ink, and so start at the baseline or under it.
+            x, y, _, _ = self._numbers
+            raw.FPDFText_GetCharOrigin(self._page, at, x, y)
+            baseline = self._upright(x.value, y.value, x.value, y.value, self._turns).bottom
+            return box.bottom < baseline - 0.05 * box.height
+        if not self._text[at].isdecimal():
+            return False
+        # A font may have raised digits of its own, whose boxes are those of any digit.
+        left, right, bottom, top = self._numbers
+        raw.FPDFText_GetCharBox(self._page, at, left, right, bottom, top)
+        ink = self._upright(left.value, bottom.value, right.value, top.value, self._turns)
+        return ink.bottom > base.bottom + 0.45 * base.height
+
+    def _box(self, at: int, turns: int) -> _Box:
+        box = self._rectangle
+        raw.FPDFText_GetLooseCharBox(self._page, at, box)
+        return self._upright(box.left, box.bottom, box.right, box.top, turns)
+
+    def _upright(self, left: float, bottom: float, right: float, top: float, turns: int) -> _Box:
+        page_left, page_bottom, page_right, page_top = self._page_box
+        if turns == 0:
+            return _Box(left - page_left, bottom - page_bottom, right - page_left, max(top - bottom, 1))
+        if turns == 1:
+            return _Box(page_top - top, left - page_left, page_top - bottom, max(right - left, 1))
+        if turns == 2:
+            return _Box(page_right - right, page_top - top, page_right - left, max(top - bottom, 1))
+        return _Box(bottom - page_bottom, page_right - right, top - page_bottom, max(right - left, 1))
