@@ -16,12 +16,11 @@ FRAMING = frozenset(
     word words noun nouns verb verbs adjective adjectives name names entity entities person people organisation
     organisations organization organizations company companies place places location locations city country
     list following given provided based according found named mentioned used appear appears occur occurs count
-    time times frequent common yes sure ok okay so however therefore thus additionally note respectively
+    txt csv time times frequent common yes sure ok okay so however therefore thus additionally note respectively
     """.split()
 ) | {label.lower() for label in (*UPOS, *ENTITY_TYPES)}
 _WORD = re.compile(r"[^\W_]+")
 _DOT_IN_INITIALS = re.compile(r"(?<=\b\w)\.(?=\w\b)")
-_FILE_NAME = re.compile(r"[\w/]+\.txt\b")
 _SENTENCE_END = re.compile(r"(?<!\d)[.!?](?:\s|$)")
 _LIST_SEPARATOR = re.compile(r"[,;:&\n]|\b(?:and|or)\b")
 
@@ -63,6 +62,8 @@ class AnswerKey:
     """The text that the question is about."""
     ordinary_words: Container[str]
     """In lower case. One of these may start a sentence with a capital and not be taken for a name."""
+    is_choice: bool = False
+    """Whether the question lists the rivals, so that its own words can be wrong."""
 
     def faults(self, answer: str) -> Faults:
         answer = self._without_quotations(answer)
@@ -70,19 +71,21 @@ class AnswerKey:
         wanted = {word for each in self.wanted for word in words_of(each)} - FRAMING
         harmless = wanted | FRAMING | {*words_of(self.asked)}
         in_text = {word for sentence in self.sentences for word in words_of(sentence)}
+        rivals = self.rivals - (wanted if self.is_choice else harmless)
         claims = dict.fromkeys([*self._names(answer), *_listed_beside(wanted, answer, harmless)])
         return Faults(
             missing=[each for each in self.wanted if {*words_of(each)} & wanted - said.keys()],
-            rivals=[word for word in said if word in self.rivals and word not in harmless],
+            rivals=[word for word in said if word in rivals],
             invented=[word for word in claims if word.lower() not in harmless and word.lower() not in in_text],
         )
 
     def _without_quotations(self, answer: str) -> str:
-        """Quoting a whole sentence of the text, or a file's name, claims nothing."""
-        for sentence in self.sentences:
+        """Quoting a whole sentence of the text claims nothing."""
+        said = {*_WORD.findall(answer.lower())}
+        for sentence in (each for each in self.sentences if said.issuperset(_WORD.findall(each.lower()))):
             quotation = r"[\W_]+".join(map(re.escape, _WORD.findall(sentence)))
             answer = re.sub(rf"(?<![^\W_]){quotation}(?![^\W_])", " ", answer, flags=re.IGNORECASE)
-        return _FILE_NAME.sub(" ", answer)
+        return answer
 
     def _names(self, answer: str) -> Iterator[str]:
         """The words that their capitals show to be names."""

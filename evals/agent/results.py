@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from tagwright.decoding.compiled import Array
 from tagwright.evals.agent.grading import words_of
-from tagwright.evals.agent.questions import Question
+from tagwright.evals.agent.question import Question
 from tagwright.evals.report.figures import points
 from tagwright.prompts.agent.trace import Trace
 from tagwright.prompts.llm.messages import Usage, total_cost
@@ -16,6 +16,8 @@ from tagwright.training.intervals import interval
 FORMAT_VERSION = 1
 ALONE = "LLM alone"
 WITH_TOOLS = "LLM with tools"
+# The first has the text pasted in. The last shows what guessing earns.
+ARMS = (ALONE, WITH_TOOLS, "LLM without the files")
 _NO_ANSWER = {
     "refused": "The model refused.",
     "cut_off": "The reply was cut off at the output limit.",
@@ -73,7 +75,7 @@ class AgentResults(BaseModel):
     @property
     def verdict(self) -> str:
         gain, low, high = self.gain
-        alone, helped = (points(arm.success) for arm in self.arms)
+        alone, helped = (points(arm.success) for arm in self.arms[:2])
         if low > 0:
             finding = f"The tools help: they add {points(gain)} points"
         elif high < 0:
@@ -81,7 +83,7 @@ class AgentResults(BaseModel):
         else:
             finding = "These questions cannot tell whether the tools help"
         return (
-            f"{finding}. The LLM answered {helped}% rightly with them and {alone}% alone "
+            f"{finding}. The LLM answered {helped}% rightly with them and {alone}% with the text pasted in "
             f"(95% interval of the difference: {points(low)} to {points(high)})."
         )
 
@@ -94,7 +96,7 @@ def judge(arm: str, question: Question, trace: Trace) -> Attempt:
     attempt = Attempt(
         arm=arm, kind=question.kind, wanted=question.key.wanted, success=not why_wrong, why_wrong=why_wrong, trace=trace
     )
-    if arm == ALONE:
+    if arm != WITH_TOOLS:
         return attempt
 
     first = next(iter(trace.calls), None)

@@ -1,4 +1,4 @@
-"""The agent eval: one chat model alone, and with the tools, on questions with checkable answers."""
+"""The agent eval: one chat model given the text, the tools or neither, on questions with checkable answers."""
 
 import asyncio
 import json
@@ -9,8 +9,9 @@ from pathlib import Path
 
 from tagwright import __version__
 from tagwright.errors import TagwrightError
-from tagwright.evals.agent.questions import Question, make_questions
-from tagwright.evals.agent.results import ALONE, WITH_TOOLS, AgentResults, judge, summarise, tallies
+from tagwright.evals.agent.question import Question
+from tagwright.evals.agent.questions import make_questions
+from tagwright.evals.agent.results import ALONE, ARMS, WITH_TOOLS, AgentResults, judge, summarise, tallies
 from tagwright.evals.report.page import render
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus.sources import locate
@@ -35,6 +36,8 @@ class AgentEval:
     pos_data: str
     ner_data: str
     questions: int
+    rows: int = 200
+    folder_only: bool = False
     seed: int = 0
     concurrency: int = 1
     command: str | None = None
@@ -42,17 +45,16 @@ class AgentEval:
     def run(self, out: Path, progress: Progress = no_progress) -> AgentResults:
         pos = read_corpus(locate(self.pos_data, "dev"), "upos")
         ner = read_corpus(locate(self.ner_data, "dev"), "ner")
-        questions = make_questions(pos, ner, self.questions, self.seed)
+        questions = make_questions(pos, ner, self.questions, self.seed, self.rows, self.folder_only)
         root = out / "files"
         root.mkdir(parents=True, exist_ok=True)
-        for question in questions:
-            for path, text in question.files.items():
-                write_atomically(root / path, text)
+        for path, text in {path: text for each in questions for path, text in each.files.items()}.items():
+            write_atomically(root / path, text)
 
         traces = asyncio.run(self._ask_all(questions, root, progress))
-        alone, helped = (
+        alone, helped, blind = (
             [judge(arm, question, trace) for question, trace in zip(questions, traces[arm], strict=True)]
-            for arm in (ALONE, WITH_TOOLS)
+            for arm in ARMS
         )
         results = AgentResults(
             tagwright=__version__,
@@ -65,10 +67,10 @@ class AgentEval:
             data=f"{Path(self.pos_data).name} and {Path(self.ner_data).name}",
             seed=self.seed,
             questions=len(questions),
-            arms=[summarise(alone), summarise(helped)],
+            arms=[summarise(alone), summarise(helped), summarise(blind)],
             gain=paired_difference(tallies(helped), tallies(alone)),
         )
-        samples = "".join(json.dumps(attempt.model_dump()) + "\n" for attempt in alone + helped)
+        samples = "".join(json.dumps(attempt.model_dump()) + "\n" for attempt in alone + helped + blind)
         page = render("agents.html", results=results, pairs=list(zip(alone, helped, strict=True)))
         write_atomically(out / "agent-samples.jsonl", samples)
         write_atomically(out / "agent-results.json", json.dumps(results.model_dump(), indent=1) + "\n")
@@ -81,22 +83,22 @@ class AgentEval:
         finished = count(1)
         failures: list[str] = []
 
-        async def ask(agent: Agent, question: Question, with_tools: bool) -> Trace:
-            request = question.worded(with_tools)
+        async def ask(agent: Agent, question: Question, arm: str) -> Trace:
+            request = question.worded(pasted=arm == ALONE)
             async with turns:
                 if failures:
                     return Trace(request=request, ending="failed")
-                trace = await agent.run(request, with_tools=with_tools)
+                trace = await agent.run(request, with_tools=arm == WITH_TOOLS)
                 if trace.ending in ("failed", "cost_limit"):
                     failures.append(trace.error or "the cost limit was reached")
-                progress(next(finished), 2 * len(questions))
+                progress(next(finished), len(ARMS) * len(questions))
                 return trace
 
         traces = {}
         async with start_agent(self.llm, replace(self.settings, answer_tokens=_ANSWER_TOKENS), [root]) as agent:
-            # One arm and then the other, so that each finds its fixed prompt in the endpoint's cache.
-            for arm in (ALONE, WITH_TOOLS):
-                traces[arm] = await asyncio.gather(*(ask(agent, each, arm == WITH_TOOLS) for each in questions))
+            # One arm after another, so that each finds its fixed prompt in the endpoint's cache.
+            for arm in ARMS:
+                traces[arm] = await asyncio.gather(*(ask(agent, each, arm) for each in questions))
         if failures:
             raise TagwrightError(
                 f"The run stopped: {failures[0].rstrip('.')}. Run it again; finished replies are kept."

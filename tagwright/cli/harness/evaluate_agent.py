@@ -21,12 +21,14 @@ def evaluate_agent(
     out: Annotated[Path, Option(help="The run's folder. Running again with it resumes.")],
     pos_data: Annotated[str, Option(help="Gold Universal tags: a file or a corpus's name.")] = "ud-en-ewt:dev",
     ner_data: Annotated[str, Option(help="Gold entities: a file or a corpus's name.")] = "uner-en-ewt:dev",
-    questions: Annotated[int, Option(min=1, help="How many. There are 8 kinds, which take turns.")] = 40,
+    questions: Annotated[int, Option(min=1, help="How many. The kinds take turns.")] = 40,
+    rows: Annotated[int, Option(min=50, help="The size of the folder, in sentences.")] = 200,
+    folder_only: Annotated[bool, Option("--folder-only", help="Ask only about the folder.")] = False,
     max_steps: Annotated[int, Option(min=1, help="The most requests to the model for a question.")] = 4,
     concurrency: Annotated[int, Option(min=1, max=32, help="Questions at once.")] = 4,
     seed: Annotated[int, Option(min=0, help="Another seed draws other questions.")] = 0,
 ) -> None:
-    """Compare an LLM alone with the same LLM plus the tools, on questions made from gold data."""
+    """Compare an LLM given the text, the tools or neither, on questions made from gold data."""
     from tagwright.evals.agent.runner import AgentEval
 
     command = common.command_line()
@@ -38,6 +40,8 @@ def evaluate_agent(
         pos_data=pos_data,
         ner_data=ner_data,
         questions=questions,
+        rows=rows,
+        folder_only=folder_only,
         seed=seed,
         concurrency=concurrency,
         command=command,

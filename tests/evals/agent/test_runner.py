@@ -30,7 +30,7 @@ def read(folder):
     return json.loads((folder / "agent-results.json").read_text()), list(map(json.loads, lines))
 
 
-def test_both_arms_are_scored_and_each_failure_is_explained(evaluate, http_mock, completion, tmp_path):
+def test_the_arms_are_scored_and_each_failure_is_explained(evaluate, http_mock, completion, tmp_path):
     def answer(path, body):
         """With tools it lists the people that find_entities gives, whatever the question."""
         last = body["messages"][-1]
@@ -43,9 +43,9 @@ def test_both_arms_are_scored_and_each_failure_is_explained(evaluate, http_mock,
         text = last["content"].partition("Text: ")[2]
         return completion(tool_calls=entities_call(text)) if text else completion("<b>None</b>")
 
-    evaluate(http_mock(answer), questions=16)
+    evaluate(http_mock(answer), questions=6)
     results, samples = read(tmp_path)
-    alone, helped = results["arms"]
+    alone, helped, _ = results["arms"]
     assert alone["success"] == 0
     assert {kind for kind, share in helped["by_kind"].items() if share} == {"people"}
     # Three kinds need find_entities on a text, and one needs no tool.
@@ -66,7 +66,7 @@ def test_a_result_with_no_answer_earns_nothing(evaluate, http_mock, completion, 
     evaluate(http_mock(answer), questions=4)
     results, samples = read(tmp_path)
     assert (results["arms"][1]["success"], results["arms"][1]["valid_arguments"]) == (0, 1)
-    assert samples[-1]["why_wrong"][0] == "The model repeated itself and never answered."
+    assert samples[7]["why_wrong"][0] == "The model repeated itself and never answered."
 
 
 def test_a_stopped_run_resumes_and_a_longer_one_asks_only_what_is_new(evaluate, http_mock, completion):
@@ -78,6 +78,6 @@ def test_a_stopped_run_resumes_and_a_longer_one_asks_only_what_is_new(evaluate, 
     server = http_mock(answer)
     assert "finished replies are kept" in evaluate(server, questions=4, fails=True).stderr
     evaluate(server, questions=6)
-    assert len(server.seen) == 2 * 6 + 1
+    assert len(server.seen) == 2 * 6 + 1 + 1  # one failed, and one question has a file to withhold
     prefixes = {json.dumps([each["body"]["messages"][0], each["body"].get("tools")]) for each in server.seen}
     assert len(prefixes) == 2
