@@ -1,4 +1,4 @@
-"""Inference on a linear chain, in log space, for every family of tagger.
+"""Inference on a linear chain, for every family of tagger.
 
 A path y over n words scores start[y0] + sum(emissions[t, yt]) + sum(transitions[yt-1, yt]) + end[yn-1].
 A score of -inf forbids a step. Everything here is exact and O(n K^2) for K labels, unless a beam is given.
@@ -12,11 +12,14 @@ from functools import cached_property
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined
+from tagwright.decoding.compiled import Array, compiled, compiled_later
+from tagwright.decoding.viterbi import argmax, shortcuts, viterbi
 from tagwright.spans import may_follow
 
-_MOST_LABELS_PRUNED = 256  # the table of leads takes K^3 steps to make
 _LARGEST_EXPONENT = 700.0  # Python raises an error where exp overflows
+# While scaled sums stay within this factor of 1, what underflows is too small to matter.
+_SAFE_RANGE = 1e100
+_NO_GRID = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,22 @@ class Chain:
         return Chain(self.start + barred[0], self.transitions + barred[1:], self.end)
 
     @cached_property
-    def leads(self) -> Array:
-        """(K, K); [b, i] is how far label b must lead label i for no next label to be best reached from i."""
-        if len(self.start) > _MOST_LABELS_PRUNED:
-            return np.full(self.transitions.shape, np.inf)
-        with np.errstate(invalid="ignore"):  # -inf less -inf: a step that neither can take
-            return np.array([np.fmax.reduce(self.transitions - row, 1, initial=-np.inf) for row in self.transitions])
+    def _shortcuts(self) -> tuple[Array, Array]:
+        return shortcuts(self.transitions)
+
+    @cached_property
+    def _factors(self) -> tuple[Array, Array, Array, Array, Array]:
+        """Exponentials, with exp(transitions[i, j]) = shared[j] + extra[i, j], and each row's span of extras (K, 2).
+
+        Under IOB2 constraints alone a row has one extra at most, so a word costs O(K).
+        """
+        with np.errstate(all="ignore"):  # `_scaled_posterior` notices an overflow
+            start, steps, end = (np.exp(part) for part in (self.start, self.transitions, self.end))
+            shared = steps.min(0)
+            extra = steps - shared
+        is_extra = extra != 0
+        spans = np.stack([is_extra.argmax(1), len(extra) - is_extra[:, ::-1].argmax(1)], 1) * is_extra.any(1)[:, None]
+        return start, shared, extra, spans.astype(np.uint32), end
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,7 @@ class Lattice:
 
     def best_path(self, beam: int | None = None) -> Array:
         """(words,): each word's label on its sentence's best path. A beam of 1 is greedy decoding."""
-        return self._decode(beam, np.empty((0, 0)))[0]
+        return self._decode(beam, _NO_GRID)[0]
 
     def trellis(self) -> tuple[Array, Array, Array]:
         """For one sentence: the best path, the best score that reaches each cell, and each backpointer."""
@@ -76,7 +89,15 @@ class Lattice:
 
     def posterior(self) -> tuple[Array, Array]:
         """Each label's probability at each word (words, K), and each sentence's log partition."""
-        return _posterior(self.emissions, self.edges, self.chain.start, self.chain.transitions, self.chain.end)
+        chain = self.chain
+        marginals, partitions, unsafe = _scaled_posterior(self.emissions, self.edges, *chain._factors)
+        for sentence in unsafe:
+            words = slice(*self.edges[sentence : sentence + 2])
+            emissions = self.emissions[words].astype(np.float64)
+            marginals[words], partitions[sentence] = _log_posterior(
+                emissions, chain.start, chain.transitions, chain.end
+            )
+        return marginals, partitions
 
     def path_score(self, path: Array) -> float:
         """The score of a path through one sentence."""
@@ -110,103 +131,18 @@ class Lattice:
         chain = self.chain
         unseen = self.emissions[:0] if self.lookahead is None else self.lookahead
         width = beam or len(chain.start)
-        return _viterbi(
-            self.emissions,
-            self.edges,
-            chain.start,
-            chain.transitions,
-            chain.end,
-            chain.leads,
-            width,
-            unseen,
-            grid,
-        )
+        scores = chain.start, chain.transitions, chain.end
+        return viterbi(self.emissions, self.edges, *scores, *chain._shortcuts, width, unseen, grid)
 
 
 def edges_of(sentences: Sequence[Sequence[str]]) -> Array:
     return np.fromiter(itertools.chain((0,), map(len, sentences)), np.int64, len(sentences) + 1).cumsum()
 
 
-@inlined
-def _argmax(scores: Array) -> int:
-    best, top = 0, scores[0]
-    for label in range(1, len(scores)):
-        if scores[label] > top:
-            best, top = label, scores[label]
-    return best
-
-
-@inlined
-def _keep_best(scores: Array, ranking: Array, beam: int, lookahead: Array, word: int) -> None:
-    for label in range(len(scores)):
-        ranking[label] = scores[label] - (lookahead[word, label] if len(lookahead) else 0.0)
-    for _ in range(beam):
-        ranking[_argmax(ranking)] = -np.inf
-    for label in range(len(scores)):
-        if ranking[label] > -np.inf:
-            scores[label] = -np.inf
-
-
-@compiled_later(microseconds=3)
-def _viterbi(
-    emissions: Array,
-    edges: Array,
-    start: Array,
-    transitions: Array,
-    end: Array,
-    leads: Array,
-    beam: int,
-    lookahead: Array,
-    grid: Array,
-) -> tuple[Array, Array]:
-    size = len(start)
-    path = np.empty(len(emissions), np.int32)
-    backpointers = np.empty((len(emissions), size), np.int16)
-    scores, reached = (
-        np.empty(size),
-        np.empty(size),
-    )  # the best path into each label, after and before its word
-    for sentence in range(len(edges) - 1):
-        first, stop = edges[sentence], edges[sentence + 1]
-        if first == stop:
-            continue
-        for label in range(size):
-            reached[label] = start[label]
-        for word in range(first, stop):
-            for label in range(size):
-                scores[label] = reached[label] + emissions[word, label]
-            if len(grid):
-                for label in range(size):
-                    grid[word, label] = scores[label]
-            if word + 1 == stop:
-                break
-            if beam < size:
-                _keep_best(scores, reached, beam, lookahead, word)
-            leader = _argmax(scores)
-            top = scores[leader]
-            for label in range(size):
-                reached[label] = top + transitions[leader, label]
-                backpointers[word + 1, label] = leader
-            for source in range(size):
-                # Most labels trail the leader by too much to win any step, which saves their whole row.
-                if top - scores[source] < leads[leader, source]:
-                    for label in range(size):
-                        score = scores[source] + transitions[source, label]
-                        if score > reached[label]:
-                            reached[label] = score
-                            backpointers[word + 1, label] = source
-        for label in range(size):
-            scores[label] += end[label]
-        path[stop - 1] = _argmax(scores)
-        for word in range(stop - 1, first, -1):
-            path[word - 1] = backpointers[word, path[word]]
-    return path, backpointers
-
-
 # These use `math`, since numpy's exp and log can differ in their last bit from those of compiled code.
 @compiled
 def log_sum_exp(scores: Array) -> float:
-    top = scores[_argmax(scores)]
+    top = scores[argmax(scores)]
     if top == -np.inf:
         return -np.inf
     total = 0.0
@@ -219,7 +155,7 @@ def log_sum_exp(scores: Array) -> float:
 def _log_product(scores: Array, steps: Array, weights: Array, result: Array) -> None:
     """result[j] = log_sum_exp(scores + steps[:, j]), with `weights` = exp(steps) to save K^2 exponentials."""
     size = len(scores)
-    top = scores[_argmax(scores)]
+    top = scores[argmax(scores)]
     for label in range(size):
         result[label] = 0.0
     for source in range(size):
@@ -278,15 +214,92 @@ def forward_backward(
 
 
 @compiled_later(microseconds=20)
-def _posterior(emissions: Array, edges: Array, start: Array, transitions: Array, end: Array) -> tuple[Array, Array]:
-    marginals, partitions = np.empty(emissions.shape), np.zeros(len(edges) - 1)
-    tables = step_tables(transitions)
-    for sentence in range(len(edges) - 1):
+def _log_posterior(emissions: Array, start: Array, transitions: Array, end: Array) -> tuple[Array, float]:
+    """For one sentence, with scores of any size."""
+    marginals, beta, partition = forward_backward(emissions, start, step_tables(transitions), end)
+    for word in range(len(emissions)):
+        for label in range(len(start)):
+            marginals[word, label] = math.exp(min(marginals[word, label] + beta[word, label] - partition, 0.0))
+    return marginals, partition
+
+
+@compiled_later(microseconds=6)
+def _scaled_posterior(
+    emissions: Array, edges: Array, start: Array, shared: Array, extra: Array, spans: Array, end: Array
+) -> tuple[Array, Array, Array]:
+    """Forward-backward on probabilities that are rescaled at each word (Rabiner 1989), which takes few exponentials.
+
+    It also lists the sentences whose scores are too extreme for that. Their results mean nothing.
+    """
+    size, count = len(start), len(edges) - 1
+    marginals, partitions = np.zeros(emissions.shape), np.zeros(count)
+    unsafe, unsafe_count = np.empty(count, np.int64), 0
+    longest = 0
+    for sentence in range(count):
+        longest = max(longest, edges[sentence + 1] - edges[sentence])
+    weights = np.empty((longest, size))  # each emission's exponential, over its word's scale
+    for sentence in range(count):
         first, stop = edges[sentence], edges[sentence + 1]
-        if first < stop:
-            alpha, beta, partitions[sentence] = forward_backward(emissions[first:stop], start, tables, end)
-            for word in range(stop - first):
-                for label in range(len(start)):
-                    share = alpha[word, label] + beta[word, label] - partitions[sentence]
-                    marginals[first + word, label] = math.exp(min(share, 0.0))
-    return marginals, partitions
+        if first == stop:
+            continue
+        alpha = marginals[first:stop]
+        partitions[sentence] = _forward(emissions[first:stop], start, shared, extra, spans, alpha, weights)
+        if not math.isnan(partitions[sentence]):
+            partitions[sentence] += _backward(alpha, weights, shared, extra, spans, end)
+        if math.isnan(partitions[sentence]):
+            unsafe[unsafe_count] = sentence
+            unsafe_count += 1
+    return marginals, partitions, unsafe[:unsafe_count]
+
+
+@compiled
+def _forward(
+    emissions: Array, start: Array, shared: Array, extra: Array, spans: Array, alpha: Array, weights: Array
+) -> float:
+    """Fills `alpha`, whose rows sum to 1, and `weights`. Gives the log of all the scales, or NaN if one is unsafe."""
+    size, log_scale = len(start), 0.0
+    for word in range(len(emissions)):
+        for label in range(size):
+            alpha[word, label] = shared[label] if word else start[label]
+        for source in range(size if word else 0):
+            share = alpha[word - 1, source]
+            for target in range(spans[source, 0], spans[source, 1]):
+                alpha[word, target] += share * extra[source, target]
+        top, total = np.float64(emissions[word, argmax(emissions[word])]), 0.0
+        for label in range(size):
+            weights[word, label] = math.exp(emissions[word, label] - top)
+            total += alpha[word, label] * weights[word, label]
+        if not 1 / _SAFE_RANGE < total < _SAFE_RANGE:
+            return math.nan
+        for label in range(size):
+            weights[word, label] *= 1 / total
+            alpha[word, label] *= weights[word, label]
+        log_scale += top + math.log(total)
+    return log_scale
+
+
+@compiled
+def _backward(alpha: Array, weights: Array, shared: Array, extra: Array, spans: Array, end: Array) -> float:
+    """Turns `alpha` into marginals. Gives the log of the end's scale, or NaN if a sum is unsafe."""
+    size, total = len(end), 0.0
+    for label in range(size):
+        total += alpha[-1, label] * end[label]
+    if not 1 / _SAFE_RANGE < total < _SAFE_RANGE:
+        return math.nan
+    beta = np.empty(size)
+    for label in range(size):
+        beta[label] = end[label] / total
+    for word in range(len(alpha) - 1, -1, -1):
+        onward = 0.0
+        for label in range(size):
+            if not beta[label] < _SAFE_RANGE:
+                return math.nan
+            alpha[word, label] = min(alpha[word, label] * beta[label], 1.0)
+            weights[word, label] *= beta[label]
+            onward += shared[label] * weights[word, label]
+        for source in range(size):
+            reached = onward
+            for target in range(spans[source, 0], spans[source, 1]):
+                reached += extra[source, target] * weights[word, target]
+            beta[source] = reached
+    return math.log(total)

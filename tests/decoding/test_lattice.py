@@ -11,6 +11,7 @@ from tagwright.decoding.tables import decode_tables
 from tagwright.errors import TagwrightError
 from tagwright.spans import may_follow
 
+LABELS = ["B-A", "I-A", "B-B", "I-B", "O"]
 SCORES = st.one_of(st.floats(-5, 5), st.floats(-900, 900), st.just(-np.inf))
 
 
@@ -54,10 +55,26 @@ def test_viterbi_marginals_and_n_best_agree_with_enumeration(lattice):
 
 @given(lattices(st.floats(-9, 9), size=5), st.sampled_from([None, 1, 2]))
 def test_bio_constraints_hold_for_every_decoder(lattice, beam):
-    labels = ["B-A", "I-A", "B-B", "I-B", "O"]
-    constrained = Lattice(lattice.emissions, lattice.edges, lattice.chain.constrained(labels))
-    tags = [labels[label] for label in constrained.best_path(beam)]
+    constrained = Lattice(lattice.emissions, lattice.edges, lattice.chain.constrained(LABELS))
+    tags = [LABELS[label] for label in constrained.best_path(beam)]
     assert all(may_follow(*step) for step in pairwise([None, *tags]))
+
+
+@given(lattices(st.floats(-9, 9), size=5), st.booleans())
+def test_the_shortcuts_for_bio_constraints_are_exact(lattice, is_free):
+    chain = Chain.free(5) if is_free else lattice.chain
+    constrained = Lattice(lattice.emissions[:4], np.minimum(lattice.edges, 4), chain.constrained(LABELS))
+    scores = every_path(constrained)
+    assert scores[tuple(constrained.best_path())] == pytest.approx(max(scores.values()))
+    assert constrained.posterior()[1][0] == pytest.approx(np.logaddexp.reduce(list(scores.values())))
+
+
+def test_a_path_that_falls_far_behind_and_then_wins_keeps_its_probability():
+    never_change = Chain(np.zeros(2), np.where(np.eye(2), 0, -np.inf), np.zeros(2))
+    emissions = np.array([[1.0, 0]] + [[50.0, 0]] * 20 + [[0, 51.0]] * 20 + [[0, 1.0]])
+    marginals, partitions = Lattice(emissions, np.array([0, 1, 41, 42]), never_change).posterior()
+    assert marginals[:, 1] == pytest.approx([1 / (1 + np.e), *[1] * 40, np.e / (1 + np.e)])
+    assert partitions[1] == pytest.approx(1020)
 
 
 def test_greedy_falls_for_a_garden_path_that_a_beam_escapes():

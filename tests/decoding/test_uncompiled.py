@@ -31,7 +31,7 @@ def compared(monkeypatch):
         copies = [each.copy() if isinstance(each, np.ndarray) else each for each in arguments]
         uncompiled = loop.uncompiled(*copies)
         result = call(loop, *arguments)
-        if loop.__name__ == "_viterbi":  # a sentence's first backpointers are never set
+        if loop.__name__ == "viterbi":  # a sentence's first backpointers are never set
             assert_same(uncompiled[0], result[0])
         elif loop.__name__ != "table_of":
             assert_same(uncompiled, result)
@@ -52,7 +52,7 @@ def test_every_loop_gives_the_same_bits_uncompiled(compared):
     find_phrases([TEXT], "ADJ* NOUN+ | PROPN _", pos=crf)
     keys = crf.scorer.features.keys(crf.scorer.features.encode([["They", "book"]]))
     hashing.find_all(hashing.table_of(keys[0]), keys[1])
-    assert {"_viterbi", "_posterior", "_sums", "_keys", "find_all"} <= compared
+    assert {"viterbi", "_scaled_posterior", "_sums", "_keys", "find_all"} <= compared
 
 
 @pytest.mark.parametrize("scale", [1, 2000])
@@ -66,7 +66,7 @@ def test_extreme_and_forbidden_scores_give_the_same_bits_uncompiled(compared, sc
         )
         problem.posterior()
         problem.best_path()
-    assert {"_posterior", "_viterbi"} <= compared
+    assert {"_log_posterior", "_scaled_posterior", "viterbi"} <= compared
 
 
 @pytest.mark.parametrize("count", [0, 1, 4, 5, 300])
