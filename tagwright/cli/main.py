@@ -5,35 +5,51 @@ import gc
 import os
 import sys
 from collections import Counter
+from pkgutil import resolve_name
 from typing import Any
 
 import typer
 
 from tagwright import __version__
-from tagwright.cli import demo, explain, tag, viterbi
-from tagwright.cli.agents import agent, serve
-from tagwright.cli.harness import compare, evaluate, evaluate_agent
-from tagwright.cli.modelling import data, models, teach, train
+from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError
 from tagwright.text.normalise import printable
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve.serve, tag.tag, explain.explain, viterbi.viterbi, train.train, teach.teach):
-    app.command()(command)
-app.command("eval")(evaluate.evaluate)
-app.command("eval-agent")(evaluate_agent.evaluate_agent)
-app.command()(compare.compare)
-app.command()(agent.agent)
-app.add_typer(models.app, name="models")
-app.add_typer(data.app, name="data")
-app.add_typer(demo.app, name="demo")
+# Each command's module in this package, and its function or group there.
+_COMMANDS = {
+    "serve": "agents.serve:serve",
+    "tag": "tag:tag",
+    "explain": "explain:explain",
+    "viterbi": "viterbi:viterbi",
+    "train": "modelling.train:train",
+    "teach": "modelling.teach:teach",
+    "eval": "harness.evaluate:evaluate",
+    "eval-agent": "harness.evaluate_agent:evaluate_agent",
+    "compare": "harness.compare:compare",
+    "agent": "agents.agent:agent",
+    "models": "modelling.models:app",
+    "data": "modelling.data:app",
+    "demo": "demo:app",
+}
 
 
-@app.callback(invoke_without_command=True)
 def _root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
     """Local, explainable part-of-speech and named-entity tagging for LLM agents."""
     if version:
         typer.echo(__version__)
+
+
+def _program(arguments: list[str]) -> Any:
+    """With only the command that the arguments name, or with all if they name none."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_root)
+    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
+        command = resolve_name(f"tagwright.cli.{_COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return typer.main.get_command(app)
 
 
 def _refuse_repeats(command: Any, arguments: list[str]) -> None:
@@ -49,7 +65,8 @@ def _refuse_repeats(command: Any, arguments: list[str]) -> None:
 
 
 def main() -> None:
-    # Collecting the objects of numba's import, as they are made and again at exit, is a fifth of a short run.
+    COMPILER.may_end_soon = True
+    # Collecting the objects that imports make, as they are made and again at exit, is a fifth of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # A terminal that cannot show a character must not end the run.
@@ -57,7 +74,7 @@ def main() -> None:
     encoding = None if sys.stdout.isatty() else "utf-8"
     sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        command = typer.main.get_command(app)
+        command = _program(sys.argv[1:])
         _refuse_repeats(command, sys.argv[1:])
         command(prog_name="tagwright")
     except BrokenPipeError:  # as after `| head`
