@@ -4,7 +4,7 @@ N a number    Y a year    Z one that could be a postcode   K a postcode by its s
 W a capitalised word    w one in lower case    p a particle, as "de"    & "and"    x any other word or mark
 S Street    s street    E Close, Park and the like    P rue, Via    A Avenue, which is both S and P
 a avenue    C a word that ends as Hauptstraße does    c such an ending alone    U Suite    u floor, box
-q at, to, or a label with a colon    B P.O. Box    M a forces post office
+q at, to, or a label with a colon    B P.O. Box    b a blank line    M a forces post office
 """
 
 import re
@@ -15,9 +15,14 @@ from tagwright.text.identifiers.words import listed
 from tagwright.text.languages import ENGLISH
 from tagwright.text.rules.match import RuleMatch, compiled
 
-_BOX = r"(?i:p\.? ?o\.? ?box|post office box|postfach|postbus|private bag|apartado|caixa postal)\b"
+_BOX = r"(?i:p\.? ?o\.? ?box|post office box|postfach|postbus|postbo(?:x|ks)|private bag|apartado|caixa postal)\b"
 _POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
-_TOKEN = re.compile(rf"{_BOX}|{_POSTCODE}|\d+(?:[.:]\d+|,\d{{3}}\b)+|\w+(?:['’/-]\w+)*:?|\n\s*\n|[^ \t\r\u00a0()]")
+# A line end takes with it the marks that quote or list the next line.
+_LINE_END = r"(?:\n|<br ?/?>)[^\w#\n]{0,80}+"
+_TOKEN = re.compile(
+    rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?|{_BOX}|{_POSTCODE}|\d+(?:[.:]\d+|,\d{{3}}\b)+"
+    r"|\w+(?:['’/-]\w+)*:?|[^\s()]"
+)
 _ANCHOR = re.compile(r"\d[\w/-]*")
 _POSTCODE_NEAR = re.compile(_POSTCODE)
 _NUMBERLESS_ANCHOR = re.compile(r" (?:St(?:reet)?|R(?:oa)?d|Ave(?:nue)?|Lane|Boulevard|corner|intersection)\b")
@@ -26,43 +31,43 @@ _NEAR = 48
 _FAR = 160
 # The words on each side of a number, which stands at the bar. Most numbers fail this, and cost no more.
 _PROMISING = re.compile(
-    r"[SsAaPCcUM]|T\||u\||\|[WE]{1,3}E|(?:^|q)(?:\|[WENYZ]|\|ww?N|[WEp]{1,3}\|)|qw{1,3}\|(?![wxq])|\|[WEp]+[NYZ]|[WE]\|[NZ]+[WEp]"
+    r"[SsAaPCcUMB]|T\||u\||\|[WE]{1,3}E|(?:^|q)(?:\|[WENYZ]|\|ww?N|[WEp]{1,3}\|)|qw{1,3}\|(?![wxq])|\|[WEpw]{1,3}[NYZ]|\|[NZ][WEw]|[WE]\|[NZ]+[WEp]"
 )
 
 _NUMBER = "[NYZ]"
-_NAME = "[WETACS]"
+_NAME = "[WETACSP]"
 _NAMES = rf"(?:p{{0,2}}{_NAME}){{1,4}}"
 _UNIT = rf"(?:[Uu]#?{_NUMBER}|U[WT]|#{_NUMBER})"
 _STREET = re.compile(
-    rf"{_NUMBER},?{_NAMES}[SsEA]|{_NUMBER}[wpE]{{1,3}}[sa]|{_NUMBER}N[SAsa]"  # 12 Mill Lane
+    rf"{_NUMBER},?{_NAMES}[SsEA]|{_NUMBER}[wpE]{{1,3}}[sa]|(?:{_NUMBER}|{_NAMES})N[SA]|NN[sa]"  # 12 Mill Lane
     rf"|{_NUMBER},?(?:[PAa]{_NAMES}|P[pw]{{1,4}})|[PAa]N?{_NAMES},?u?{_NUMBER}|P[pw]{{1,4}},?N"  # 5, rue Cler; Via Roma 5
     rf"|{_NAME}{{0,2}}Cu?{_NUMBER}|(?:{_NAME}{{1,2}}|w)c{_NUMBER}"  # Hauptstraße 5; Váci utca 5
-    rf"|(?:(?:{_NUMBER}{_NAMES}{_NUMBER}?|{_NAMES}{_NUMBER}{_NAME}{{0,3}})[,\n]?)?[UB]#?{_NUMBER}"  # Pagari 18, Apt. 4
-    rf"|(?:[Ww]{{2,3}}|[Uu]{_NUMBER},?u{_NUMBER})?[,\n]?M[WTwu]?{_NUMBER}"  # USS Cole, FPO AE 09566
+    rf"|(?:(?:{_NUMBER}{_NAMES}(?:w?{_NUMBER})?|{_NAMES}w?{_NUMBER}{_NAME}{{0,3}})[,\n]?)?[UB]#?{_NUMBER}"  # Pagari 18, Apt. 4
+    rf"|u{_NUMBER},?u{_NUMBER}|(?:[Ww]{{2,3}}|[Uu]{_NUMBER},?u{_NUMBER})?[,\n]?M[WTwu]?{_NUMBER}"  # USS Cole, FPO AE 09566
     rf"|P?{_NAMES}w?,?u?N[,\n]{{1,2}}(?:Z,?|NN){_NAMES}"  # a street, and its town after a postcode
-    rf"|(?<![^q\n]){_NUMBER}(?:{_NAMES}{_NUMBER}|{_NUMBER}{_NAMES})(?![w#])"  # a building and its street
+    rf"|(?:Z|(?<![^qb\n])N)(?:{_NAMES}w?{_NUMBER}|{_NUMBER}{_NAMES})(?![w#])"  # a building and its street
 )
 _TOWN = re.compile(rf"{_NAME}{{0,3}}[,\n]?K|{_NAME}{{1,3}},?T,?Z|{_NAME},{_NAME}{{1,2}},?Z(?!w)")  # Austin, TX 78701
 _BEFORE_TOWN = re.compile(rf"(?:P?{_NAMES},?u?N(?![WETACS])|[Uu]?{_NUMBER})[WETACSPUuNZp,\n]*\Z")
 # These are addresses only after words that introduce one.
 _UNTYPED = re.compile(
-    rf"(?<![^qx\n])(?:{_NAME}{{1,2}}&(?=[PA]|{_NAMES}[SN]))?(?:{_NUMBER}{{1,2}},?{_NAMES}|(?:P?{_NAMES}),?{_NUMBER}|{_NAMES}[SAE]|[PA]{_NAMES}|C)"
+    rf"(?<![^qxb\n])(?:{_NAME}{{1,2}}&(?=[PA]|{_NAMES}[SN]))?(?:{_NUMBER}{{1,2}},?{_NAMES}|(?:P?{_NAMES}),?{_NUMBER}|{_NAMES}[SAE]|[PA]{_NAMES}|C)"
 )
 _INTRODUCED = (
     r"(?r)(?:\b(?:address(?:es)?(?:\W{1,40}|(?: [\w'.,&-]+){0,6} (?:is|was|to|at|as|with):?\s+)|street\W{0,3}[:|]\W{1,40})"
-    r"|\b(?:liv(?:e[sd]?|ing)|resid(?:e[sd]?|ing|ent)|located|situated|domiciled|based) (?:at|on) "
+    r"|\b(?:liv(?:e[sd]?|ing)|resid(?:e[sd]?|ing|ent)|located|situated|domiciled|based|is) (?:at|on) "
     r"|\b(?:is|meet(?: \w+)?|stop|stay(?:ing)?|arrived?|up|off|house|home|office|property) at "
     r"|\b(?:sen[dt]|ship(?:ped)?|deliver(?:ed|y)?|mail(?:ed)?|post(?:ed)?|bill|moved?|moving)(?: \w+){0,3} to:?\s+)"
 )
 _NAMED_STREET = re.compile(rf"(?<=q)W{{1,3}}[SA](?![WE])")
 _POSTCODE_OF_TOWN = re.compile(rf"(?<=q){_NAMES}({_NUMBER}N?)(?![wW])")
 _CORNER = re.compile(r"\b(?:the )?(?:corner|intersection) of \Z", re.IGNORECASE)
-_BEFORE = re.compile(rf"(?:{_UNIT},?\n?|{_NUMBER}){{0,3}}\Z")
+_BEFORE = re.compile(rf"(?:(?<=[q\n])W&)?(?:{_UNIT},?\n?|{_NUMBER}){{0,3}}\Z")
 _AFTER = re.compile(
-    rf"(?:[,\n]{{0,3}}(?:{_UNIT}|p{{0,2}}[WETACSPK]|{_NUMBER}(?!w)|(?<![,\n])[sac]|(?<=\n)w(?=\n[NZ]))){{0,16}}"
+    rf"(?:[,\n]{{0,3}}(?:{_UNIT}|p{{0,2}}[WETACSPK]|{_NUMBER}(?!w)|(?<![,\n])[sac]|w(?=[,\n]{{0,2}}Z)|(?<=\n)w(?=\nN))|b{_NAMES}Z(?![^b\n.])){{0,16}}"
 )
-_FIRST_OF_TWO = re.compile(rf"{_NUMBER}{{0,2}}P?{_NAMES}[sacU]?N?(?=&{_NUMBER}?p?[WETACSP])")
-_INNER_STOP = re.compile(r"[PAaUucC] |[SsE] [NYZ,\nUuSE]|[NZ] \n?[U,Z]|[WT] [NZ,]")
+_FIRST_OF_TWO = re.compile(rf"{_NUMBER}{{0,2}}P?{_NAMES}[sacU]?{_NUMBER}?S?(?=&{_NUMBER}?p?[WETACSP])")
+_INNER_STOP = re.compile(r"[PAaUucC] |[SsE] [&NYZ,\nUuSE]|[NZ] \n?[U,Z]|[WT] [NZ,]")
 # Each list's kind, for a word with a capital and for one without. The first list that holds a word decides.
 _KINDS = {
     "both_sides": "Aa",
@@ -119,7 +124,7 @@ def _addresses_between(text: str, start: int, end: int) -> Iterator[RuleMatch]:
         return bool(compiled(_INTRODUCED).match(text, max(0, tokens[at].start() - 80), tokens[at].start()))
 
     cores = [core.span() for core in _STREET.finditer(kinds)]
-    cores += [core.span() for core in _STREET.finditer(names) if names is not kinds and "U" in core[0]]
+    cores += [core.span() for core in _STREET.finditer(names) if names is not kinds and re.search("U|^Z", core[0])]
     for town in _TOWN.finditer(kinds):
         street = _BEFORE_TOWN.search(kinds, max(0, town.start() - 16), town.start())
         cores.append(((street or town).start(), town.end()))
@@ -161,6 +166,8 @@ def _without_abbreviations_stops(tokens: list[re.Match[str]]) -> list[re.Match[s
 def _kind(token: str) -> str:
     if token in (",", "\n", ".", "#", "&"):
         return token
+    if token.startswith(("\n", "<br")):
+        return "x" if token[-1].isalpha() else "b" if token.count("\n") > 1 else "\n"
     word = token.strip('.,()*"')
     lower = word.lower()
     if re.fullmatch(r"(?:1[7-9]\d|20[0-4])\d", word):
@@ -189,4 +196,4 @@ def _kind(token: str) -> str:
     stem_length = 2 if word[0].isupper() else 5
     if any(lower[cut:] in listed("streets", "endings") for cut in range(stem_length, len(lower) - 2)):
         return "C" if word[0].isupper() or not word.isascii() or not lower.endswith(("tie", "ter")) else "w"
-    return "W" if any(map(str.isupper, word)) else "w"
+    return "W" if any(map(str.isupper, word)) else "w" if len(word) > 2 else "p"

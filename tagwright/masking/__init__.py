@@ -1,0 +1,1 @@
+"""Replacing personal data with placeholders, and putting it back."""
