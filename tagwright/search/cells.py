@@ -108,7 +108,7 @@ def habits(readings: Iterable[Iterable[str]]) -> set[str]:
 
 def cell_text(cell: object) -> str:
     """A cell of any type as a table would show it."""
-    if cell is None or cell != cell:  # NaN
+    if cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "NaT", "<NA>")):
         return ""
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")

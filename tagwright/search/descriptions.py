@@ -10,7 +10,7 @@ from itertools import groupby
 from tagwright.document import Sentence
 from tagwright.search import cues
 from tagwright.search.clauses import NOUNS, VERBS, Clause, split_clauses
-from tagwright.search.places import one_line
+from tagwright.search.places import is_hyphen, spelling_of, whole_words
 from tagwright.text.normalise import normalise
 
 # A longer clause is past what these rules can follow, and would cost time in the square of its length.
@@ -44,7 +44,8 @@ def nouns_in(text: str, sentence: Sentence) -> list[NounMention]:
     found: list[NounMention] = []
     topic: list[NounMention] = []
     quotes: dict[tuple[int, int], str] = {}
-    for clause in split_clauses(words, sentence.tags):
+    marks = ["" if word == "-" and is_hyphen(text, sentence, at) else word for at, word in enumerate(words)]
+    for clause in split_clauses(marks, sentence.tags):
         reader = _ClauseReader(text, sentence, words, clause, quotes)
         topic = reader.describe(topic)
         found += reader.nouns
@@ -267,12 +268,7 @@ class _ClauseReader:
         start = at
         while self._tag(start - 1) == "ADV":
             start -= 1
-        # "half-decent", "non-existent"
-        while self._tag(start - 2) and self._sentence.ends[start - 1] == self._sentence.starts[start]:
-            if self._words[start - 1] != "-":
-                break
-            start -= 2
-        return self._slice(start, at + 1)
+        return self._slice(*whole_words(self._text, self._sentence, start, at + 1))
 
     def _quote(self, nouns: list[NounMention]) -> None:
         scope = self._clause.scope
@@ -294,4 +290,4 @@ class _ClauseReader:
         return start, stop
 
     def _slice(self, start: int, stop: int) -> str:
-        return one_line(self._text[self._sentence.starts[start] : self._sentence.ends[stop - 1]]).lower()
+        return spelling_of(self._text, self._sentence, start, stop).lower()

@@ -1,20 +1,22 @@
 """An index of the entities in many documents: their spellings, counts and places, and who is named with whom."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 import regex
 
-from tagwright.document import Document, Entity
+from tagwright.document import Document, Entity, Sentence
 from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
 from tagwright.search import names
 from tagwright.search.merging import Identity, Usage, merge
-from tagwright.search.places import Documents, Place, one_line, searchable_entities, with_passages
+from tagwright.search.places import Documents, Place, one_line, searchable_entities, spelling_of, with_passages
 from tagwright.task import task_named
 from tagwright.text.normalise import normalise
 
@@ -161,27 +163,48 @@ class IndexBuilder:
         if number == len(self._usages):
             self._usages.append({})
         previous: Mention | None = None
-        for entity, sentence in searchable_entities(document):
+        found = list(searchable_entities(document))
+        pairs = _comma_pairs(document.text, [entity for entity, _ in found])
+        for entity, sentence in found:
             place = Place(passage, entity.start, entity.end)
-            usage = self._usage(number, entity, document.text)
+            usage = self._usage(
+                number, entity, _spelling(document.text, entity, sentence), place, pairs.get(entity.start)
+            )
             usage.count += 1
             if previous and _defines_acronym(previous, place, usage):
                 usage.defined_by = previous.usage
-            extent = Place(passage, sentence.starts[0], sentence.ends[-1]) if sentence else place
-            if not previous or extent.start != previous.sentence.start:
+            if not (previous and sentence and previous.sentence.start == sentence.starts[0]):
+                extent = Place(passage, sentence.starts[0], sentence.ends[-1]) if sentence else place
                 self._sentences += 1
             previous = Mention(place, extent, self._sentences, number, usage, entity.value, entity.by_rule)
             self._mentions.append(previous)
 
-    def _usage(self, document: int, entity: Entity, text: str) -> Usage:
-        spelling = one_line(entity.text)
-        title = names.courtesy_title(text, entity.start) if entity.label == "PER" else None
+    def _usage(self, document: int, entity: Entity, spelling: str, place: Place, pair: names.Key | None) -> Usage:
+        title = names.courtesy_title(place.passage.text, entity.start) if entity.label == "PER" else None
         usages = self._usages[document]
-        kind = spelling, entity.label, title
+        kind = spelling, entity.label, title, pair
         if kind not in usages:
             key = (_rule_key(entity, spelling),) if entity.by_rule else names.key_of(spelling, entity.label)
-            usages[kind] = Usage(spelling, entity.label, key, title)
+            usages[kind] = Usage(spelling, entity.label, key, title, entity.by_rule, comma_pair=pair)
         return usages[kind]
+
+
+def _spelling(text: str, entity: Entity, sentence: Sentence | None) -> str:
+    if entity.by_rule or not sentence or not (sentence.plain_words or "-\n" in entity.text or "-\r" in entity.text):
+        return one_line(entity.text)
+    first, stop = bisect_right(sentence.ends, entity.start), bisect_left(sentence.starts, entity.end)
+    return spelling_of(text, sentence, first, stop)
+
+
+def _comma_pairs(text: str, entities: list[Entity]) -> dict[int, names.Key]:
+    """For `Usage.comma_pair`, by where each of the two names starts. A form or a list may well put a surname first."""
+    pairs = {}
+    for left, right in pairwise(entities):
+        if right.start == left.end + 2 and text[left.end] == "," and left.label == right.label == "PER":
+            around = text[max(0, left.start - 2) : left.start], text[right.end : right.end + 2]
+            if any(side.islower() or "&" in side for side in around):
+                pairs[left.start] = pairs[right.start] = names.words_of(right.text) + names.words_of(left.text)
+    return pairs
 
 
 def _rule_key(entity: Entity, spelling: str) -> str:

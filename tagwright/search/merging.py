@@ -1,6 +1,6 @@
 """Which mentions are of one entity. Where the evidence is unclear, they stay apart.
 
-A document's own evidence comes first: its full names, the acronyms that it defines, and the types that it mostly gives.
+A document's own evidence comes first: its full names, its acronyms, and the types that it mostly gives.
 What is left is settled by the whole collection. Each step is one pass with a dictionary, so time is linear.
 """
 
@@ -15,9 +15,6 @@ from tagwright.search.names import Key
 _Choice = TypeVar("_Choice", bound=Hashable)
 # One reading wins over another where it has this many times the mentions.
 _LOPSIDED = 3
-# Two names share an initial about one time in this many.
-_COMMON_INITIALS = 15
-_TOLERATED_COINCIDENCE = 0.05
 # The model confuses these with each other. A user's own types and the rules' are taken as given.
 _NAME_TYPES = frozenset({"PER", "ORG", "LOC", "PRODUCT", "EVENT", "WORK", "NORP"})
 
@@ -34,9 +31,13 @@ class Usage:
     key: Key
     title: str | None = None
     """Either "mr" or "ms", where the text gives one."""
+    by_rule: bool = False
+    """Whether a rule or a user's list found it. It is then taken as given."""
     count: int = 0
     defined_by: "Usage | None" = None
     """The name that this acronym followed in brackets."""
+    comma_pair: Key | None = None
+    """In prose, "Smith, Barney" is a firm or two people, and never Barney Smith. This is both words, turned round."""
     settled: bool = False
     """Whether its document shows what it stands for, so that other documents have no say."""
     shortened: bool = False
@@ -48,23 +49,30 @@ class Usage:
 
     def stand_for(self, identity: Identity) -> None:
         self.label, self.key = identity
-        self.shortened = True
+        self.shortened = self.settled = True
 
 
 def merge(documents: list[list[Usage]]) -> None:
     """Changes types and keys until usages of one entity have the same `identity`."""
+    documents = [[usage for usage in document if not usage.by_rule] for document in documents]
     usages = [usage for document in documents for usage in document]
     _settle_types([usage for usage in usages if len(usage.key) > 1])
-    _join_middle_names([usage for usage in usages if usage.label == "PER"])
+    _join_full_names([usage for usage in usages if usage.label == "PER" and len(usage.key) > 1])
+    apart = _parent_bodies(documents)
     # For each short form: how many documents use it for each full name.
     attested: dict[Identity, Counter[Identity]] = defaultdict(Counter)
     for document in documents:
-        _merge_within(document, attested)
-    _settle_types(usages, lambda usage: names.key_of(usage.spelling, usage.label))
+        _merge_within(document, apart, attested)
+    retyped = set(map(id, _settle_types(usages, _spelt_key)))
     for document in documents:
-        _join_short_forms(document, attested)  # of those whose type has just changed
+        if not retyped.isdisjoint(map(id, document)):
+            _join_short_forms(document, apart, attested)
     _join_across_documents(usages, attested)
     _settle_types(usages, only_if=lambda usage: len(usage.key) > 1)
+
+
+def _spelt_key(usage: Usage) -> Key:
+    return names.key_of(usage.spelling, usage.label)
 
 
 def _winner(votes: Counter[_Choice]) -> _Choice | None:
@@ -76,105 +84,132 @@ def _settle_types(
     usages: Iterable[Usage],
     key_of: Callable[[Usage], Key] = lambda usage: usage.key,
     only_if: Callable[[Usage], bool] = lambda usage: not usage.settled,
-) -> None:
-    """Gives a name its commonest type, in place of any type that is far rarer."""
-    keyed = [(key_of(usage), usage) for usage in usages if usage.label in _NAME_TYPES]
-    votes: dict[Key, Counter[str]] = defaultdict(Counter)
-    for key, usage in keyed:
-        is_company = usage.label == "ORG" and names.has_legal_form(usage.spelling)
-        votes[key][usage.label] += usage.count * (_LOPSIDED if is_company else 1)
-    for key, usage in keyed:
-        if len(votes[key]) > 1 and only_if(usage):
-            ((label, most),) = votes[key].most_common(1)
-            if most >= _LOPSIDED * votes[key][usage.label]:
+) -> list[Usage]:
+    """Gives a name its commonest type, in place of any type that is far rarer. Returns the usages that changed."""
+    by_key = defaultdict(list)
+    for usage in usages:
+        if usage.label in _NAME_TYPES:
+            by_key[key_of(usage)].append(usage)
+    changed = []
+    for same in by_key.values():
+        if len(same) == 1 or len({usage.label for usage in same}) == 1:
+            continue
+        votes: Counter[str] = Counter()
+        for usage in same:
+            is_company = usage.label == "ORG" and names.has_legal_form(usage.spelling)
+            votes[usage.label] += usage.count * (_LOPSIDED if is_company else 1)
+        ((label, most),) = votes.most_common(1)
+        for usage in same:
+            if most >= _LOPSIDED * votes[usage.label] and only_if(usage):
                 usage.label = label
+                changed.append(usage)
+    return changed
 
 
-def _join_middle_names(people: list[Usage]) -> None:
-    """A name joins the one that adds a middle name to it. Of two such, it joins neither."""
+def _join_full_names(people: list[Usage]) -> None:
+    """A name joins the one that adds a middle name to it, or spells out its nickname. Of two such, it joins neither."""
     fuller: dict[Key, set[Key]] = defaultdict(set)
+    for key in {usage.key for usage in people}:
+        for other in names.other_full_names(key):
+            fuller[other].add(key)
     for usage in people:
-        if short := names.without_middle_names(usage.key):
-            fuller[short].add(usage.key)
-    for usage in people:
-        if len(fuller.get(usage.key, ())) == 1:
-            (usage.key,) = fuller[usage.key]
+        # Robert Hale is no rival to Robert J. Hale.
+        if len(fullest := [key for key in fuller.get(usage.key, ()) if key not in fuller]) == 1:
+            usage.shortened = usage.key[0] != fullest[0][0]
+            usage.key = fullest[0]
 
 
-def _merge_within(document: list[Usage], attested: dict[Identity, Counter[Identity]]) -> None:
-    titled = {(usage.title, usage.key) for usage in document}
+def _parent_bodies(documents: list[list[Usage]]) -> set[Key]:
+    """Names that are not short for their bank, party or foundation, since they have a life of their own.
+
+    Such a name is well known, or is mostly met before the longer one or without it.
+    """
+    lead: Counter[Key] = Counter()
+    parents = set()
+    for document in documents:
+        after_longer = set()
+        for key in dict.fromkeys(usage.key for usage in document if usage.label == "ORG"):
+            lead[key] += -1 if key in after_longer else 1
+            if key[-1] in names.OFFSHOOTS and (short := names.without_kind_of_body(key)):
+                after_longer.add(short)
+                parents.add(short)
+    return {key for key in parents if key in lead and (lead[key] > 0 or _is_well_known(key))}
+
+
+def _is_well_known(key: Key) -> bool:
+    from tagwright.tagging.lemmas import bundled_lemmatizer
+
+    return len(key) == 1 and key[0] in bundled_lemmatizer().spellings
+
+
+def _merge_within(document: list[Usage], apart: set[Key], attested: dict[Identity, Counter[Identity]]) -> None:
+    titled = {(usage.title, usage.key) for usage in document if usage.title}
     for usage in document:
         if usage.title and len(usage.key) == 1 and {("mr", usage.key), ("ms", usage.key)} <= titled:
             usage.key = (usage.title, *usage.key)  # Mr Berg is not Mrs Berg
     for usage in document:
         usage.settled = usage.label == "ORG" and names.has_legal_form(usage.spelling)
         if usage.defined_by:
-            _expand(usage, usage.defined_by.identity, attested)
-    _join_short_forms(document, attested)
-    _settle_types(document, lambda usage: names.key_of(usage.spelling, usage.label))
-    _join_short_forms(document, attested)
+            usage.stand_for(usage.defined_by.identity)
+    if len(document) > 1:
+        _join_short_forms(document, apart, attested)
+        if _settle_types(document, _spelt_key):
+            _join_short_forms(document, apart, attested)
 
 
-def _expand(usage: Usage, full: Identity, attested: dict[Identity, Counter[Identity]]) -> None:
-    # Another document's "Berg" may well be another person.
-    if full[0] != "PER":
-        for label in {usage.label, full[0]}:
-            attested[label, usage.key][full] += 1
-    usage.stand_for(full)
-    usage.settled = True
-
-
-def _join_short_forms(document: list[Usage], attested: dict[Identity, Counter[Identity]]) -> None:
+def _join_short_forms(document: list[Usage], apart: set[Key], attested: dict[Identity, Counter[Identity]]) -> None:
     """A short form joins a full name of its type, if the document has just one that fits."""
     by_words: dict[Identity, set[Identity]] = defaultdict(set)
-    full_names = {usage.identity for usage in document}
-    full_names -= {(label, short) for label, key in full_names for short in _short_forms(label, key)}
-    for label, key in full_names:
-        for short in _short_forms(label, key):
+    short_forms = {usage.identity: _short_forms(usage, apart) for usage in document if len(usage.key) > 1}
+    not_full = {(label, short) for (label, _), shorts in short_forms.items() for short in shorts}
+    for label, key in short_forms.keys() - not_full:
+        for short in short_forms[label, key]:
             by_words[label, short].add((label, key))
-    by_initials = _by_initials(document)
+    by_initials = None
     for usage in document:
         if usage.shortened:
             continue
-        fitting = by_words.get(usage.identity) or by_initials.get((usage.label, names.acronym_in(usage.spelling) or ""))
-        if fitting and len(fitting) == 1:
-            _expand(usage, next(iter(fitting)), attested)
-        elif fitting:
-            usage.settled = True  # its type is right, though it could be either name
+        fitting = by_words.get(usage.identity)
+        acronym = names.acronym_in(usage.spelling)
+        if acronym and not fitting:
+            by_initials = _by_initials(document) if by_initials is None else by_initials
+            fitting = by_initials.get((usage.label, acronym))
+        if not fitting:
+            continue
+        usage.settled = True  # its type is right, even if it could be either of two names
+        (label, key), *others = fitting
+        if not others and (key[0], key[-1]) != usage.comma_pair:
+            # Another document's "Berg" or "ACC" may well be another.
+            if label != "PER" and not acronym:
+                attested[usage.identity][label, key] += 1
+            usage.stand_for((label, key))
 
 
 def _by_initials(usages: list[Usage]) -> dict[tuple[str, str], set[Identity]]:
     """Full names, by their type and initials."""
     found = defaultdict(set)
     for usage in usages:
-        if not usage.shortened:
+        if len(usage.key) > 1 and not usage.shortened:
             for initials in names.initials_of(usage.spelling, usage.key):
                 found[usage.label, initials].add(usage.identity)
     return found
 
 
-def _short_forms(label: str, key: Key) -> set[Key]:
-    if label == "PER":
-        return names.short_forms_of_person(key)
-    short = names.without_kind_of_body(key) if label == "ORG" else None
-    return {short} if short else set()
+def _short_forms(usage: Usage, apart: set[Key]) -> set[Key]:
+    if usage.label == "PER":
+        return names.short_forms_of_person(usage.key)
+    short = names.without_kind_of_body(usage.key) if usage.label == "ORG" else None
+    return {short} if short and not (short in apart and usage.key[-1] in names.OFFSHOOTS) else set()
 
 
 def _join_across_documents(usages: list[Usage], attested: dict[Identity, Counter[Identity]]) -> None:
-    """A short form that its own document leaves open means what it means in the others."""
-    identities = {usage.identity for usage in usages if usage.label != "PER" and len(usage.key) > 1}
-    names_of_type = Counter(label for label, _ in identities)
-    by_initials = _by_initials([usage for usage in usages if usage.label != "PER"])
+    """A firm's short name that its own document leaves open means what it means in the others."""
     meanings = {short: _winner(votes) for short, votes in attested.items()}
+    spelt_out = {usage.key for usage in usages}
     for usage in usages:
         if usage.shortened:
             continue
-        acronym = names.acronym_in(usage.spelling)
-        if usage.identity in meanings:
-            if meaning := meanings[usage.identity]:
-                usage.stand_for(meaning)
-        elif acronym and len(fitting := by_initials.get((usage.label, acronym), set())) == 1:
-            # Among many names, some will have these initials by chance.
-            coincidence = names_of_type[usage.label] / _COMMON_INITIALS ** len(acronym)
-            if coincidence <= _TOLERATED_COINCIDENCE:
-                usage.stand_for(next(iter(fitting)))
+        if meaning := meanings.get(usage.identity):
+            usage.stand_for(meaning)
+        elif len(usage.key) == 1 and (known := names.known_meaning(usage.spelling)) and known in spelt_out:
+            usage.stand_for((usage.label, known))

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
+from tagwright.document import Sentence
 from tagwright.errors import TagwrightError
+from tagwright.io.passage import Passage
 from tagwright.search.descriptions import nouns_in
-from tagwright.search.places import Documents, Place, is_searchable, lemmas_of, one_line, with_passages
+from tagwright.search.places import Documents, Place, is_searchable, spelling_of, whole_words, with_passages
 
 
 @dataclass(slots=True)
@@ -46,16 +48,25 @@ class NounCounter:
             if document.task != "upos":
                 raise TagwrightError(f"describe_nouns reads upos tags, not {document.task}. Tag with the task upos.")
             for sentence in filter(is_searchable, document.sentences):
-                extent = Place(passage, sentence.starts[0], sentence.ends[-1])
-                for noun in nouns_in(document.text, sentence):
-                    place = Place(passage, sentence.starts[noun.first], sentence.ends[noun.stop - 1])
-                    spelling = lemmas_of(sentence, noun.first, noun.stop) if self._lemmas else one_line(place.text)
-                    name = spelling.lower()
-                    self._counts[name] += 1
-                    for text in dict.fromkeys(noun.descriptions):
-                        description = self._said[name].setdefault(text, Description(text, 0, place, []))
-                        description.count += 1
-                        description.sentences.append(extent)
+                self._read(passage, sentence)
+
+    def _read(self, passage: Passage, sentence: Sentence) -> None:
+        extent = Place(passage, sentence.starts[0], sentence.ends[-1])
+        covered = 0
+        for noun in nouns_in(passage.text, sentence):
+            first, stop = whole_words(passage.text, sentence, noun.first, noun.stop)
+            name = spelling_of(passage.text, sentence, first, stop, self._lemmas).lower()
+            self._counts[name] += stop > covered  # both halves of "Coca-Cola" are nouns
+            covered = stop
+            for text in noun.descriptions:
+                if text not in self._said[name]:
+                    place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
+                    self._said[name][text] = Description(text, 0, place, [])
+                description = self._said[name][text]
+                # A sentence that names the noun twice still gives one opinion.
+                if not description.count or description.sentences[-1] is not extent:
+                    description.count += 1
+                    description.sentences.append(extent)
 
     def nouns(self) -> list[DescribedNoun]:
         """Of the documents so far."""

@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import tee
+from itertools import groupby, tee
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +19,9 @@ from tagwright.search.places import (
     Documents,
     Place,
     is_searchable,
-    lemmas_of,
-    one_line,
     searchable_entities,
+    spelling_of,
+    whole_words,
     with_passages,
 )
 from tagwright.tagging.loading import load
@@ -94,11 +95,11 @@ class PhraseCounter:
 
     def add(self, documents: Documents) -> None:
         for passage, sentence, first, stop in _matches(documents, self._pattern, self._lemmas):
-            place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
-            spelling = lemmas_of(sentence, first, stop) if self._lemmas else one_line(place.text)
+            spelling = spelling_of(passage.text, sentence, first, stop, self._lemmas)
             key = spelling.casefold()
             self._spellings[key][spelling] += 1
             if len(self._examples[key]) < self._most_examples:
+                place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
                 self._examples[key].append(Example(place, _context(passage.text, sentence, first, stop)))
 
     def phrases(self) -> list[Phrase]:
@@ -125,18 +126,31 @@ def _matches(documents: Documents, pattern: Pattern, lemmas: bool) -> Iterator[t
     for batch in batched(sentences, lambda item: len(item[2]), _BATCH_WORDS):
         edges = edges_of([sentence.words for _, sentence, _ in batch])
         found = pattern.find(np.array([word for _, _, bits in batch for word in bits], np.int64), edges)
-        offsets = edges.tolist()
-        for first, stop in found.tolist():
-            at = bisect_right(offsets, first) - 1
-            passage, sentence, _ = batch[at]
-            yield passage, sentence, first - offsets[at], stop - offsets[at]
+        numbers = np.searchsorted(edges, found[:, 0], "right") - 1  # (matches,): the sentence of each
+        in_sentences = zip(numbers.tolist(), (found - edges[numbers, None]).tolist(), strict=True)
+        for number, matches in groupby(in_sentences, itemgetter(0)):
+            passage, sentence, _ = batch[number]
+            spans = [span for _, span in matches]
+            for first, stop in _widened(passage.text, sentence, spans) if pattern.by_tag or pattern.any_word else spans:
+                yield passage, sentence, first, stop
+
+
+def _widened(text: str, sentence: Sentence, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Each part of a hyphenated word has a tag, but "Coca" and "Cola" are no two phrases."""
+    whole: list[tuple[int, int]] = []
+    for first, stop in spans:
+        if not whole or first >= whole[-1][1]:
+            whole.append(whole_words(text, sentence, first, stop))
+        elif stop > whole[-1][1]:
+            whole[-1] = whole[-1][0], whole_words(text, sentence, first, stop)[1]
+    return whole
 
 
 def _word_bits(pattern: Pattern, sentence: Sentence, entities: list[Entity], lemmas: bool) -> list[int]:
     """The items of the pattern that each word matches."""
     bits = [pattern.by_tag.get(tag, 0) for tag in sentence.tags]
     if pattern.by_word:
-        for forms in (sentence.words, sentence.lemmas or []) if lemmas else (sentence.words,):
+        for forms in (sentence.plain_words or sentence.words, (lemmas and sentence.lemmas) or ()):
             for at, form in enumerate(forms):
                 bits[at] |= pattern.by_word.get(fold(form), 0)
     if pattern.by_type:
@@ -158,4 +172,4 @@ def _context(text: str, sentence: Sentence, first: int, stop: int) -> str:
     right = min(len(sentence.words), stop + _CONTEXT_WORDS)
     opening = "…" if left > 0 else ""
     closing = "…" if right < len(sentence.words) else ""
-    return opening + one_line(text[sentence.starts[left] : sentence.ends[right - 1]]) + closing
+    return opening + spelling_of(text, sentence, left, right) + closing

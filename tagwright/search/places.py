@@ -1,5 +1,6 @@
 """Where a search found something, and the documents that a search reads."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from tagwright.io.passage import Passage
 
 # Documents alone, by name, or each with its name or with the passage of a file that it was tagged from.
 Documents = Mapping[str, Document] | Iterable[Document | tuple[str | Passage, Document]]
+_HYPHENS = ("-", "‐", "‑")
+_JOINING = re.compile(r"(?<=\w).(?:\r?\n[ \t]*)?\w")
 
 
 class Place(NamedTuple):
@@ -83,8 +86,31 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def lemmas_of(sentence: Sentence, first: int, stop: int) -> str:
-    """The lemmas of some words, with a space between each two."""
-    if sentence.lemmas is None:
+def spelling_of(text: str, sentence: Sentence, first: int, stop: int, lemmas: bool = False) -> str:
+    """Some words, or their lemmas, on one line. A word that a line's end broke is whole again."""
+    words = sentence.plain_words or sentence.words
+    forms = sentence.lemmas if lemmas else words
+    if forms is None:
         raise TagwrightError("These documents have no lemmas. Tag them with lemmas=True.")
-    return " ".join(sentence.lemmas[first:stop])
+    parts = [forms[first]]
+    for at in range(first + 1, stop):
+        is_glued = sentence.ends[at - 1] == sentence.starts[at] or is_hyphen(text, sentence, at - 1)
+        if not is_glued or (lemmas and forms[at - 1][-1:].isalpha() and forms[at][:1].isalpha()):  # "do not"
+            parts.append(" ")
+        parts.append(forms[at])
+    return "".join(parts)
+
+
+def is_hyphen(text: str, sentence: Sentence, at: int) -> bool:
+    """Whether this word only joins two others, as in "long-term"."""
+    is_inner = 0 < at < len(sentence.words) - 1
+    return is_inner and sentence.words[at] in _HYPHENS and bool(_JOINING.match(text, sentence.starts[at]))
+
+
+def whole_words(text: str, sentence: Sentence, first: int, stop: int) -> tuple[int, int]:
+    """Widened so that no hyphenated word is cut."""
+    while is_hyphen(text, sentence, first - 1):
+        first -= 2
+    while is_hyphen(text, sentence, stop):
+        stop += 2
+    return first, stop

@@ -92,10 +92,9 @@ def group_keys(by: str, rows: Rows) -> list[str]:
 
 def _spellings(rows: Rows, column: str) -> list[str]:
     def plain(name: str) -> str:
-        return cell_text(name.replace("_", " ")).casefold()
+        return cell_text(name).replace("_", " ").casefold()
 
-    names = [name for name in _columns(rows) if plain(name) == plain(column)]
-    return [column] if column in names else names
+    return sorted((name for name in _columns(rows) if plain(name) == plain(column)), key=column.__ne__)
 
 
 def _columns(rows: Rows) -> list[str]:
@@ -108,7 +107,7 @@ class _Column:
         names = _spellings(rows, name)
         if rows and not names:
             raise TagwrightError(f"There is no column {self._name}. Choose one of: {brief(_columns(rows), 400)}.")
-        values = [row.get(names[0]) for row in rows]
+        values = [next((row[name] for name in names if name in row), None) for row in rows]
         self._has_floats = float in set(map(type, values))
         self.cells = list(map(cell_text, values))
         self.counts = Counter(map(str.casefold, self.cells))

@@ -41,7 +41,6 @@ class Lemmatizer(BaseModel):
     spellings: dict[str, str] = {}
     """For a word that nearly always has capitals, such as "kenyan" or "nato", how it is written."""
     common_plurals: frozenset[str] = frozenset()
-    """Plurals that are mostly in lower case, and so are plurals in a name too: "Hills", and not "Adams"."""
     corpora: list[CorpusUse] = []
 
     def lemma(self, word: str, tag: str) -> str:
@@ -55,7 +54,7 @@ class Lemmatizer(BaseModel):
         if _FILE_NAME.fullmatch(lower):
             return lower  # the treebank takes these for common nouns, though they look like names
         if tag == "PROPN":
-            return self._name(spelt)
+            return spelt
         if lower in exceptions:
             return exceptions[lower]
         if tag == "NUM" and _GROUPED_DIGITS.fullmatch(spelt):
@@ -77,14 +76,6 @@ class Lemmatizer(BaseModel):
         """From "goooood" to "good", and from "soooo" to "so"."""
         doubled = _DRAWN_OUT.sub(r"\1\1", word)
         return doubled if any(doubled in stems for stems in self.stems.values()) else _DRAWN_OUT.sub(r"\1", word)
-
-    def _name(self, name: str) -> str:
-        lower = name.lower()
-        if name.islower() or name.isupper():
-            return self.spellings.get(lower, name)
-        if name.istitle() and lower in self.common_plurals:
-            return self.lemma(lower, "NOUN").capitalize()
-        return name
 
     def _uninflected(self, word: str, tag: str) -> str:
         """The likeliest edit that gives a known lemma, or else the likeliest of all."""
@@ -125,9 +116,22 @@ def _in_context(lemmas: list[str], words: list[str], tags: Sequence[str]) -> lis
             lemmas[index] = "her" if next_tag in _TAGS_AFTER_A_POSSESSIVE else "she"
         elif word in ("'s", "’s") and words[index + 1 : index + 2] in (["been"], ["got"], ["had"]):
             lemmas[index] = "have"
-        elif tags[index] == "ADJ" and next_tag == "PROPN" and word.istitle() and index > 0:  # "Urban League"
-            lemmas[index] = lemmas[index].capitalize()
+        elif tags[index] in INFLECTED_TAGS and _is_in_a_name(words, tags, index):
+            lemmas[index] = normalise(word)
     return lemmas
+
+
+def _is_in_a_name(words: list[str], tags: Sequence[str], index: int) -> bool:
+    """As "Rolling" in "Rolling Stones" and "iPhones" are. A capital says nothing in a heading or after a stop."""
+    word = words[index]
+    if word.islower() or word.isupper() or _PLURAL_ACRONYM.fullmatch(word):
+        return False
+    if not word.istitle():
+        return word.isalpha() and word[1:].istitle()
+    beside_name = "PROPN" in tags[max(0, index - 1) : index + 2]
+    if index == 0 or tags[index - 1] == "PUNCT":
+        return beside_name and tags[index] == "ADJ"
+    return beside_name or (tags[index] == "NOUN" and words[index - 1].islower())
 
 
 @cache

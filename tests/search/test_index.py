@@ -5,6 +5,7 @@ import pytest
 from tagwright import Document, Entity, Sentence, TagwrightError
 from tagwright.io.passage import Passage
 from tagwright.search import index_entities
+from tagwright.search.index import by_value
 
 MARK = re.compile(r"\[(.+?)\]\((\w+)\)")
 
@@ -35,11 +36,14 @@ def counts(*marked):
         (["[Nestlé S.A.](ORG)", "[Nestle](ORG) [Nestle's](ORG) [Nestle](ORG)"], {"Nestle/ORG": 4}),
         (["[European Union](ORG)", "[E.U.](ORG)"], {"European Union/ORG": 2}),
         (["[British Broadcasting Corporation](ORG) [BBC](ORG)"], {"British Broadcasting Corporation/ORG": 2}),
-        (["[Federal Security Service](ORG) ([FSB](LOC))", "[FSB](LOC)"], {"Federal Security Service/ORG": 3}),
+        (["[Federal Security Service](ORG) ([FSB](LOC)) [FSB](LOC)"], {"Federal Security Service/ORG": 3}),
         (["[Halden Bank](ORG) [Halden](ORG)", "[Halden](ORG)"], {"Halden Bank/ORG": 3}),
         (["[Anna Berg](PER) [Ms. Berg](PER) [Anna](PER) [A. Berg](PER)"], {"Anna Berg/PER": 4}),
         (["[Anna M. Berg](PER) [Berg](PER)", "[Anna Berg](PER) [Anna Berg](PER)"], {"Anna Berg/PER": 4}),
         (["[Ursula von der Leyen](PER) [Von der Leyen](PER)"], {"Ursula von der Leyen/PER": 2}),
+        (["[Robert Hale](PER) [Bob](PER) [Hale](PER)", "[Bob Hale](PER) [Hale](PER)"], {"Robert Hale/PER": 5}),
+        (["[Liz Lund](PER)", "[Elizabeth Lund](PER)", "[Elizabeth A. Lund](PER)"], {"Elizabeth A. Lund/PER": 3}),
+        (["[Toyota Motor Corp.](ORG) [Toyota](ORG)", "[Toyota](ORG)"], {"Toyota Motor Corp./ORG": 3}),
         (["[acute renal failure](DISEASE) ([ARF](DISEASE))"], {"acute renal failure/DISEASE": 2}),
     ],
 )
@@ -57,6 +61,14 @@ def test_variants_are_one_entity(documents, expected):
         ["[George W. Bush](PER) [George H. W. Bush](PER) [George Bush](PER)"],
         ["[Paris Jones](PER) [Paris](LOC)"],
         ["[Henry Ford](PER) [Ford](ORG)"],
+        ["[Toyota Bank](ORG) lends. [Toyota](ORG) builds."],
+        ["[Congress Party](ORG) [Congress](ORG)", "[Congress](ORG)"],
+        ["[Norvik](ORG) founded [Norvik Foundation](ORG)"],
+        ["[Norvik Bank](ORG) [Norvik](ORG)", "[Norvik](ORG)", "[Norvik](ORG)"],
+        ["[Chris Hale](PER)", "[Christine Hale](PER)", "[Christopher Hale](PER)"],
+        ["Analysts at [Smith](PER), [Barney](PER) hired [Barney Smith](PER)"],
+        ["[Smith, Barney](ORG) [Barney Smith](PER)"],
+        ["[Asian Cricket Council](ORG)", "[ACC](ORG)"],
         ["[Siemens Energy](ORG) [Siemens](ORG)"],
         ["[University of Sydney](ORG) [US](LOC)"],
         ["[Asian Cricket Council](ORG)", "[Atlantic Coast Conference](ORG)", "[ACC](ORG)"],
@@ -74,9 +86,38 @@ def test_a_surname_goes_to_the_person_of_its_own_document():
     assert found == {"Ivo Berg/PER": 3, "Anna Berg/PER": 2}
 
 
-def test_an_acronym_that_no_document_explains_joins_nothing_among_many_names():
-    others = " ".join(f"[Firm{number} Zed](ORG)" for number in range(50))
-    assert counts("[Australian Parliament](ORG)", "[AP](ORG)", others)["AP/ORG"] == 1
+def test_an_acronym_means_what_its_own_document_says():
+    found = counts("[American Medical Association](ORG) ([AMA](ORG)) [AMA](ORG)", "[AMA](ORG)")
+    assert found == {"American Medical Association/ORG": 3, "AMA/ORG": 1}
+    found = counts("[University of Kentucky](ORG) ([UK](ORG))", "[UK](LOC)", "[United Kingdom](LOC)")
+    assert found == {"University of Kentucky/ORG": 2, "United Kingdom/LOC": 2}
+
+
+def test_a_users_terms_are_taken_as_given():
+    listed = document("[Norvik Group](ORG) [Norvik](ORG) " + "[Norvik](PER) " * 3)
+    for entity in listed.entities[:2]:
+        entity.by_rule = True
+    assert [each.count for each in index_entities([listed]).entities] == [3, 1, 1]
+
+
+def test_the_parts_of_an_index_share_its_names():
+    index = index_entities({"a": document("[Halden Bank](ORG) [Halden](ORG)"), "b": document("[Halden](ORG) grew.")})
+    part = index.split(lambda passage: passage.file)["b"]
+    assert [(each.text, each.count) for each in part.entities] == [("Halden Bank", 1)]
+    assert [mention.sentence.text for mention in part.mentions_of("Halden Bank")] == ["Halden grew."]
+
+
+def test_values_are_sorted_within_each_currency(load):
+    text = "We paid $900, €5,000.50, $1.2 million, -$3 and 40 pesos on 3 May 2024, and again on 1 June 2024."
+    index = index_entities([load("crf", "ner").tag(text, labels=["MONEY", "DATE"])])
+    values = [each.value for each in by_value(index.entities)]
+    assert values == ["1200000 USD", "900 USD", "-3 USD", "2024-06-01", "2024-05-03", "5000.5 EUR", None]
+
+
+def test_a_name_that_a_line_broke_is_whole(load):
+    broken = load("crf", "ner").tag("We flew to Aus-\ntralia and left Australia.")
+    broken.entities = [Entity(match[0], "LOC", *match.span()) for match in re.finditer(r"Aus\W*tralia", broken.text)]
+    assert [each.variants for each in index_entities([broken]).entities] == [["Australia"]]
 
 
 def test_types_are_settled_only_where_the_evidence_is_lopsided():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagwright import Document
+from tagwright import Document, Sentence
 from tagwright.search import describe_nouns
 from tagwright.tagging.entities import spaced_sentence
 
@@ -84,3 +84,18 @@ def test_each_description_has_a_row_to_check(load):
     (bed,) = describe_nouns(load("crf").tag_many(texts))
     found = [(each.text, each.count, each.place.passage.row, each.place.text) for each in bed.descriptions]
     assert found == [("narrow", 2, 2, "bed"), ("soft", 1, 1, "bed")]
+
+
+def test_an_opinion_counts_once_and_has_each_of_its_sentences(load):
+    texts = ["I don't think the soup is a good soup.", "We ate. The soup is cold.", "The soup was cold."]
+    (soup,) = describe_nouns(load("crf").tag_many(texts))
+    found = [(each.count, [place.text for place in each.sentences]) for each in soup.descriptions]
+    assert found == [(2, ["The soup is cold.", "The soup was cold."]), (1, texts[:1])]
+
+
+def test_a_hyphenated_word_is_one_description():
+    text = "a rustic-chic room"
+    words, tags = ["a", "rustic", "-", "chic", "room"], ["DET", "ADJ", "PUNCT", "ADJ", "NOUN"]
+    sentence = Sentence(words, tags, [0, 2, 8, 9, 14], [1, 8, 9, 13, 18])
+    (room,) = describe_nouns([Document(text, "m", "upos", [sentence])])
+    assert [(each.text, each.count) for each in room.descriptions] == [("rustic-chic", 1)]

@@ -109,3 +109,10 @@ def test_matches_of_many_texts_keep_their_own_places(load):
     (phrase,) = find_phrases(texts, '"11999" ADJ NOUN', pos=load("crf"))
     (example,) = phrase.examples
     assert (example.place.passage.row, example.place.text) == (12_000, "11999 old hotels")
+
+
+@pytest.mark.parametrize("lemmas", [False, True])
+def test_hyphenated_words_are_whole(load, lemmas):
+    texts = ["The bat-\ntery life is good.", "The battery life is good.", "We like the long-term plan of Coca-Cola."]
+    found = find_phrases(texts, "NOUN+ | PROPN+", pos=load("crf"), lemmas=lemmas)
+    assert [(each.text, each.count) for each in found] == [("battery life", 2), ("long-term plan", 1), ("Coca-Cola", 1)]

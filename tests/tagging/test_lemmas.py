@@ -45,3 +45,17 @@ def test_raw_text_chooses_between_the_edits_of_an_ending():
     labelled = [LemmaWord(word, "NOUN", lemma) for word, lemma in pairs]
     assert train_lemmatizer(labelled, Counter()).lemma("selfies", "NOUN") == "selfy"
     assert train_lemmatizer(labelled, Counter(selfie=2, selfies=2)).lemma("selfies", "NOUN") == "selfie"
+
+
+@pytest.mark.parametrize(
+    "tagged",
+    [
+        "United/ADJ States/PROPN",
+        "the/DET Rolling/VERB Stones/PROPN in/ADP Beverly/PROPN Hills/PROPN",
+        "on/ADP Windows/NOUN and/CCONJ iPhones/NOUN",
+        "General/ADJ Motors/PROPN and/CCONJ SONY/PROPN",
+    ],
+)
+def test_names_keep_their_spelling(tagged):
+    words, tags = zip(*(cell.split("/") for cell in tagged.split()), strict=True)
+    assert lemmatize(tagwright.load("crf").card, "upos", [list(words)], [tags]) == [list(words)]
