@@ -45,6 +45,8 @@ class Lemmatizer(BaseModel):
 
     def lemma(self, word: str, tag: str) -> str:
         spelt = normalise(word)
+        if tag == "PROPN":
+            return spelt if len(word) <= _LONGEST_WORD else word
         lower = spelt.lower()
         exceptions = self.exceptions.get(tag, {})
         if spelt in exceptions:
@@ -53,8 +55,6 @@ class Lemmatizer(BaseModel):
             return spelt if tag == "PUNCT" and len(word) == 1 else word
         if _FILE_NAME.fullmatch(lower):
             return lower  # the treebank takes these for common nouns, though they look like names
-        if tag == "PROPN":
-            return spelt
         if lower in exceptions:
             return exceptions[lower]
         if tag == "NUM" and _GROUPED_DIGITS.fullmatch(spelt):

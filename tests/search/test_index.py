@@ -108,7 +108,7 @@ def test_the_parts_of_an_index_share_its_names():
 
 
 def test_values_are_sorted_within_each_currency(load):
-    text = "We paid $900, €5,000.50, $1.2 million, -$3 and 40 pesos on 3 May 2024, and again on 1 June 2024."
+    text = "We paid $900, €5,000.50, $1.2 million, -$3 and ¥40 on 3 May 2024, and again on 1 June 2024."
     index = index_entities([load("crf", "ner").tag(text, labels=["MONEY", "DATE"])])
     values = [each.value for each in by_value(index.entities)]
     assert values == ["1200000 USD", "900 USD", "-3 USD", "2024-06-01", "2024-05-03", "5000.5 EUR", None]
