@@ -1,16 +1,20 @@
 """The one safe way to write: a file or a folder takes its name only when it is whole."""
 
+import glob
 import os
 import shutil
 import stat
+import tempfile
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO, cast
 
 # Of the target's name, in its draft's. Even at four bytes each, they leave the draft within a file name's 255.
 _NAME_CHARACTERS = 50
+_SECONDS_OF_A_LIVE_DRAFT = 600
 
 
 @contextmanager
@@ -25,17 +29,33 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
+    # The system deletes a temporary file however its process ends, so a run that is killed leaves nothing.
+    with tempfile.TemporaryFile(dir=target.parent) as file:
+        yield cast(BinaryIO, file)
+        file.seek(0)
+        _put_in_place(file, target)
+
+
+def _put_in_place(content: IO[bytes], target: Path) -> None:
     draft = target.with_name(f".{target.name[:_NAME_CHARACTERS]}.{_unique()}.partial")
     try:
         with draft.open("xb") as file:
             if target.exists():
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield file
+            shutil.copyfileobj(content, file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_old_drafts(path: Path) -> None:
+    """Those of runs that were killed in the moment between filling a draft and naming it."""
+    for draft in path.parent.glob(f".{glob.escape(path.name[:_NAME_CHARACTERS])}.{'[0-9a-f]' * 8}.partial"):
+        with suppress(OSError):
+            if draft.stat().st_mtime < time.time() - _SECONDS_OF_A_LIVE_DRAFT:
+                draft.unlink()
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tagwright.errors import TagwrightError
-from tagwright.io.atomic import atomic_file
+from tagwright.io.atomic import atomic_file, remove_old_drafts
 from tagwright.io.files import STANDARD_INPUT
 from tagwright.io.writers import FORMATS
 
@@ -72,6 +72,7 @@ def open_output(out: Path | None) -> Iterator[BinaryIO]:
     if out.exists() and not os.access(out, os.W_OK):
         raise TagwrightError(f"--out {out} is read-only. Name another file, or change its permissions.")
     compress = _COMPRESSORS.get(out.suffix.lower())
+    remove_old_drafts(out)
     with atomic_file(out) as file:
         if compress is None:
             yield file

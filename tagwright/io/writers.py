@@ -8,6 +8,7 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -24,6 +25,11 @@ _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 _CSV_COLUMNS = (
     *("doc", "sentence_start", "word", "tag", "start", "end", "confidence", "unknown_script", "other_language"),
     *("language", "file", "sheet", "page", "row", "column", "lemma", "value"),
+)
+_CONTEXT = 300  # characters of its sentence on each side of an entity
+_ENTITY_COLUMNS = (
+    *("doc", "text", "label", "start", "end", "confidence", "value", "sentence", "unknown_script", "other_language"),
+    *("language", "file", "sheet", "page", "row", "column"),
 )
 
 
@@ -228,16 +234,38 @@ def _conllu_words(document: Document, sentence: Sentence, entities: list[Entity]
         yield "\t".join(cells)
 
 
-def csv_heading(kept_columns: Iterable[str]) -> str:
-    kept = [f"kept_{name}" if name.casefold() in _CSV_COLUMNS else name for name in kept_columns]
-    return csv_lines([map(inert, [*_CSV_COLUMNS, *kept])])
+def _csv_heading(own_columns: tuple[str, ...], kept_columns: Iterable[str]) -> str:
+    kept = [f"kept_{name}" if name.casefold() in own_columns else name for name in kept_columns]
+    return csv_lines([map(inert, [*own_columns, *kept])])
+
+
+def _csv_origin(passage: Passage) -> tuple[object, list[object], list[object]]:
+    """The cells of its document, its place and its kept columns. `passage.kept` must hold those of the heading."""
+    place = [inert(part) for part in (passage.file, passage.sheet, passage.page, passage.row, passage.column)]
+    kept = [inert(_JSON.encode(each) if isinstance(each, list | dict) else each) for each in passage.kept.values()]
+    return inert(passage.doc), place, kept
+
+
+def as_entity_rows(document: Document, passage: Passage) -> str:
+    if not document.entities:
+        return ""
+    doc, place, kept = _csv_origin(passage)
+    rows = []
+    for sentence, entities in _with_entities(document):
+        flags = [sentence.unknown_script, sentence.other_language, sentence.language]
+        for entity in entities:
+            # A list of names may be one sentence of any length, which must not be repeated whole for each.
+            start = max(sentence.starts[0], entity.start - _CONTEXT)
+            context = one_line(document.text[start : min(sentence.ends[-1], entity.end + _CONTEXT)])
+            extent = passage.offset + entity.start, passage.offset + entity.end
+            confidence = None if entity.confidence is None else round(entity.confidence, 4)
+            found = inert(one_line(entity.text)), inert(entity.label), *extent, confidence, inert(entity.value)
+            rows.append((doc, *found, inert(context), *flags, *place, *kept))
+    return csv_lines(rows)
 
 
 def as_csv(document: Document, passage: Passage) -> str:
-    """`passage.kept` must hold each column of the heading, in its order."""
-    doc = inert(passage.doc)
-    place = [inert(part) for part in (passage.file, passage.sheet, passage.page, passage.row, passage.column)]
-    kept = [inert(_JSON.encode(each) if isinstance(each, list | dict) else each) for each in passage.kept.values()]
+    doc, place, kept = _csv_origin(passage)
     shift = passage.offset
     rows = []
     for sentence, entities in _with_entities(document):
@@ -266,8 +294,8 @@ class Format:
     write: Callable[[Document, Passage], str]
     file_endings: tuple[str, ...]
     heading: Callable[[Iterable[str]], str] = lambda kept_columns: ""
-    legend: Callable[[Mapping[str, int], str], str] | None = None
-    """Ends the file. It takes the count of each label, and the model's name."""
+    legend: Callable[[Mapping[str, int], str, Iterable[highlight.Doubt]], str] | None = None
+    """Ends the file. It takes the count of each label, the model's name, and the least sure tags."""
 
 
 FORMATS = {
@@ -275,6 +303,7 @@ FORMATS = {
     "colour": Format(as_colour, ("txt",)),
     "jsonl": Format(as_jsonl, ("jsonl", "ndjson")),
     "conllu": Format(as_conllu, ("conllu",)),
-    "csv": Format(as_csv, ("csv",), csv_heading),
+    "csv": Format(as_csv, ("csv",), partial(_csv_heading, _CSV_COLUMNS)),
+    "entities": Format(as_entity_rows, ("csv",), partial(_csv_heading, _ENTITY_COLUMNS)),
     "html": Format(as_html, ("html", "htm"), lambda kept_columns: highlight.PAGE_START, highlight.page_end),
 }

@@ -1,9 +1,12 @@
 import os
 import stat
+import subprocess
+import sys
 
 import pytest
 
 from tagwright.io.atomic import atomic_file, staged, write_atomically
+from tagwright.io.output import open_output
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):
@@ -14,6 +17,27 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
+
+
+def test_a_killed_run_leaves_nothing(tmp_path):
+    script = """
+import os, pathlib, sys
+from tagwright.io.atomic import atomic_file
+with atomic_file(pathlib.Path(sys.argv[1])) as file:
+    file.write(bytes(100_000))
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "out.txt"]).returncode == -9
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_next_run_removes_an_old_draft_and_spares_a_live_one(tmp_path):
+    old, live = tmp_path / ".a[1].txt.0123abcd.partial", tmp_path / ".a[1].txt.4567abcd.partial"
+    live.touch()
+    old.touch()
+    os.utime(old, (0, 0))
+    with open_output(tmp_path / "a[1].txt"):
+        assert (old.exists(), live.exists()) == (False, True)
 
 
 def test_two_writers_of_one_name_do_not_mix(tmp_path):

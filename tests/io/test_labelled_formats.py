@@ -185,3 +185,76 @@ def test_what_cannot_be_read_is_named(read, name, content, message):
 def test_plain_text_is_not_taken_for_a_labelled_file(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     assert not is_labelled(tmp_path / name)
+
+
+TWO_SENTENCES = ["Anna/B-PER Berg/I-PER left/O", "Oslo/B-ORG University/I-ORG"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "a.tsv",
+            "#\ta source\n1\tAnna\tB-PER\tO\n2\tBerg\tI-PER\tO\n3\tleft\tO\tO\n\n"
+            "1\tOslo\tB-ORG\tB-LOC\n2\tUniversity\tI-ORG\tO\n",
+        ),
+        ("a.tsv", "Anna\tO\tB-PER\nBerg\tO\tI-PER\nleft\tO\tO\n\nOslo\tB-LOC\tB-ORG\nUniversity\tO\tI-ORG\n"),
+        ("a.txt", "Anna B-NP B-PER\nBerg I-NP I-PER\nleft B-VP O\n\nOslo B-NP B-ORG\nUniversity I-NP I-ORG\n"),
+        ("a.csv", "sentence,word,tag\n1,Anna,B-PER\n\n1,Berg,I-PER\n1,left,O\n2,Oslo,B-ORG\n,,\n2,University,I-ORG\n"),
+        ("a.csv", "sentence,word,tag\n1,Anna,B-PER\n\n,Berg,I-PER\n,left,O\n\n2,Oslo,B-ORG\n,University,I-ORG\n"),
+        ("a.csv", "n,word,tag\n1,Anna,B-PER\n\n2,Berg,I-PER\n3,left,O\n1,Oslo,B-ORG\n2,University,I-ORG\n"),
+        ("a.csv", "word,tag\nAnna,B-PER\nBerg,I-PER\nleft,O\n\nOslo,B-ORG\nUniversity,I-ORG\n".replace("\n", "\r\r\n")),
+    ],
+    ids=["outer first", "outer last", "chunks", "blank rows", "named once", "numbered", "double spaced"],
+)
+def test_nested_columns_and_blank_rows(read, name, content):
+    assert read(name, content) == TWO_SENTENCES
+
+
+def test_inline_markup_is_read_as_tag_writes_it(read, tmp_path):
+    content = (
+        "a.pdf (page 1)\t[Anna Berg](PER)(0.98) paid [$15](MONEY)(1.00){15 USD}\n"
+        "a.pdf (page 2)\t(de) [[Acme [UK] Ltd](ORG)] left\n"
+        "b.txt\t(Greek script, unknown to the model: these tags are guesses) No [link](a.html)\n"
+    )
+    assert [each.split()[:4] for each in read("a.txt", content)[:2]] == [
+        ["Anna/B-PER", "Berg/I-PER", "paid/O", "$/B-MONEY"],
+        ["[/O", "Acme/B-ORG", "[/I-ORG", "UK/I-ORG"],
+    ]
+    assert sorted({(each.document, each.record) for each in read_corpus(tmp_path / "a.txt", "ner")}) == [
+        ("a.pdf", "Anna Berg paid $15"),
+        ("a.pdf", "[Acme [UK] Ltd] left"),
+        ("b.txt", "No [link](a.html)"),
+    ]
+
+
+@pytest.mark.parametrize("line", ["[[Oslo](LOC) University](ORG)", "Oslo](LOC)", "[Oslo](LOC is far"])
+def test_broken_markup_is_refused_with_its_line(read, line):
+    with pytest.raises(TagwrightError, match=r"line 2.*closes no entity"):
+        read("a.txt", f"[Anna](PER) left\n{line}\n")
+
+
+def test_parts_of_speech_are_read_as_tag_writes_them(read):
+    assert read("a.txt", "r1\tDogs/NOUN/dog(0.99) and/or/CCONJ/and/or(0.70)\n", "upos") == ["Dogs/NOUN and/or/CCONJ"]
+
+
+def test_prodigy_s_answers_on_one_span_label_no_sentence(read):
+    row = {"text": TEXT, "answer": "accept", "_input_hash": 7}
+    taught = [row | {"_view_id": "ner", "spans": [span]} for span in SPANS]
+    passes = [row | {"_view_id": "ner_manual", "spans": [span]} for span in SPANS]
+    assert read("a.jsonl", jsonl(*taught, *passes)) == TAGGED
+    with pytest.raises(TagwrightError, match="silver-to-gold"):
+        read("a.jsonl", jsonl(*taught))
+
+
+def test_of_label_studio_s_rows_for_one_task_the_last_counts(read):
+    rows = [{"id": 1, "annotation_id": count, "text": TEXT, "label": IN_UTF16[:count]} for count in (1, 2)]
+    assert read("a.json", json.dumps(rows)) == TAGGED
+    assert "merged 1 record(s)" in read.notes[0]
+
+
+def test_doccano_s_unvisited_documents_are_left_out(read):
+    empty = {"id": 1, "text": "Fine", "label": []}
+    assert read("a.jsonl", jsonl(empty, {"id": 2, "text": TEXT, "label": SPANS}, empty, empty)) == ["Fine/O", *TAGGED]
+    assert "the last 2 record(s)" in read.notes[0]
+    assert "only approved ones" in read.notes[1]

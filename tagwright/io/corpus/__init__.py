@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tagwright.errors import TagwrightError, brief
-from tagwright.io.corpus.columns import read_columns, read_slashed
+from tagwright.io.corpus.columns import read_columns
 from tagwright.io.corpus.conllu import read_conllu
 from tagwright.io.corpus.formats import check_readable, format_of_lines, is_labelled
+from tagwright.io.corpus.inline import read_marked, read_slashed
 from tagwright.io.corpus.records import read_records, tag_names_beside
 from tagwright.io.corpus.sentence import (
     LOOSE_ENTITY_TAG,
@@ -66,7 +67,9 @@ def _read(path: Path, task: Task, segment: Segmenter, report: Callable[[str], No
         case "conllu":
             return read_conllu(path, lines, task)
         case "slashed":
-            return read_slashed(path, lines)
+            return read_slashed(path, lines, task)
+        case "marked":
+            return read_marked(path, lines, segment)
     return read_columns(path, lines, task, report)
 
 

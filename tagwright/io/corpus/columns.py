@@ -1,4 +1,4 @@
-"""Files with a word and its tag on each line, or with a sentence of word/TAG on each line."""
+"""Files with a word and its tag on each line."""
 
 import re
 from collections import Counter
@@ -29,6 +29,7 @@ from tagwright.task import Task
 _ESCAPE_MARK = "# formulas = escaped"
 _ESCAPE = re.compile(r"^'(?='*[=+@-])")
 _SENTENCE_NUMBER = re.compile(r"(?:sent(?:ence)?[:_ ]*)?(\d{1,18})", re.IGNORECASE | re.ASCII)
+_PHRASES = ("NP", "VP", "PP", "NOUN", "VERB")
 _ROWS_SAMPLED = 2000
 
 
@@ -53,21 +54,57 @@ def read_columns(path: Path, lines: list[str], task: Task, report: Callable[[str
     every_row = table_rows(path, lines, is_comment)
     if any(row.cells == [_ESCAPE_MARK] for row in every_row[:10]):
         every_row = [Row(line, [_ESCAPE.sub("", cell) for cell in cells]) for line, cells in every_row]
+    if 2 * sum(row.cells[0].isdecimal() for row in every_row if row.cells) > len(every_row):
+        # Where words are numbered, "#" opens a comment, which may hold tabs.
+        every_row = [row for row in every_row if len(row.cells) < 2 or row.cells[0] != "#" or header_place([row]) == 0]
     header = None
     if (place := header_place(every_row)) is not None:
         header = every_row[place]
         if titles := sum(bool(row.cells) and not is_comment(row.cells[0]) for row in every_row[:place]):
             report(f"{path}: passed over {titles} line(s) above the header, which is on line {header.line}.")
         every_row = [row for row in every_row[place:] if row.cells != header.cells]  # joined files repeat it
-    blocks = list(blocks_of(every_row, is_comment))
+    blocks = list(blocks_of(_single_spaced(every_row), is_comment))
     rows = [row for block in blocks for row in block.rows]
     if not rows:
         return []
     _check_widths(path, rows, header)
     sample = rows[:_ROWS_SAMPLED]
-    columns = _named_columns(path, header, sample, task) if header else _unnamed_columns(sample, task)
+    columns = _named_columns(path, header, sample, task) if header else _unnamed_columns(path, sample, task, report)
     _check_cells(path, rows, columns, task)
+    blocks = _rejoined(blocks, columns, bool(header and {*map(column_name, header.cells)} & {*SENTENCE_NAMES}))
     return [sentence for block in blocks for sentence in _sentences(block, columns)]
+
+
+def _single_spaced(rows: list[Row]) -> list[Row]:
+    """Python's csv module on Windows can put a blank row after every row. Then only a longer gap ends a sentence."""
+    filled = [at for at, row in enumerate(rows) if row.cells]
+    steps = {below - above for above, below in pairwise(filled)}
+    if 1 in steps or 2 not in steps or len(steps) < 2:
+        return rows
+    return [row for above, row in pairwise([Row(0, []), *rows]) if row.cells or not above.cells]
+
+
+def _rejoined(blocks: list[Block], columns: _Columns, is_named: bool) -> list[Block]:
+    """A blank row does not end a sentence whose name or numbering goes on after it."""
+    # Numbers that never change or never start again, and those of whole documents, do not mark sentences.
+    marked = len(list(_sentence_starts([row for block in blocks for row in block.rows], columns)))
+    if not is_named and len(blocks) - 1 > 2 * marked and any(len(block.rows) > 1 for block in blocks):
+        return blocks
+    joined = blocks[:1]
+    name = ""
+    for above, block in pairwise(blocks):
+        last, first = above.rows[-1].cells, block.rows[0].cells
+        goes_on = False
+        if columns.sentence is not None:
+            name = next((cell for row in reversed(above.rows) if (cell := row.cells[columns.sentence])), name)
+            goes_on = bool(name) and first[columns.sentence] in ("", name)
+        elif columns.position is not None and last[columns.position].isdecimal():
+            goes_on = first[columns.position] == str(int(last[columns.position]) + 1)
+        if goes_on and block.document == above.document and block.text is None:
+            joined[-1].rows += block.rows
+        else:
+            joined.append(block)
+    return joined
 
 
 def _check_widths(path: Path, rows: list[Row], header: Row | None) -> None:
@@ -110,7 +147,7 @@ def _named_columns(path: Path, header: Row, rows: list[Row], task: Task) -> _Col
     return _Columns(word, (fitting or candidates)[0], sentence)
 
 
-def _unnamed_columns(rows: list[Row], task: Task) -> _Columns:
+def _unnamed_columns(path: Path, rows: list[Row], task: Task, report: Callable[[str], None]) -> _Columns:
     width = len(rows[0].cells)
     word = 0
     while width - word > 2 and all(_SENTENCE_NUMBER.fullmatch(row.cells[word] or "0") for row in rows):
@@ -127,12 +164,22 @@ def _unnamed_columns(rows: list[Row], task: Task) -> _Columns:
     if len(later) == 1 and len(rows) > 1 and _mostly(rows, word, is_tag) and not _mostly(rows, word + 1, is_tag):
         return _with_numbering(rows, word + 1, word)
     if task.marks_spans:
-        # The last such column, since chunk tags, which look the same, come before entity tags.
         named = [column for column in later if _mostly(rows, column, ENTITY_TAG.fullmatch)]
-        tag = (named or [column for column in later if _mostly(rows, column, is_tag)] or later)[-1]
+        named = named or [column for column in later if _mostly(rows, column, is_tag)][-1:]
+        tag, *unread = _outermost_first(rows, named) or [later[-1]]
+        if unread:
+            report(f"{path}: of several columns of entity tags, only column {tag + 1}, the outermost, was read.")
     else:
         tag = next((column for column in later if not is_lemmas(column)), word + 1)
     return _with_numbering(rows, word, tag)
+
+
+def _outermost_first(rows: list[Row], columns: list[int]) -> list[int]:
+    """Of columns with tags such as B-X, those of entities. Chunks and parts of speech look alike, and come first."""
+    marked = {column: {row.line for row in rows if row.cells[column] != "O"} for column in columns}
+    types = {column: {row.cells[column][2:] for row in rows} for column in columns}
+    named = [column for column in columns if types[column].isdisjoint(_PHRASES)] or columns[-1:]
+    return sorted(named, key=lambda column: any(marked[column] < marked[other] for other in named))
 
 
 def _with_numbering(rows: list[Row], word: int, tag: int) -> _Columns:
@@ -193,15 +240,3 @@ def _sentence_starts(rows: list[Row], columns: _Columns) -> Iterator[int]:
 
 def _restarts(above: Row, row: Row, column: int) -> bool:
     return row.cells[column] == "0" or (row.cells[column] == "1" and above.cells[column] != "0")
-
-
-def read_slashed(path: Path, lines: list[str]) -> list[TaggedSentence]:
-    sentences = []
-    for number, line in enumerate(lines, 1):
-        pairs = [item.rpartition("/") for item in line.split()]
-        for word, slash, tag in pairs:
-            if not word or not tag:
-                raise fault(path, number, f"{brief(word + slash + tag)} is not word/TAG. Give it a word and a tag.")
-        if pairs:
-            sentences.append(TaggedSentence([word for word, _, _ in pairs], [tag for _, _, tag in pairs]))
-    return sentences

@@ -63,9 +63,26 @@ def marked_text(record: dict[str, Any]) -> MarkedText | None:
 
 
 def check_accepted(record: dict[str, Any]) -> None:
-    """Prodigy keeps the rows that were rejected or ignored."""
+    """Prodigy keeps the rows that were rejected or ignored. Those of its ner.teach say nothing of the other words."""
     if record.get("answer") in ("reject", "ignore"):
         raise LeftOut("rejected or ignored")
+    match record:
+        case {"answer": _, "_view_id": str(view)} if view != "ner":
+            return
+        case {"answer": _, "_view_id": "ner"} | {"answer": _, "spans": [{"score": _}]}:
+            raise LeftOut(
+                "an answer on one span alone, from Prodigy's ner.teach: complete them with ner.silver-to-gold"
+            )
+
+
+def task_key(record: dict[str, Any]) -> str | None:
+    """Equal for the rows that Prodigy and Label Studio's JSON-MIN write, one for each annotation of a text."""
+    key = record.get("id") if "annotation_id" in record else record.get("_input_hash")
+    return None if key is None else str(key)
+
+
+def is_doccano(record: dict[str, Any]) -> bool:
+    return "id" in record and (isinstance(record.get("label"), list) or {"entities", "relations"} <= record.keys())
 
 
 def _span(span: Any) -> GivenSpan:

@@ -8,13 +8,14 @@ from typing import Any, Literal
 from tagwright.errors import TagwrightError
 from tagwright.io.corpus import conllu
 from tagwright.io.corpus.exports import SPAN_FIELDS, as_object
+from tagwright.io.corpus.inline import ENTITY, is_slashed
 from tagwright.io.corpus.records import json_records
 from tagwright.io.corpus.rows import Row, csv_separator, header_place, plain_rows
 from tagwright.io.corpus.sentence import LOOSE_ENTITY_TAG
 from tagwright.io.files import kind_of, read_lines
 from tagwright.tagsets import UPOS
 
-Format = Literal["records", "conllu", "slashed", "columns"]
+Format = Literal["records", "conllu", "marked", "slashed", "columns"]
 
 _DOCUMENTS = ("md", "markdown", "pdf", "docx", "xlsx", "xls", "html", "htm", "xhtml", "eml")
 _AS_COLUMNS = "Export it as CoNLL, with a word, a tab and a tag on each line."
@@ -78,7 +79,9 @@ def format_of_lines(path: Path, lines: list[str]) -> Format | None:
     body = [line for line in filled if not line.startswith("#")]
     if kind == "conllu" or (body and all(map(_is_conllu_word, body[:20]))):
         return "conllu"
-    if 2 * sum(map(_is_slashed, body)) > len(body):
+    if any("](" in line and ENTITY.search(line.rpartition("\t")[2]) for line in lines):
+        return "marked"
+    if 2 * sum(map(is_slashed, body)) > len(body):
         return "slashed"
     rows = plain_rows(body, lambda line: False)
     if header_place(rows[:1]) is not None:
@@ -95,11 +98,6 @@ def _not_read(path: Path, name: str, next_step: str) -> TagwrightError:
 
 def _is_conllu_word(line: str) -> bool:
     return line.count("\t") == conllu.COLUMNS - 1 and line[0].isdigit()
-
-
-def _is_slashed(line: str) -> bool:
-    items = line.split()
-    return "\t" not in line.strip() and "/" in items[0][1:] and "/" in items[-1][1:]
 
 
 def _have_tags(rows: list[Row]) -> bool:

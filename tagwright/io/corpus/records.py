@@ -4,16 +4,27 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tagwright.errors import TagwrightError, brief
-from tagwright.io.corpus.exports import LeftOut, as_object, check_accepted, first_of, marked_text
+from tagwright.io.corpus.exports import (
+    LeftOut,
+    MarkedText,
+    as_object,
+    check_accepted,
+    first_of,
+    is_doccano,
+    marked_text,
+    task_key,
+)
 from tagwright.io.corpus.sentence import TaggedSentence
 from tagwright.io.corpus.spans import Segmenter, tag_spans
 from tagwright.io.files import fault, read_lines
 from tagwright.task import Task
 
 _PLACES_SHOWN = 10
+_UNVISITED = "left out the last {} record(s), which have no labels, as doccano's unvisited documents have"
+_TAKEN_AS_EMPTY = "took {} record(s) to hold no entities; if any is unvisited, export only approved ones from doccano"
 _ADVICE = (
     'Give "words" and "tags", or "text" and "spans", or an export of Prodigy, Label Studio, doccano, spaCy or '
     "Hugging Face."
@@ -53,37 +64,70 @@ def _parsed(path: Path, text: str, first_line: int) -> Any:
         raise fault(path, line, f"not JSON ({cause}). Write one record on each line, or one list of records.") from None
 
 
+class _Entry(NamedTuple):
+    place: str
+    document: str | None
+    content: TaggedSentence | MarkedText
+    may_be_unvisited: bool = False
+    """doccano exports a text that nobody has opened just as it does one with no entities."""
+
+
 def read_records(
     path: Path, lines: list[str], task: Task, segment: Segmenter, report: Callable[[str], None]
 ) -> list[TaggedSentence]:
     sentences = []
-    faults = []
+    faults: list[str] = []
     notes: dict[str, list[str]] = defaultdict(list)  # what was done, and each place where it was
+    entries = _entries(path, lines, task, faults, notes)
+    while entries and entries[-1].may_be_unvisited:  # people label in order
+        notes[_UNVISITED].insert(0, entries.pop().place)
+    for place, document, content, may_be_unvisited in entries:
+        if isinstance(content, TaggedSentence):
+            sentences.append(content)
+            continue
+        try:
+            tagged = tag_spans(content, document or place, segment)
+        except ValueError as error:
+            faults.append(f"{path}, {place}: {error}")
+            continue
+        sentences += tagged.sentences
+        notes["dropped {} span(s) that overlap a longer one"] += [place] * tagged.overlaps
+        notes["split {} word(s) at the edge of a span"] += [place] * tagged.split_words
+        notes[_TAKEN_AS_EMPTY] += [place] * may_be_unvisited
+    if faults:
+        more = [f"{len(faults) - _PLACES_SHOWN} more records have faults."] if len(faults) > _PLACES_SHOWN else []
+        raise TagwrightError("\n".join(faults[:_PLACES_SHOWN] + more))
+    said = [f"{path}: {note.format(len(places))} ({_listed(places)})." for note, places in notes.items() if places]
+    if said and not sentences:
+        raise TagwrightError("\n".join([f"{path} holds no labelled sentence.", *said]))
+    for note in said:
+        report(note)
+    return [sentence for sentence in sentences if sentence.words]
+
+
+def _entries(path: Path, lines: list[str], task: Task, faults: list[str], notes: dict[str, list[str]]) -> list[_Entry]:
+    entries: dict[object, _Entry] = {}
     for place, given in json_records(path, lines):
         try:
             record = as_object(given)
             check_accepted(record)
             document = None if record.get("doc") is None else str(record["doc"])
             if sentence := _from_words(record, task, document):
-                sentences.append(sentence)
+                entries[place] = _Entry(place, document, sentence)
             elif marked := marked_text(record):
-                tagged = tag_spans(marked, document or place, segment)
-                sentences += tagged.sentences
-                notes["dropped {} span(s) that overlap a longer one"] += [place] * tagged.overlaps
-                notes["split {} word(s) at the edge of a span"] += [place] * tagged.split_words
+                key = task_key(record) or place, marked.text
+                if key in entries and isinstance(earlier := entries[key].content, MarkedText):
+                    if "answer" in record:  # Prodigy's passes over one text may each mark another type
+                        marked.spans += earlier.spans
+                    notes["merged {} record(s) with an earlier one of the same task"].append(place)
+                entries[key] = _Entry(place, document, marked, is_doccano(record) and not marked.spans)
             else:
                 raise ValueError(f"it has the fields {brief(list(record))}, of no format that is read. {_ADVICE}")
         except LeftOut as kind:
             notes[f"left out {{}} record(s) that were {kind}"].append(place)
         except ValueError as error:
             faults.append(f"{path}, {place}: {error}")
-    if faults:
-        more = [f"{len(faults) - _PLACES_SHOWN} more records have faults."] if len(faults) > _PLACES_SHOWN else []
-        raise TagwrightError("\n".join(faults[:_PLACES_SHOWN] + more))
-    for note, places in notes.items():
-        if places:
-            report(f"{path}: {note.format(len(places))} ({_listed(places)}).")
-    return [sentence for sentence in sentences if sentence.words]
+    return list(entries.values())
 
 
 def _listed(places: list[str]) -> str:

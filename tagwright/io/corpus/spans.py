@@ -33,7 +33,7 @@ class Tagged:
     """How many words were split at a span's edge."""
 
 
-def tag_spans(marked: MarkedText, document: str, segment: Segmenter) -> Tagged:
+def tag_spans(marked: MarkedText, document: str | None, segment: Segmenter) -> Tagged:
     """A fault is a ValueError."""
     text = marked.text
     split = segment(text)

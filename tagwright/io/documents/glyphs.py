@@ -23,6 +23,8 @@ _WORD = re.compile(rf"[^\s{_BREAKING_HYPHEN}]+{_BREAKING_HYPHEN}?")
 # TeX draws an accent as a character of its own, over or under its letter.
 _COMBINING = (0x300, 0x301, 0x302, 0x302, 0x303, 0x303, 0x304, 0x306, 0x307, 0x308, 0x30A, 0x30B, 0x30C, 0x327, 0x328)
 _ACCENTS = dict(zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", map(chr, _COMBINING), strict=True))
+_ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+_LONGEST_LINE = 150
 _NO_LETTERS = re.compile("[\0\x01\x03-\x08\x0e-\x1b\ue000-\uf8ff\ufffd]{2}")
 _READABLE = re.compile(r"\W?(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[AEIOU][a-z]*|\d[\d,.]*)\W?")
 _FEWEST_GARBLED = 12  # characters; fewer are a formula's symbols or a list's bullets
@@ -96,7 +98,25 @@ class _Characters:
         self._numbers = [ctypes.c_double() for _ in range(4)]
         count = raw.FPDFText_CountChars(text_page)
         # One at a time, since the text that PDFium gives in bulk is not numbered as its boxes are.
-        self._text = "".join([chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count)])
+        characters = [chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count)]
+        for accent in _ACCENT.finditer("".join(characters)):
+            self._put_on_letter(characters, accent.start())
+        self._text = "".join(characters)
+
+    def _put_on_letter(self, characters: list[str], at: int) -> None:
+        turns = _turns(self._page, at)
+        accent = self._box(at, turns)
+        centre = (accent.left + accent.right) / 2
+        # A capital's accent is drawn higher, and PDFium then puts it after the rest of the line.
+        reach = _LONGEST_LINE if "".join(characters[at + 1 : at + 2]).strip() == "" else 1
+        for other in (*range(at + 1, min(at + 4, len(characters))), *range(at - 1, max(at - reach - 1, -1), -1)):
+            letter = unicodedata.normalize("NFC", characters[other].replace("ı", "i") + _ACCENTS[characters[at]])
+            if len(letter) == 1 and letter.isalpha():
+                box = self._box(other, turns)
+                if box.left < centre < box.right and abs(box.bottom - accent.bottom) < box.height / 2:
+                    characters[other] = letter
+                    characters[at] = "\n"  # words that touch across a line end are one
+                    return
 
     def words(self) -> Iterator[tuple[list[int], _Box, int]]:
         """Each word's characters, box and line. PDFium also ends a line or a word around whatever is raised."""
@@ -142,24 +162,13 @@ class _Characters:
         return text.replace(_BREAKING_HYPHEN, "-")
 
     def _marked(self, places: list[int]) -> list[str]:
-        """Each character, with any accent on its letter, and marked if it is raised."""
+        """Each character, marked if it is raised."""
         texts = [self._text[at] for at in places]
         boxes = [self._box(at, self._turns) for at in places]
-        for at, text in enumerate(texts):
-            for other in (at + 1, at - 1) if text in _ACCENTS else ():
-                centre = (boxes[at].left + boxes[at].right) / 2
-                if (
-                    0 <= other < len(texts)
-                    and texts[other].isalpha()
-                    and boxes[other].left < centre < boxes[other].right
-                ):
-                    texts[other] = unicodedata.normalize("NFC", texts[other].replace("ı", "i") + _ACCENTS[text])
-                    texts[at] = ""
-                    break
         base = max(boxes, key=lambda box: (round(box.height), -box.bottom))
         has_drop_cap = texts[0].isupper() and boxes[0].height > 1.5 * boxes[1].height
         for at, (text, box) in enumerate(zip(texts, boxes, strict=True)):
-            if text and not (has_drop_cap and text.isalpha()) and self._is_raised(places[at], box, base):
+            if not (has_drop_cap and text.isalpha()) and self._is_raised(places[at], box, base):
                 texts[at] = f"{UP}{text}{DOWN}"
         return texts
 
