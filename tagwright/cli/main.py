@@ -19,6 +19,8 @@ from tagwright.text.normalise import printable
 _COMMANDS = {
     "serve": "agents.serve:serve",
     "tag": "tag:tag",
+    "mask": "mask:mask",
+    "unmask": "mask:unmask",
     "explain": "explain:explain",
     "viterbi": "viterbi:viterbi",
     "train": "modelling.train:train",

@@ -3,8 +3,12 @@
 import re
 from functools import cache
 
-_PEOPLE = "customer|client|patient|employee|student|member|author|reviewer|contact|owner|manager|sender|recipient|person"
-_NUMBERED = "customer|client|patient|employee|student|member|user|account|acct|case|record|policy|tax|national|licen[cs]e"
+_PEOPLE = (
+    "customer|client|patient|employee|student|member|author|reviewer|contact|owner|manager|sender|recipient|person"
+)
+_NUMBERED = (
+    "customer|client|patient|employee|student|member|user|account|acct|case|record|policy|tax|national|licen[cs]e"
+)
 # The first that fits the whole name decides.
 _COLUMNS = {
     "EMAIL": r"(.* )?e ?mail( address)?",
@@ -18,7 +22,9 @@ _COLUMNS = {
     "SECRET": r"(.* )?(password|passwd|pwd|pin|cvv|cvc|secret|token|api key)",
     "ID": rf"(.* )?(ssn|mrn|passport|({_NUMBERED}|passport|social security) ?(id|number|no|num))",
 }
-_AMOUNTS = re.compile(r"\b(amount|price|total|revenue|sales|cost|salary|balance|count|quantity|population|time(stamp)?)\b")
+_AMOUNTS = re.compile(
+    r"\b(amount|price|total|revenue|sales|cost|salary|balance|count|quantity|population|time(stamp)?)\b"
+)
 _LONGEST_CELL = 200
 _MOST_NAME_WORDS = 6
 

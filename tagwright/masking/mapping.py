@@ -93,7 +93,9 @@ class Mapping:
             held += piece
             unfinished = _UNFINISHED.search(held, max(start, len(held) - _LONGEST))
             cut = unfinished.start() if unfinished else len(held)
-            cut = next((each.start() for each in _PLACEHOLDER.finditer(held, start) if each.start() < cut < each.end()), cut)
+            cut = next(
+                (each.start() for each in _PLACEHOLDER.finditer(held, start) if each.start() < cut < each.end()), cut
+            )
             if cut > start:
                 yield self._restore_between(held, start, cut)
                 held, start = held[max(0, cut - 2) :], min(cut, 2)

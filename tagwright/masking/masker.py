@@ -5,6 +5,8 @@ import threading
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Mapping as Table
+from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
 from tagwright.document import Entity, Sentence
@@ -25,19 +27,22 @@ from tagwright.text.rules.addresses import find_addresses
 from tagwright.text.scripts import unknown_script
 
 USUAL_LABELS = ("PER", "EMAIL", *IDENTIFIER_LABELS)
+FOREIGN = "FOREIGN"
 _BATCH_CHARACTERS = 200_000
 _FEWEST_FOREIGN_WORDS = 2
+_LONGEST_UNSPACED_NAME = 4
 
 
 class ForeignText(TagwrightError):
     """Text that the model cannot read, and so cannot mask."""
 
-    def __init__(self, language: str, number: int, line: int) -> None:
-        super().__init__(f"Line {line} is in {language}, and only English can be masked. Remove or translate it.")
-        self.language = language
+    def __init__(self, number: int, text: str, sentence: Entity) -> None:
         self.number = number
         """Which of the texts it is."""
-        self.line = line
+        self.fault = f"is in {sentence.value}, and only English can be masked."
+        self.quotation = brief(text[sentence.start : sentence.end], 40)
+        line = 1 + text.count("\n", 0, sentence.start)  # a message may be logged, so it quotes nothing
+        super().__init__(f"Line {line} {self.fault} Translate it, or pass hide_foreign=True to hide it whole.")
 
 
 class Masker:
@@ -45,6 +50,7 @@ class Masker:
 
     `labels` replaces the usual types; `add` and `remove` change them. `always` and `never` are terms, found as whole
     words in any case; `always` may be listed by type. `mapping` is a file from `save` to go on from.
+    A sentence in another language is refused, unless `hide_foreign` makes one placeholder of it.
     """
 
     def __init__(
@@ -57,10 +63,14 @@ class Masker:
         never: Iterable[str] = (),
         model: str | Path = "mini",
         mapping: str | Path | None = None,
+        hide_foreign: bool = False,
     ) -> None:
         self._tagger = load(model, "ner")
         chosen = self._types(labels) if labels is not None else USUAL_LABELS
-        self.labels = tuple(label for label in dict.fromkeys(chosen + self._types(add)) if label not in self._types(remove))
+        self.labels = tuple(
+            label for label in dict.fromkeys(chosen + self._types(add)) if label not in self._types(remove)
+        )
+        self._hide_foreign = hide_foreign
         self._always = _terms(always)
         self._never = _terms(never)
         self.mapping = Mapping() if mapping is None else Mapping.load(Path(mapping))
@@ -105,10 +115,10 @@ class Masker:
         unsettled = [text for text, label in zip(texts, by_column, strict=True) if label not in ("", *self.labels)]
         read: dict[str, list[Entity]] = {}
         for batch in batched(dict.fromkeys(unsettled), len, _BATCH_CHARACTERS):
-            try:
-                read.update(zip(batch, self._read(batch), strict=True))
-            except ForeignText as error:
-                raise ForeignText(error.language, texts.index(batch[error.number]), error.line) from None
+            read.update(zip(batch, self._read(batch), strict=True))
+            for text in () if self._hide_foreign else batch:
+                if foreign := next((entity for entity in read[text] if entity.label == FOREIGN), None):
+                    raise ForeignText(texts.index(text), text, foreign)
         found = [
             [Entity(text, label, 0, len(text), by_rule=True)] if label in self.labels and label else read.get(text, [])
             for text, label in zip(texts, by_column, strict=True)
@@ -122,15 +132,21 @@ class Masker:
             for text, entities, terms in zip(texts, found, spared, strict=True)
         ]
 
-    def find_in_file_name(self, name: str) -> list[Entity]:
-        """A file's name is read as words with capitals, and any part of a name met before counts."""
-        spaced = re.sub(r"(?<=[^\W\d])[-.](?=[^\W\d])|[_+]", " ", name)
+    def mask_file_name(self, name: str) -> str:
+        """With square brackets, which every file system allows. Any part of a name met before counts."""
+        stem = re.sub(r"(?:\.[A-Za-z]\w{0,7})?(?:\.gz)?\Z", "", name, count=1)
+        spaced = re.sub(r"(?<=[^\W\d])[-.](?=[^\W\d])|[_+]", " ", stem)
         words = re.sub(r"\b[a-z]+\b", lambda word: word[0] if is_common(word[0]) else word[0].title(), spaced)
-        readings = self._read([name, words], refuse=False)
-        found = [*readings[0], *readings[1], *self.memory.recall(name, in_any_case=True)]
-        return merged(name, _outside(found, self._never.find([name])[0] if self._never else []))
+        as_written, as_words = self._read([name, words])
+        found = [entity for entity in as_written if entity.label == "EMAIL"] + as_words
+        found = merged(name, found + list(self.memory.recall(stem, in_any_case=True)))
+        found = _outside(found, self._never.find([name])[0] if self._never else [])
+        found = [
+            replace(entity, end=min(entity.end, len(stem)), text=stem[entity.start : entity.end]) for entity in found
+        ]
+        return re.sub(r"<([A-Z]+_\d+)>", r"[\1]", self.mapping.hide([name], [found])[0])
 
-    def _read(self, texts: list[str], refuse: bool = True) -> list[list[Entity]]:
+    def _read(self, texts: list[str]) -> list[list[Entity]]:
         """What each text gives away by itself. The entities may overlap."""
         split = self._tagger.segment(texts)
         learnt = [label for label in self.labels if label in self._tagger.entity_types]
@@ -144,23 +160,25 @@ class Masker:
             ruled = [Entity(text[start:end], label, start, end, by_rule=True) for start, end, label, _ in matches]
             ruled += find_unknown_streets(text)
             ruled = terms[number] + [entity for entity in ruled if entity.label in self.labels]
-            if refuse:
-                self._refuse_foreign(text, number, split[number], ruled)
+            ruled += self._foreign_prose(text, split[number], merged(text, ruled))
             # The words of an address or a password are no names to look for elsewhere.
             found.append(ruled + _outside(names[number], merged(text, ruled)))
         return found
 
-    def _refuse_foreign(self, text: str, number: int, sentences: list[Sentence], identifiers: list[Entity]) -> None:
-        """Foreign names and addresses are welcome, since they will be masked. Foreign prose is not."""
+    def _foreign_prose(self, text: str, sentences: list[Sentence], identifiers: list[Entity]) -> Iterator[Entity]:
+        """A line of foreign names or of an address is no prose: it is masked like any other."""
         for sentence in sentences:
             script = unknown_script(sentence.words, self._tagger.card.scripts or ["Latin"])
             if not script and not sentence.other_language:
                 continue
-            words = [Entity(word, "", start, end) for word, start, end in zip(sentence.words, sentence.starts, sentence.ends, strict=True)]
-            plain = [word.text for word in _outside(words, merged(text, identifiers)) if word.text[0].isalpha() and not word.text.istitle()]
-            if len(plain) >= _FEWEST_FOREIGN_WORDS or (script and len("".join(plain)) > 4 and not "".join(plain).isupper()):
+            words = list(map(Entity, sentence.words, repeat(""), sentence.starts, sentence.ends))
+            plain = [
+                word.text for word in _outside(words, identifiers) if word.text[0].isalpha() and not word.text.istitle()
+            ]
+            is_unspaced = script and any(len(word) > _LONGEST_UNSPACED_NAME and not word.isupper() for word in plain)
+            if len(plain) >= _FEWEST_FOREIGN_WORDS or is_unspaced:
                 language = f"{script} script" if script else language_name(str(sentence.other_language))
-                raise ForeignText(language, number, 1 + text.count("\n", 0, sentence.starts[0]))
+                yield Entity("", FOREIGN, words[0].start, words[-1].end, value=language, by_rule=True)
 
 
 def merged(text: str, entities: Iterable[Entity]) -> list[Entity]:

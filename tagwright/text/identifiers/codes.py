@@ -46,7 +46,7 @@ _QUANTITY = re.compile(rf"{_AMOUNT}(?:[ {_DASH}]+(?:{_AMOUNT}|[1-9]\d{{1,3}}))?"
 _WORD_WITH_NUMBER = re.compile(
     rf"[\d.]+(?:[{_DASH}/][\d.]+)?[{_DASH}]?[a-z]+(?:[{_DASH}/][a-z]+)*|[A-Z]?[a-z]+[{_DASH}]{_YEAR}s?"
 )
-_CASE_NUMBER = re.compile(r"\d{4,6}/\d\d")
+_CASE_NUMBER = re.compile(r"\d{4,7}/\d\d")
 _SOCIAL_SECURITY = re.compile(rf"\d{{3}}([ {_DASH}])\d\d\1\d{{4}}")
 _CARD_GROUPS = re.compile(rf"\d{{4}}([ {_DASH}])(?:\d{{4}}\1\d{{4}}\1\d{{4}}(?:\1\d{{1,3}})?|\d{{6}}\1\d{{4,5}})")
 _LISTED = re.compile(r",? (?:or|and) |, ")
@@ -111,7 +111,7 @@ def _labelled(text: str, start: int, end: int, written: str, is_number: bool) ->
             start = letters.start() if letters else start
             end = _SPACED_CODE.match(text, end).end()  # type: ignore[union-attr]
         if end - start > 2:
-            is_vague = label == "ID" and (by_shape == "CARD" or (by_shape == "PHONE" and not is_direct))
+            is_vague = label == "ID" and by_shape in ("CARD", "PHONE") and not is_direct
             return RuleMatch(start, end, by_shape if is_vague else label)
     return RuleMatch(start, end, "" if is_amount else by_shape)
 
@@ -121,7 +121,7 @@ def _fits(label: str, is_direct: bool, written: str, digits: str, is_number: boo
     fewest, most = _DIGITS[label]
     if not fewest <= len(digits) <= most or (label in ("PHONE", "CARD") and not is_number):
         return False
-    if is_direct:
+    if is_direct or (label == "ID" and _CASE_NUMBER.fullmatch(f"0{written}")):
         return True
     if is_number and (_YEARS.fullmatch(written) or _QUANTITY.fullmatch(written)):
         return False

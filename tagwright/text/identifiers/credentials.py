@@ -31,7 +31,7 @@ _JOINED_NAME = r"(?<![\w./-])(?:dear|hi|hello|hey|thanks),? \K[a-z][a-z.]{1,30}+
 # What may stand between a cue and its value: "password for the portal is:", "**Password**: ", "| User | ".
 _STATED = (
     r"""(?:(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]{1,30}){1,8}?)?(?:[ ](?:value|now|has[ ]been|will[ ]be))?"""
-    r"""[ ](?P<verb>is|was|(?:re)?set[ ]to|changed[ ]to)(?:[ ](?:now|as[ ]follows))?\b)?"""
+    r"""[ ](?P<verb>is|was|as|(?:re)?set[ ]to|changed[ ]to)(?:[ ](?:now|as[ ]follows))?\b)?"""
     r"""(?:[ \t*"'`]{0,40}+(?P<sign>[:=|]>?))?(?(sign)\s{0,40}+|,?[ ])(?:\*\*\s{0,40}+)*+"""
     r"""(?:(?P<quote>["'`“‘])(?P<value>[^\n"`”]{1,200}?)["'`”’](?!\w)|(?P<value>\S++))"""
 )
@@ -83,7 +83,7 @@ def _value_after(text: str, position: int, label: str, may_be_word: bool) -> tup
         is_stated = (
             stated["quote"] or stated["sign"] in (":", "=") or ((stated["verb"] or stated["sign"]) and ends_clause)
         )
-        is_word = any(map(str.isalnum, value)) and value.lower() not in _NO_VALUES and text[end : end + 1] != ":"
+        is_word = sum(map(str.isalnum, value)) > 2 and value.lower() not in _NO_VALUES and text[end : end + 1] != ":"
         if _looks_made_up(value, label) or (may_be_word and is_stated and is_word):
             return start, end
     for _, word in zip(

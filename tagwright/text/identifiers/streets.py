@@ -43,7 +43,7 @@ _STREET = re.compile(
     rf"|{_NUMBER},?(?:[PAa]{_NAMES}|P[pw]{{1,4}})|[PAa]N?{_NAMES},?u?{_NUMBER}|P[pw]{{1,4}},?N"  # 5, rue Cler; Via Roma 5
     rf"|{_NAME}{{0,2}}Cu?{_NUMBER}|(?:{_NAME}{{1,2}}|w)c{_NUMBER}"  # Hauptstraße 5; Váci utca 5
     rf"|(?:(?:{_NUMBER}{_NAMES}(?:w?{_NUMBER})?|{_NAMES}w?{_NUMBER}{_NAME}{{0,3}})[,\n]?)?[UB]#?{_NUMBER}"  # Pagari 18, Apt. 4
-    rf"|u{_NUMBER},?u{_NUMBER}|(?:[Ww]{{2,3}}|[Uu]{_NUMBER},?u{_NUMBER})?[,\n]?M[WTwu]?{_NUMBER}"  # USS Cole, FPO AE 09566
+    rf"|u{_NUMBER},?u{_NUMBER}|(?:[Ww]{{2,3}}|[Uu]{_NUMBER},?u{_NUMBER})?[,\n]?M[WTwup]?{_NUMBER}"  # USS Cole, FPO AE 09566
     rf"|P?{_NAMES}w?,?u?N[,\n]{{1,2}}(?:Z,?|NN){_NAMES}"  # a street, and its town after a postcode
     rf"|(?:Z|(?<![^qb\n])N)(?:{_NAMES}w?{_NUMBER}|{_NUMBER}{_NAMES})(?![w#])"  # a building and its street
 )
@@ -60,11 +60,11 @@ _INTRODUCED = (
     r"|\b(?:sen[dt]|ship(?:ped)?|deliver(?:ed|y)?|mail(?:ed)?|post(?:ed)?|bill|moved?|moving)(?: \w+){0,3} to:?\s+)"
 )
 _NAMED_STREET = re.compile(rf"(?<=q)W{{1,3}}[SA](?![WE])")
-_POSTCODE_OF_TOWN = re.compile(rf"(?<=q){_NAMES}({_NUMBER}N?)(?![wW])")
+_POSTCODE_OF_TOWN = re.compile(rf"(?<=q){_NAMES}(ZN?|NN)(?![wW])")
 _CORNER = re.compile(r"\b(?:the )?(?:corner|intersection) of \Z", re.IGNORECASE)
 _BEFORE = re.compile(rf"(?:(?<=[q\n])W&)?(?:{_UNIT},?\n?|{_NUMBER}){{0,3}}\Z")
 _AFTER = re.compile(
-    rf"(?:[,\n]{{0,3}}(?:{_UNIT}|p{{0,2}}[WETACSPK]|{_NUMBER}(?!w)|(?<![,\n])[sac]|w(?=[,\n]{{0,2}}Z)|(?<=\n)w(?=\nN))|b{_NAMES}Z(?![^b\n.])){{0,16}}"
+    rf"(?:[,\n]{{0,3}}(?:{_UNIT}|p{{0,2}}[WETACSPK]|{_NUMBER}(?!w)|(?<![,\n])[sac]|(?<=P)p{{0,2}}w|w(?=[,\n]{{0,2}}Z)|(?<=\n)w(?=\nN))|b{_NAMES}Z(?![^b\n.])){{0,16}}"
 )
 _FIRST_OF_TWO = re.compile(rf"{_NUMBER}{{0,2}}P?{_NAMES}[sacU]?{_NUMBER}?S?(?=&{_NUMBER}?p?[WETACSP])")
 _INNER_STOP = re.compile(r"[PAaUucC] |[SsE] [&NYZ,\nUuSE]|[NZ] \n?[U,Z]|[WT] [NZ,]")
@@ -85,6 +85,7 @@ _KINDS = {
     "leads": "qq",
     "others": "xx",
 }
+_AS_NAMES = str.maketrans("wsp", "WSW")
 _CROSSING = re.compile(rf"&{_NUMBER}?(?:p{{0,2}}[WETACSPU]){{1,4}}[sac]?N?")
 
 
@@ -115,7 +116,7 @@ def _addresses_between(text: str, start: int, end: int) -> Iterator[RuleMatch]:
     tokens = _without_abbreviations_stops(list(_TOKEN.finditer(text, start, end)))
     kinds = "".join([_kind(token[0]) for token in tokens])
     # Where nothing has a capital, any word could be a name.
-    names = kinds.replace("w", "W").replace("s", "S") if text[start:end].replace("I", "").islower() else kinds
+    names = kinds.translate(_AS_NAMES) if text[start:end].replace("I", "").islower() else kinds
 
     def corner_before(at: int) -> re.Match[str] | None:
         return _CORNER.search(text, max(0, tokens[at].start() - 25), tokens[at].start())
@@ -132,7 +133,7 @@ def _addresses_between(text: str, start: int, end: int) -> Iterator[RuleMatch]:
     cores += [core.span() for core in _FIRST_OF_TWO.finditer(names) if corner_before(core.start())]
     cores += [core.span() for core in _NAMED_STREET.finditer(kinds) if tokens[core.start()][0] not in _FAMOUS_STREETS]
     for town in _POSTCODE_OF_TOWN.finditer(names):
-        if tokens[town.start() - 1][0] == "in" and town[1] in ("Z", "NN", "ZN"):
+        if tokens[town.start() - 1][0] == "in":
             cores.append(town.span(1))
 
     covered = 0
