@@ -15,6 +15,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from mcp.types import Tool as ListedTool
 
 from tagwright import __version__
+from tagwright.collection.pace import Pace
 from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError, check_choice
 from tagwright.models.catalogue import is_bundled
@@ -27,7 +28,6 @@ from tagwright.text.normalise import encodable
 from tagwright.tools import Workspace, served_tools
 from tagwright.tools.support.definition import Arguments, Result, Tool
 from tagwright.tools.support.offered import speed_advice
-from tagwright.tools.support.pace import Pace
 
 _LOG = logging.getLogger("tagwright.server")
 _SHORT_CHARACTERS = 2000

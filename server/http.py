@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from tagwright.decoding.threads import usable_cores
 from tagwright.errors import TagwrightError
 from tagwright.network import is_loopback
 from tagwright.server.app import TagwrightServer, prepare_process
@@ -82,6 +83,7 @@ def worker_app() -> ASGIApp:
         tools=settings.tools,
         call_seconds=settings.call_seconds,
         cache=settings.cache,
+        jobs=max(1, usable_cores() // settings.workers),
     )
     app = TagwrightServer(workspace).streamable_http_app(
         stateless_http=True,

@@ -80,7 +80,7 @@ def _lookup(readers: dict[str, Callable[[], str]]) -> Callable[[str], str]:
 def _paths(workspace: Workspace, typed: str) -> list[str]:
     folder, slash, _ = typed.rpartition("/")
     try:
-        names = sorted(each.name for each in workspace.locate(folder or ".")[0].iterdir())
+        names = sorted(each.name for each in workspace.roots.locate(folder or ".")[0].iterdir())
     except (TagwrightError, OSError):
         return []
     return [folder + slash + name for name in names if name.isprintable() and not name.startswith(".")]

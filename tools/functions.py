@@ -1,7 +1,8 @@
-"""The tools as OpenAI function definitions, for programs that call a model themselves."""
+"""The tools as OpenAI's and Anthropic's definitions, for programs that call a model themselves."""
 
 import json
 from collections.abc import Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -50,21 +51,35 @@ def parse_arguments(arguments: str | dict[str, Any]) -> dict[str, Any]:
 class Toolbox:
     """`roots` are the folders that `path` may read, and `models` those offered beside the bundled ones.
 
-    `tools` names the tools to offer, if not all.
+    `tools` names the tools to offer, if not all. `cache` keeps tags on disk.
     """
 
     def __init__(
-        self, roots: Iterable[str | Path] = (), models: Iterable[str | Path] = (), *, tools: Iterable[str] = ()
+        self,
+        roots: Iterable[str | Path] = (),
+        models: Iterable[str | Path] = (),
+        *,
+        tools: Iterable[str] = (),
+        cache: bool = True,
     ) -> None:
-        self.workspace = Workspace(roots, models, tools=tools)
+        self.workspace = Workspace(roots, models, tools=tools, cache=cache)
         self._tools = served_tools(self.workspace)
 
     def definitions(self, api: str = "chat", *, main_only: bool = False) -> list[dict[str, Any]]:
-        """The `tools` argument of Chat Completions, or with `api="responses"` of Responses.
+        """The `tools` argument of Chat Completions, of `api="responses"`, or of `api="anthropic"`'s Messages.
 
         `main_only` leaves out the arguments that few calls need, which saves tokens and suits a small model.
         """
-        check_choice("API", api, ("chat", "responses"))
+        check_choice("API", api, ("chat", "responses", "anthropic"))
+        if api == "anthropic":
+            return [
+                {
+                    "name": tool.name,
+                    "description": tool.description_for(self.workspace),
+                    "input_schema": deepcopy(tool.main_schema() if main_only else tool.input_schema),
+                }
+                for tool in self._tools.values()
+            ]
         functions = [
             {
                 "name": tool.name,

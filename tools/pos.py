@@ -1,21 +1,22 @@
 """The tag_pos tool."""
 
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from tagwright.document import Sentence
 from tagwright.errors import TagwrightError, check_choice
 from tagwright.progress import Progress
 from tagwright.tagsets import ENTITY_TYPES
+from tagwright.tools.support.asking import Asked
 from tagwright.tools.support.definition import Tool
-from tagwright.tools.support.pages import Page, Placed, paginate, shown
-from tagwright.tools.support.searching import Query, listing, search_text
-from tagwright.tools.support.source import SourceArguments, read_source
+from tagwright.tools.support.pages import Page, Placed, place_fields, shown
+from tagwright.tools.support.source import SourceArguments
 from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tagwright.tools.support.tagged import TaggedText
+    from tagwright.collection.questions.words import SentencePart
 
 # A word costs at most this in both forms of a result, beside its own characters.
 _WORD_BYTES = 20
@@ -25,7 +26,7 @@ _CHARACTER_BYTES = 8
 
 class PosArguments(SourceArguments):
     tagset: Literal["upos", "xpos"] = "upos"
-    keep: list[str] = Field([], description="Only these tags, such as NOUN")
+    keep: list[str] = Field([], description="Only these tags")
     lemmas: bool = False
     offsets: bool = False
     confidence: bool = False
@@ -71,9 +72,8 @@ class PosResult(Page):
 
 
 def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> PosResult:
-    from tagwright.tools.support.tagged import tagged_source
+    from tagwright.collection.questions.words import Sentences
 
-    source = read_source(workspace, call)
     tagger = workspace.tagger(call.model, call.tagset, call.lang, progress)
     labels = tagger.labels
     keep = [tag if tag in labels else tag.upper() for tag in call.keep]
@@ -82,61 +82,55 @@ def tag_pos(workspace: Workspace, call: PosArguments, progress: Progress) -> Pos
             advice = workspace.advice("find_entities", "Call find_entities for it.")
             raise TagwrightError(f"{tag} is a type of name, not a part of speech.{advice}")
         check_choice(f"{tagger.task} tag", tag, labels)
-    tagged = tagged_source(workspace, source, tagger, confidence=call.confidence)
-    kept = frozenset(map(labels.index, keep or labels))
     word_bytes = _WORD_BYTES + _DETAIL_BYTES if call.offsets or call.confidence else _WORD_BYTES
     budget = workspace.result_bytes * 3 // 4
     if call.lemmas:
         budget //= 2  # a lemma is about as long as its word
-    query = Query(
-        "parts", (kept, word_bytes, budget), lambda: listing(lambda run: _parts(tagged, run, kept, word_bytes, budget))
+    question = Sentences(
+        **call.model_dump(include={"tagset", "confidence", "lemmas"}),
+        keep=frozenset(keep),
+        cuts=_Cuts(word_bytes, budget),
     )
-    parts, coverage = search_text(workspace, source, [tagged], query, call.offset, progress)
-
-    def item_at(number: int) -> TaggedWords:
-        at, first, stop = parts[number]
-        words = [word for word in range(first, stop) if tagged.tags[word] in kept]
-        passage = tagged.passages[tagged.owners[at]]
-        lemmas = tagged.lemmas(at) if call.lemmas else None
-        return TaggedWords(
-            **tagged.place(at),
-            words=[shown(passage.text[tagged.starts[word] : tagged.ends[word]]) for word in words],
-            tags=[labels[tagged.tags[word]] for word in words],
-            lemmas=[shown(lemmas[word - tagged.edges[at]]) for word in words] if lemmas else None,
-            starts=[passage.offset + tagged.starts[word] for word in words] if call.offsets else None,
-            ends=[passage.offset + tagged.ends[word] for word in words] if call.offsets else None,
-            confidences=[round(tagged.confidences[word], 3) for word in words] if call.confidence else None,
-            continued=first > tagged.edges[at] or None,
-            unknown_script=tagged.unknown_scripts.get(at),
-            other_language=tagged.other_languages.get(at),
-            language=tagged.languages[at],
-        )
-
-    notes = tagged.notes("have tags that are guesses")
-    items, page = paginate(len(parts), item_at, call.offset, workspace.result_bytes, notes, coverage=coverage)
-    return PosResult(**page, model=tagged.tagger.name, tagset=tagged.tagger.task, sentences=items)
+    items, page = Asked(workspace, call, question, progress).page(lambda part: _item(part, call.offsets))
+    return PosResult(**page, tagset=tagger.task, sentences=items)
 
 
-def _parts(
-    tagged: "TaggedText", run: range, kept: frozenset[int], word_bytes: int, budget: int
-) -> list[tuple[int, int, int]]:
-    """Each sentence that holds a kept tag, with its first word and the one after its last; divided if over `budget`."""
-    parts = []
-    for at in run:
-        first, stop = tagged.edges[at : at + 2]
-        cuts = [first]
-        if word_bytes * (stop - first) + _CHARACTER_BYTES * (tagged.ends[stop - 1] - tagged.starts[first]) > budget:
+def _item(part: "SentencePart", offsets: bool) -> TaggedWords:
+    passage, sentence, first, words = part
+    return TaggedWords(
+        **place_fields(passage.place_of(sentence.starts[0])),
+        words=[shown(sentence.words[word]) for word in words],
+        tags=[sentence.tags[word] for word in words],
+        lemmas=sentence.lemmas and [shown(sentence.lemmas[word]) for word in words],
+        starts=[passage.offset + sentence.starts[word] for word in words] if offsets else None,
+        ends=[passage.offset + sentence.ends[word] for word in words] if offsets else None,
+        confidences=sentence.confidences and [round(sentence.confidences[word], 3) for word in words],
+        continued=first > 0 or None,
+        unknown_script=sentence.unknown_script,
+        other_language=None if sentence.unknown_script else sentence.other_language,
+        language=sentence.language,
+    )
+
+
+@dataclass(frozen=True)
+class _Cuts:
+    """Divides a sentence that is over `budget` bytes."""
+
+    word_bytes: int
+    budget: int
+
+    def __call__(self, sentence: Sentence) -> list[int]:
+        cuts = [0]
+        characters = sentence.ends[-1] - sentence.starts[0]
+        if self.word_bytes * len(sentence.words) + _CHARACTER_BYTES * characters > self.budget:
             size = 0
-            for word, text in enumerate(tagged.words(at), first):
-                cost = word_bytes + 2 * len(repr(shown(text)).encode())
+            for number, word in enumerate(sentence.words):
+                cost = self.word_bytes + 2 * len(repr(shown(word)).encode())
                 size += cost
-                if size > budget and word > cuts[-1]:
-                    cuts.append(word)
+                if size > self.budget and number > cuts[-1]:
+                    cuts.append(number)
                     size = cost
-        for start, end in pairwise([*cuts, stop]):
-            if not kept.isdisjoint(tagged.tags[start:end]):
-                parts.append((at, start, end))
-    return parts
+        return cuts
 
 
 TAG_POS = Tool(

@@ -10,6 +10,7 @@ from tagwright.tools.models import LIST_MODELS
 from tagwright.tools.nouns import DESCRIBE_NOUNS
 from tagwright.tools.phrases import FIND_PHRASES
 from tagwright.tools.pos import TAG_POS
+from tagwright.tools.reading import READ_TEXT
 from tagwright.tools.support.definition import Tool
 from tagwright.tools.support.workspace import Workspace
 
@@ -19,6 +20,7 @@ _ALL: list[Tool[Any]] = [
     FIND_PHRASES,
     TAG_POS,
     DESCRIBE_NOUNS,
+    READ_TEXT,
     EXPLAIN_TAG,
     VITERBI,
     LIST_MODELS,

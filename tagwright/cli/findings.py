@@ -1,189 +1,162 @@
 """What `tagwright tag` shows in place of the tagged text when it is asked a question about it."""
 
-import io
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import tee
-from typing import TYPE_CHECKING, Any, BinaryIO
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
 
 from tagwright.errors import TagwrightError, brief
-from tagwright.text.normalise import encodable
+from tagwright.progress import Progress
 
 if TYPE_CHECKING:
-    from tagwright.document import Document
-    from tagwright.io.passage import Passage
-    from tagwright.search import IndexedEntity, Place
-    from tagwright.tagging.bulk import Job, Tally
+    from tagwright.collection.bulk import Job
+    from tagwright.collection.questions.base import Answer, Question
+    from tagwright.collection.source import Source
 
 Record = dict[str, Any]
-_Tag = Callable[["Job"], Iterator[tuple["Passage", "Document"]]]
 _LIST_FORMATS = ("text", "colour", "jsonl", "csv")
-_LONGEST_EVIDENCE = 300
-_TABLE_WIDTH = 160
+_WIDEST_PADDING = 40
+_FIRST_FIELDS = ("text", "label", "group", "count", "rest", "documents", "value")
+# The options that each question takes, beside --where and --limit.
+_TAKES = {
+    "--counts": ("--near", "--by", "--sort", "--terms", "--teach", "--label"),
+    "--mentions": ("--terms", "--teach", "--label", "--confidence"),
+    "--pattern": ("--by", "--sort", "--lemmas"),
+    "--describe": ("--by", "--sort", "--lemmas"),
+    "--read": ("--about", "--context"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
-    counts: bool
-    near: str | None
-    pattern: str | None
-    describe: bool
-    limit: int | None
+class Asking:
+    counts: Annotated[bool, Option("--counts", help="List each entity once, with its mentions and documents.")] = False
+    near: Annotated[str | None, Option(help="List the entities that share a sentence with this name.")] = None
+    mentions: Annotated[bool, Option("--mentions", help="List every mention of an entity.")] = False
+    pattern: Annotated[str | None, Option(help="""Count the phrases that match, such as 'PER "said"'.""")] = None
+    describe: Annotated[bool, Option("--describe", help="List the nouns, with what is said of each.")] = False
+    read: Annotated[bool, Option("--read", help="List the paragraphs or rows, with their places.")] = False
+    about: Annotated[str | None, Option(help="List the sentences that mention this name or phrase.")] = None
+    context: Annotated[int, Option(min=0, help="Sentences to add on each side, with --about.")] = 0
+    where: Annotated[list[str] | None, Option(help="Keep the rows that pass a test: 'stars<=2'. Repeatable.")] = None
+    by: Annotated[str | None, Option(help="Count for each document, or for each value of this column.")] = None
+    sort: Annotated[str | None, Option(help="count, distinctive, or for entities documents or value.")] = None
+    terms: Annotated[Path | None, Option(help="Also find the terms that this file lists.")] = None
+    teach: Annotated[Path | None, Option(help="Also find the types marked in this file: [aspirin](DRUG).")] = None
+    limit: Annotated[int | None, Option(min=1, help="List only this many.")] = None
 
-    @property
-    def about_entities(self) -> bool:
-        return self.counts or self.near is not None
+    def kind(self, job: "Job") -> str | None:
+        """The option that names the question, if there is one. An option that would have no effect is refused."""
+        options = {**vars(self), "label": job.labels, "lemmas": job.lemmas, "confidence": job.confidence}
+        given = [f"--{name}" for name, value in options.items() if value not in (None, False, ()) and name != "where"]
+        own = [option for option in given if option not in ("--label", "--lemmas", "--confidence")]
+        if not own:
+            return None
+        implied = {"--near": "--counts", "--about": "--read", "--by": "--counts", "--sort": "--counts"}
+        implied |= {"--terms": "--mentions", "--teach": "--mentions"}
+        kinds = [option for option in _TAKES if option in own] or [implied[each] for each in own if each in implied]
+        if not kinds:
+            raise TagwrightError(f"{own[0]} is for a list. Use it with --about or {', '.join(_TAKES)}.")
+        useless = [option for option in given if option not in (kinds[0], "--limit", *_TAKES[kinds[0]])]
+        if job.format not in _LIST_FORMATS:
+            useless.append(f"--format {job.format}")
+        if useless:
+            raise TagwrightError(f"{useless[0]} cannot be used with {kinds[0]}. Leave one of them out.")
+        if kinds[0] in ("--counts", "--mentions") and job.task not in (None, "ner"):
+            raise TagwrightError(f"{kinds[0]} needs the task ner, not {job.task}. Leave out --task.")
+        return kinds[0]
 
-    @property
-    def is_asked(self) -> bool:
-        return self.about_entities or self.pattern is not None or self.describe
+    def question(self, kind: str, job: "Job") -> "Question":
+        from tagwright.collection.questions.entities import Entities, Mentions
+        from tagwright.collection.questions.passages import Passages
+        from tagwright.collection.questions.terms import read_terms
+        from tagwright.collection.questions.words import Nouns, Phrases
+        from tagwright.io.files import read_lines
 
-    def check(self, job: "Job", scheduler: str | None, processes: int) -> None:
-        """Refuses each option that would have no effect."""
-        asked = {"--counts or --near": self.about_entities, "--pattern": self.pattern is not None}
-        options = [option for option, given in (asked | {"--describe": self.describe}).items() if given]
-        if not options:
-            if self.limit:
-                raise TagwrightError("--limit cuts a list. Use it with --counts, --near, --pattern or --describe.")
-            return
-        useless = {
-            **dict.fromkeys(options[1:], True),
-            f"--format {job.format}": job.format not in _LIST_FORMATS,
-            "--scheduler": scheduler,
-            "--confidence": job.confidence,
-            "--label": job.labels and not self.about_entities,
-            "--lemmas": job.lemmas and self.about_entities,
-            "--jobs": processes > 1 and self.pattern is not None,
-        }
-        for option, given in useless.items():
-            if given:
-                raise TagwrightError(f"{option} cannot be used with {options[0]}. Leave one of them out.")
+        where = tuple(self.where or ())
+        counting: Record = {"where": where, "by": self.by, "sort": self.sort or "count"}
+        if kind == "--read":
+            return Passages(where=where, about=self.about, context=self.context)
+        if kind == "--describe":
+            return Nouns(**counting, lemmas=job.lemmas)
+        if self.pattern is not None:
+            tagset = "xpos" if job.task == "xpos" else "upos"
+            return Phrases(**counting, pattern=self.pattern, tagset=tagset, lemmas=job.lemmas)
+        examples = tuple(filter(None, map(str.strip, read_lines(self.teach)))) if self.teach else ()
+        types: Record = {"labels": job.labels, "terms": read_terms(self.terms), "teach": examples}
+        if kind == "--counts":
+            return Entities(**counting, **types, near=self.near)
+        return Mentions(**types, where=where, confidence=job.confidence)
 
     def answer(
-        self,
-        job: "Job",
-        passages: Iterable["Passage"],
-        file: BinaryIO,
-        *,
-        processes: int,
-        on_batch: Callable[..., None],
-    ) -> "Tally":
-        from tagwright.tagging.bulk import Tally, tagged_passages
+        self, kind: str, job: "Job", source: "Source", jobs: int, scheduler: str | None, progress: Progress
+    ) -> "Answer":
+        from tagwright.collection.collection import Collection, Engine
+        from tagwright.collection.models import AnyModel
+        from tagwright.collection.workers import Workers
 
-        total = Tally()
-
-        def tag(how: "Job") -> Iterator[tuple["Passage", "Document"]]:
-            return tagged_passages(how, passages, total, processes=processes, on_batch=on_batch)
-
-        if self.about_entities:
-            records = _entities(job, tag, self.near)
-        elif self.pattern is not None:
-            records = _phrases(job, tag, self.pattern)
-        else:
-            records = _nouns(job, tag)
-        file.write(encodable(_formatted(records[: self.limit], job.format, len(records))).encode())
-        return total
+        with ExitStack() as stack:
+            workers = stack.enter_context(closing(Workers(jobs - 1, scheduler))) if scheduler or jobs > 1 else None
+            engine = Engine(AnyModel(job.decoder, job.beam), job.store(), workers, remembers=False)
+            collection = Collection(source, model=job.model, lang=job.lang, engine=engine)
+            answer = collection.ask(self.question(kind, job), progress=progress)
+        if self.near is not None and not answer.facts["near"]:
+            raise TagwrightError(f"No entity is called {brief(self.near)}. Run with --counts to see the names.")
+        return answer
 
 
-def _entities(job: "Job", tag: _Tag, near: str | None) -> list[Record]:
-    from tagwright.search import index_entities
-
-    tagger = job.tagger()
-    wanted = tagger.chosen_types(job.labels or None)
-    # The usual types are found too, so that a mention with the wrong type is still counted under the right one.
-    index = index_entities(tag(replace(job, labels=(*tagger.chosen_types(None), *wanted))))
-    if near is not None and not index.named(near):
-        raise TagwrightError(f"No entity is called {brief(near)}. Run with --counts to see the names.")
-    return [_entity(entity) for entity in (index.ranked(wanted) if near is None else index.near(near, wanted))]
-
-
-def _entity(entity: "IndexedEntity") -> Record:
-    record: Record = {"text": entity.text, "label": entity.label, "count": entity.count, "documents": entity.documents}
-    if entity.value is not None:
-        record["value"] = entity.value
-    record["variants"] = entity.variants
-    if entity.evidence is not None:
-        record["evidence"] = entity.evidence.excerpt(entity.places[0], _LONGEST_EVIDENCE)
-    record["places"] = [_place(place) for place in entity.places]
-    return record
-
-
-def _phrases(job: "Job", tag: _Tag, pattern: str) -> list[Record]:
-    from tagwright.search.patterns import compile_pattern, names_in
-    from tagwright.search.phrases import count_matches, with_entities
-
-    pos_job, ner_job = job.for_patterns()
-    pos = pos_job.tagger()
-    ner = None if names_in(pattern) <= set(pos.labels) else ner_job.tagger()
-    compiled = compile_pattern(pattern, pos.labels, ner.chosen_types("all") if ner else ())
-    documents = tag(pos_job)
-    if ner and compiled.by_type:
-        documents, again = tee(documents)
-        named = ner.tag_many((passage.text for passage, _ in again), labels=list(compiled.by_type))
-        pairs = zip(documents, named, strict=True)
-        documents = ((passage, with_entities(words, names)) for (passage, words), names in pairs)
-    return [
-        {"text": phrase.text, "count": phrase.count, "example": context, "places": [_place(place)]}
-        for phrase in count_matches(documents, compiled, lemmas=job.lemmas)
-        for place, context in phrase.examples[:1]
-    ]
-
-
-def _nouns(job: "Job", tag: _Tag) -> list[Record]:
-    from tagwright.search import describe_nouns
-
-    if job.tagger().lang != "en":
-        raise TagwrightError("--describe reads only English. Leave out --lang, or use --pattern 'ADJ* NOUN'.")
-    return [
-        {
-            "text": noun.text,
-            "count": noun.count,
-            "descriptions": [
-                {"text": each.text, "count": each.count, "place": _place(each.place)} for each in noun.descriptions
-            ],
-        }
-        for noun in describe_nouns(tag(job), lemmas=job.lemmas)
-    ]
-
-
-def _place(place: "Place") -> Record:
-    passage = place.passage
-    kept = {"kept": passage.kept} if passage.kept else {}
-    extent = {"start": passage.offset + place.start, "end": passage.offset + place.end}
-    return {**passage.place_of(place.start), **extent, **kept}
-
-
-def _formatted(records: list[Record], output_format: str, total: int) -> str:
-    from rich.console import Console
-
-    from tagwright.io.terminal import table
-    from tagwright.io.writers import csv_lines, inert, json_line
+def formatted(answer: "Answer", limit: int | None, output_format: str) -> Iterable[str]:
+    from tagwright.io.writers import csv_lines, inert, json_line, one_line
 
     if output_format == "jsonl":
-        return "".join(map(json_line, records))
-    columns = list(dict.fromkeys(name for record in records for name in record)) or ["text", "count"]
-    rows = [[_cell(record.get(name, "")) for name in columns] for record in records]
+        return map(json_line, map(_fields, answer.records(limit)))
+    records = list(map(_fields, answer.records(limit)))
+    columns = _in_order({name: None for record in records for name in record}) or ["text", "count"]
+    rows = [[one_line(_spelt(record.get(name, ""))) for name in columns] for record in records]
     if output_format == "csv":
-        return csv_lines([columns, *(map(inert, row) for row in rows)])
+        return [csv_lines([columns, *(map(inert, row) for row in rows)])]
     if not records:
-        return "Nothing was found.\n"
-    shown = io.StringIO()
-    title = f"The first {len(records):,} of {total:,}" if len(records) < total else ""
-    Console(file=shown, width=_TABLE_WIDTH).print(table(title, columns, rows, left=len(columns)))
-    return "".join(f"{line.rstrip()}\n" for line in shown.getvalue().splitlines() if line.strip())
+        return ["Nothing was found.\n"]
+    title = [f"The first {len(records):,} of {len(answer.items):,}\n"] if len(records) < len(answer.items) else []
+    return [*title, *_table(columns, rows)]
 
 
-def _cell(value: object) -> str:
-    """A field on one line: a list's items are parted by semicolons."""
-    from tagwright.io.writers import one_line
+def _in_order(fields: Record) -> list[str]:
+    return [name for name in _FIRST_FIELDS if name in fields] + [name for name in fields if name not in _FIRST_FIELDS]
 
+
+def _fields(record: object) -> Record:
+    given = vars(record)
+    fields = {name: given[name] for name in _in_order(given) if given[name] not in (None, {})}
+    if fields.pop("by_rule", False):
+        fields["source"] = "rule"
+    if "confidence" in fields:
+        fields["confidence"] = round(fields["confidence"], 4)
+    for example in fields.pop("examples", ()):
+        fields |= {"example": example.pop("context"), "places": [example]}
+    return fields
+
+
+def _table(columns: list[str], rows: list[list[str]]) -> Iterator[str]:
+    """Padded by hand, since laying out a long table with rich takes longer than tagging its text."""
+    widths = [min(_WIDEST_PADDING, max(map(len, cells))) for cells in zip(columns, *rows, strict=True)]
+    for row in (columns, ["─" * width for width in widths], *rows):
+        yield "  ".join(map(str.ljust, row, widths)).rstrip() + "\n"
+
+
+def _spelt(value: object) -> str:
+    """A list's items are parted by semicolons."""
     if isinstance(value, list):
-        return "; ".join(map(_cell, value))
+        return "; ".join(map(_spelt, value))
     if not isinstance(value, dict):
-        return one_line(value)
-    if "place" in value:
-        return one_line(f"{value['text']} x{value['count']} ({_cell(value['place'])})")
+        return str(value)
+    if "place" in value and "sentence" in value:
+        return f"{value['text']} x{value['count']} ({_spelt(value['place'])})"
+    if "start" not in value or "end" not in value:
+        return " ".join(f"{name}={kept}" for name, kept in value.items())
     parts = [value.get("file", "")]
     parts += [f"{name} {value[name]}" for name in ("sheet", "page", "row", "column", "id") if name in value]
-    parts += [f"{name}={kept}" for name, kept in value.get("kept", {}).items()]
-    return one_line(" ".join(parts)) or f"{value['start']}-{value['end']}"
+    parts += [_spelt(value["kept"])] if "kept" in value else []
+    return " ".join(parts).strip() or f"{value['start']}-{value['end']}"

@@ -1,25 +1,31 @@
 """tagwright tag"""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from tagwright.cli import common, findings
-from tagwright.errors import TagwrightError, check_choice, needs_extra
-from tagwright.text.normalise import printable
+from tagwright.cli.option_groups import with_option_groups
+from tagwright.errors import TagwrightError, check_choice
+from tagwright.progress import Progress
+from tagwright.text.normalise import encodable, printable
 
 if TYPE_CHECKING:
+    from tagwright.collection.bulk import Job
+    from tagwright.collection.source import Source
+    from tagwright.collection.tally import Tally
     from tagwright.io.inputs import Inputs
-    from tagwright.tagging.bulk import Job, Tally
 
 _WORTH_A_BAR = 1_000_000  # bytes
 _STDIN_FORMATS = ("txt", "csv", "tsv", "jsonl", "html", "eml")
 
 
+@with_option_groups
 def tag(
     files: Annotated[
         list[Path] | None,
@@ -34,11 +40,8 @@ def tag(
     ] = None,
     lemmas: Annotated[bool, Option("--lemmas", help="Add each word's dictionary form.")] = False,
     confidence: Annotated[bool, Option("--confidence", help="Add each tag's probability.")] = False,
-    counts: Annotated[bool, Option("--counts", help="List each entity once, with its mentions and documents.")] = False,
-    near: Annotated[str | None, Option(help="List the entities that share a sentence with this name.")] = None,
-    pattern: Annotated[str | None, Option(help="""Count the phrases that match, such as 'PER "said"'.""")] = None,
-    describe: Annotated[bool, Option("--describe", help="List the nouns, with what is said of each.")] = False,
-    limit: Annotated[int | None, Option(min=1, help="List only this many entities, phrases or nouns.")] = None,
+    *,
+    asking: findings.Asking,
     columns: Annotated[
         list[str] | None, Option("--column", help="A column or JSONL field that holds text. Repeatable.")
     ] = None,
@@ -47,7 +50,7 @@ def tag(
     ] = None,
     stdin_format: Annotated[str, Option(help=f"What standard input holds: {', '.join(_STDIN_FORMATS)}.")] = "txt",
     output_format: Annotated[
-        str | None, Option("--format", help="text (coloured on a terminal), jsonl, conllu, csv or html.")
+        str | None, Option("--format", help="text (coloured on a terminal), jsonl, conllu, csv, entities or html.")
     ] = None,
     out: Annotated[
         Path | None, Option(help="Write to this file, whose name picks the format; with --scheduler, to this folder.")
@@ -56,20 +59,20 @@ def tag(
     beam: Annotated[int, Option(help="The labels that the beam keeps at each word.")] = 4,
     jobs: Annotated[int, Option(min=1, help="Processes to tag with.")] = 1,
     scheduler: Annotated[str | None, Option(help="Run on this Dask scheduler.")] = None,
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither use nor keep tags on disk.")] = False,
 ) -> None:
     """Tag text, files or folders of any size."""
+    from tagwright.collection.bulk import Job
+    from tagwright.collection.source import Source
     from tagwright.io.files import STANDARD_INPUT
     from tagwright.io.inputs import Inputs, read
-    from tagwright.io.output import check_apart, open_output
-    from tagwright.io.passage import Passage
+    from tagwright.io.output import check_apart
     from tagwright.models.catalogue import is_bundled
-    from tagwright.tagging.bulk import Job, write_tagged
 
     if (files and text is not None) or (not files and text is None and sys.stdin.isatty()):
         raise TagwrightError("Give either files, or --text TEXT, or text on standard input.")
     if text is not None and (columns or keep_columns):
         raise TagwrightError("--column and --keep-column are for tables, and --text is plain text. Leave them out.")
-    question = findings.Question(counts=counts, near=near, pattern=pattern, describe=describe, limit=limit)
     check_choice("format of standard input", stdin_format, _STDIN_FORMATS)
     inputs = read(files or [STANDARD_INPUT], columns or (), keep_columns or ()) if text is None else Inputs({})
     inputs.stdin_kind = stdin_format
@@ -80,7 +83,7 @@ def tag(
         model = str(Path(model).resolve())  # workers have other working folders
     job = Job(
         model=model,
-        task=task or ("ner" if labels or question.about_entities else None),
+        task=task or ("ner" if labels or output_format == "entities" else None),
         lang=lang,
         decoder=decoder,
         beam=beam,
@@ -90,25 +93,69 @@ def tag(
         format=_chosen_format(output_format, out),
         columns=tuple(inputs.columns),
         keep_columns=tuple(inputs.keep_columns),
+        cache=not no_cache,
     )
-    question.check(job, scheduler=scheduler, processes=jobs)
+    kind = asking.kind(job)
+    if job.format == "entities" and job.task != "ner":
+        raise TagwrightError(f"--format entities needs the task ner, not {job.task}. Leave out --task.")
     if lemmas and (job.format == "html" or (job.format in ("text", "colour") and job.task == "ner")):
         raise TagwrightError("This format has no place for lemmas. Use --format jsonl, conllu or csv.")
 
-    with _reporting(inputs):
-        if scheduler:
-            total = _on_cluster(scheduler, job, inputs, out)
+    source = Source.of_files(inputs) if text is None else Source.of_text(text)
+    notes: list[str] = []
+    try:
+        if kind:
+            notes = _answer(asking, kind, job, source, out, jobs, scheduler)
+        elif scheduler and not asking.where:
+            notes = _on_cluster(scheduler, job, inputs, out)
+        elif scheduler:
+            raise TagwrightError("With --scheduler, --where needs a question such as --counts. Add one, or use --jobs.")
         else:
-            passages = inputs if text is None else Passage(text).in_parts()
-            with open_output(out) as file, _progress(inputs, to_terminal=not out and sys.stdout.isatty()) as on_batch:
-                write = question.answer if question.is_asked else write_tagged
-                total = write(job, passages, file, processes=jobs, on_batch=on_batch)
-    _say(total.notes())
-    if inputs.cut_short:
+            notes = _write(job, source, asking.where, out, jobs)
+    finally:  # what was passed over is said even when the run fails, since it may be the cause
+        _say(dict.fromkeys([*inputs.notes, *notes]))
+    if inputs.failed:
         raise TagwrightError(
-            f"{len(inputs.cut_short)} file(s) were read only in part, such as {inputs.cut_short[0]}. "
-            "The results lack their later rows. Mend them and run again."
+            f"{len(inputs.failed)} file(s) were skipped or read only in part, such as {inputs.failed[0]}. "
+            "The results hold all the rest. Mend or move them, and run again."
         )
+
+
+def _answer(
+    asking: findings.Asking, kind: str, job: "Job", source: "Source", out: Path | None, jobs: int, scheduler: str | None
+) -> list[str]:
+    from tagwright.io.output import open_output
+
+    with open_output(out) as file:
+        with _progress(source) as progress:
+            answer = asking.answer(kind, job, source, jobs, scheduler, progress)
+        file.writelines(encodable(part).encode() for part in findings.formatted(answer, asking.limit, job.format))
+    return answer.notes
+
+
+def _write(job: "Job", source: "Source", where: list[str] | None, out: Path | None, jobs: int) -> list[str]:
+    from tagwright.collection.bulk import write_tagged
+    from tagwright.io.output import open_output
+
+    if where:
+        from tagwright.collection.questions.selection import Selection
+
+        selection = Selection(where)
+        source = replace(source, passages=selection.choose(list(source.passages)))
+        source.notes.extend(selection.notes)
+    with open_output(out) as file, _progress(source, is_hidden=not out and sys.stdout.isatty()) as progress:
+        return _notes(write_tagged(job, source, file, processes=jobs, progress=progress))
+
+
+def _notes(total: "Tally") -> list[str]:
+    notes = total.notes("are flagged")
+    if total.empty_rows:
+        notes.append(f"{total.empty_rows:,} row(s) had no text, and so have no output.")
+    if total.model == "cascade":
+        notes.append(
+            f"{total.answered_by['bert']:,} of {total.answered_by.total():,} sentences were escalated to bert."
+        )
+    return notes
 
 
 def _chosen_format(chosen: str | None, out: Path | None) -> str:
@@ -122,46 +169,34 @@ def _chosen_format(chosen: str | None, out: Path | None) -> str:
     return chosen or ("colour" if sys.stdout.isatty() else "text")
 
 
-def _on_cluster(scheduler: str, job: "Job", inputs: "Inputs", out: Path | None) -> "Tally":
+def _on_cluster(scheduler: str, job: "Job", inputs: "Inputs", out: Path | None) -> list[str]:
     from tagwright.io.files import STANDARD_INPUT
 
     if out is None or not inputs.files or STANDARD_INPUT in inputs.files.values():
         raise TagwrightError("--scheduler needs files or a folder to read, and a folder to write with --out.")
-    with needs_extra("cluster", "--scheduler"):
-        from tagwright.tagging.cluster import tag_on_cluster
+    from tagwright.collection.cluster import tag_on_cluster
+
     with common.progress_bars() as new_bar:
         run = tag_on_cluster(scheduler, job, inputs, out, new_bar("parts"))
-    _say([*run.notes, f"Tagged {run.tagged} part(s) into {out}; {run.already_finished} were already finished."])
-    return run.tally
+    summary = f"Tagged {run.tagged} part(s) into {out}; {run.already_finished} were already finished."
+    return [*run.notes, summary, *_notes(run.tally)]
 
 
 @contextmanager
-def _progress(inputs: "Inputs", to_terminal: bool) -> Iterator[Callable[["Tally"], None]]:
-    """A bar for a long run, unless the results themselves fill the terminal."""
-    from tagwright.io.files import STANDARD_INPUT
+def _progress(source: "Source", is_hidden: bool = False) -> Iterator[Progress]:
+    """A bar for a long run, or one of unknown length, unless the results themselves fill the terminal."""
+    is_long = source.size > _WORTH_A_BAR or (not source.size and sys.stderr.isatty())
+    last = 0.0
+    with common.progress_bars(is_long and not is_hidden) as new_bar:
+        bar = new_bar("tagging")
 
-    size = sum(path.stat().st_size for path in inputs.files.values() if path.is_file())
-    is_long = size > _WORTH_A_BAR or (STANDARD_INPUT in inputs.files.values() and sys.stderr.isatty())
-    done = 0
-    with common.progress_bars(is_long and not to_terminal) as new_bar:
-        progress = new_bar("tagging")
+        def progress(done: float, total: float | None) -> None:
+            nonlocal last
+            last = done
+            bar(done, total)
 
-        def on_batch(total: "Tally") -> None:
-            nonlocal done
-            done = total.characters
-            progress(done, max(size, done))
-
-        yield on_batch
-        progress(done, done)
-
-
-@contextmanager
-def _reporting(inputs: "Inputs") -> Iterator[None]:
-    """What was passed over is said even when the run fails, since it may be the cause."""
-    try:
-        yield
-    finally:
-        _say(inputs.notes)
+        yield progress
+        bar(last, last)
 
 
 def _say(notes: Iterable[str]) -> None:

@@ -114,7 +114,7 @@ def folder(tmp_path):
 def test_every_format_gives_the_file_and_kept_columns_and_no_escape(cli, folder):
     def output(form):
         flags = ["--column", "text", "--column", "note", "--keep-column", "date", "--format", form]
-        done = cli("tag", folder, "--model", "crf", *flags)
+        done = cli("tag", folder, "--model", "crf", *flags, fails=True)  # c.csv has neither column
         assert "c.csv has no column 'text' or 'note'" in done.stderr
         assert not {"\x1b", "\x9b"} & set(done.stdout)
         assert all(part in done.stdout for part in ("my a.csv", "b.jsonl", "d.html", "May"))

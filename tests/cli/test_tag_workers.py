@@ -16,7 +16,7 @@ def test_a_cluster_matches_one_process_though_a_worker_dies(cli, tmp_path):
     source.mkdir()
     for part in range(6):
         (source / f"{part}.txt").write_text(f"Part {part} has an old hotel in it.\n\n" * 8000)
-    flags = ["--model", "crf", "--format", "jsonl"]
+    flags = ["--no-cache", "--model", "crf", "--format", "jsonl"]
     options = {
         "n_workers": 2,
         "threads_per_worker": 1,
@@ -29,7 +29,7 @@ def test_a_cluster_matches_one_process_though_a_worker_dies(cli, tmp_path):
 
         def kill_midway():
             for _ in range(6000):
-                if len(list(out.glob(".*.partial"))) == 2:
+                if list(out.glob("*.jsonl")):
                     os.kill(victim, signal.SIGKILL)
                     killed.append(victim)
                     return
@@ -71,7 +71,9 @@ def test_a_rerun_follows_the_content_of_the_inputs_and_the_model(cli, tmp_path, 
     for name in ("a.txt", "b.txt", "c.txt"):
         (source / name).write_text("cat")
     (source / "d.pdf").write_text("not a PDF")
-    assert "d.pdf is damaged" in run()
+    assert "d.pdf is damaged" in run(fails=True)
+    assert len(parts()) == 3
+    (source / "d.pdf").unlink()
 
     (source / "a.txt").write_text("sat")
     os.utime(source / "a.txt", (0, 0))
@@ -84,6 +86,17 @@ def test_a_rerun_follows_the_content_of_the_inputs_and_the_model(cli, tmp_path, 
     for folder in (out, tmp_path / "new"):
         run(folder)
         assert parts(folder)["c.txt.txt"] == "cat/PROPN"
+
+    (source / "e.txt").write_text("cat")
+    (out / "e.txt.txt").write_text("My own notes")
+    assert "would be lost" in run(fails=True)
+    inputs = [source / "e.txt", out / "e.txt.txt"]
+    assert (
+        "inside --out"
+        in cli("tag", *inputs, "--model", model, "--scheduler", scheduler, "--out", out, fails=True).stderr
+    )
+    assert (out / "e.txt.txt").read_text() == "My own notes"
+    (source / "e.txt").unlink()
 
     (out / ".job.json").write_text('{"parts"')
     assert ".job.json is damaged" in run(fails=True)

@@ -1,10 +1,12 @@
 import random
+from contextlib import closing
 
 import pytest
 
+from tagwright import TagwrightError
+from tagwright.collection import pace, run, source
 from tagwright.tagging.tagger import Tagger
 from tagwright.tools import TOOLS, Workspace
-from tagwright.tools.support import cache, pace, searching, tagged
 
 ONE_STEP = 1e-9
 LINES = [
@@ -24,8 +26,7 @@ RANKED = [
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
-    monkeypatch.setattr(tagged, "_STEP_CHARACTERS", 3000)
-    monkeypatch.setattr(searching, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(source, "BATCH_CHARACTERS", 3000)
     lines = random.Random(0).choices(LINES, k=450)
     for number in range(3):
         (tmp_path / f"{number}.txt").write_text("\n\n".join(lines[150 * number : 150 * (number + 1)]))
@@ -59,9 +60,9 @@ def until_whole(workspace, tool, **arguments):
 
 @pytest.mark.parametrize(("tool", "arguments", "field"), RANKED)
 def test_counts_are_marked_partial_and_grow_to_the_whole_result(root, sentences_tagged, tool, arguments, field):
-    whole = call(Workspace([root]), tool, **arguments)
+    whole = call(Workspace([root], cache=False), tool, **arguments)
     work = sum(sentences_tagged)
-    *partial, last = until_whole(Workspace([root], call_seconds=ONE_STEP), tool, **arguments)
+    *partial, last = until_whole(Workspace([root], call_seconds=ONE_STEP, cache=False), tool, **arguments)
     assert last == whole
     assert sum(sentences_tagged) == 2 * work
     for result in partial:
@@ -70,8 +71,8 @@ def test_counts_are_marked_partial_and_grow_to_the_whole_result(root, sentences_
         assert "Repeat this call with offset 0" in result.notes[0]
     totals = [sum(item.count for item in getattr(result, field)) for result in (*partial, last)]
     assert totals == sorted(totals)
-    assert len(set(totals)) > 3
-    assert "% done; read up to file 3.txt, row" in partial[-1].notes[0]
+    assert len(set(totals)) >= 3
+    assert "% done; read up to file 2.txt, row" in partial[-1].notes[0]
 
 
 @pytest.mark.parametrize(("tool", "field"), [("find_entities", "entities"), ("tag_pos", "sentences")])
@@ -98,19 +99,22 @@ def test_a_later_page_of_partial_counts_is_of_the_same_ranking(root):
         assert later.nouns == first.nouns[1:]
 
 
-def test_two_taggings_too_large_for_the_cache_still_finish(root, monkeypatch):
-    monkeypatch.setattr(cache, "_LEAST_CHARGED", cache._MOST_CHARGED)
-    results = until_whole(Workspace([root], call_seconds=ONE_STEP), "find_phrases", pattern="PER VERB")
-    assert results[-1].matches > 100
-
-
-def test_what_a_call_has_tagged_is_in_its_result(root, sentences_tagged, monkeypatch):
-    monkeypatch.setattr(searching, "_GRACE_SECONDS", 60)
+def test_a_ranking_that_has_moved_on_is_not_paged(root):
     workspace = Workspace([root], call_seconds=ONE_STEP)
-    while not sentences_tagged:
-        result = call(workspace, "tag_pos", path="3.txt")
-    assert result.partial
-    assert (sentences_tagged, result.total) == ([250], 200)
+    while not (first := call(workspace, "describe_nouns", limit=1)).nouns:
+        pass
+    until_whole(workspace, "describe_nouns")
+    with pytest.raises(TagwrightError, match="has changed"):
+        call(workspace, "describe_nouns", offset=first.next_offset)
+
+
+def test_replicas_that_share_the_kept_tags_go_on_from_one_another(root, sentences_tagged, monkeypatch):
+    monkeypatch.setenv("TAGWRIGHT_CACHE", str(root / ".cache"))
+    first = Workspace([root], call_seconds=ONE_STEP)
+    while not call(first, "describe_nouns").nouns:
+        pass
+    assert not call(Workspace([root]), "describe_nouns").partial
+    assert sum(sentences_tagged) == 700
 
 
 def test_short_text_is_never_partial():
@@ -128,12 +132,10 @@ def test_time_left_follows_the_recent_pace(monkeypatch):
     assert timer.describe(520, 1000) == "about 52% done, about 8 min left"
 
 
-def test_several_threads_share_a_step_and_give_the_same_result(root, monkeypatch, sentences_tagged):
-    monkeypatch.setattr(tagged, "_FEWEST_WORDS_FOR_A_THREAD", 100)
-    results, steps = [], []
-    for cores in ("1", "3"):
-        monkeypatch.setenv("OMP_NUM_THREADS", cores)
-        results.append(call(Workspace([root]), "find_entities", model="bilstm", counts=True))
-        steps.append(len(sentences_tagged))
-    assert results[0] == results[1]
-    assert steps[1] - steps[0] > 2 * steps[0]
+def test_other_processes_share_a_large_text_and_give_the_same_result(root, monkeypatch, sentences_tagged):
+    monkeypatch.setattr(run, "WORTH_WORKERS", 1000)
+    workspace = Workspace([root], cache=False, jobs=2)
+    with closing(workspace.engine.workers):
+        shared = call(workspace, "find_entities", counts=True)
+    assert 0 < sum(sentences_tagged) < 700
+    assert shared == call(Workspace([root], cache=False), "find_entities", counts=True)

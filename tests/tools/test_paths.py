@@ -1,13 +1,14 @@
+import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tagwright import TagwrightError
-from tagwright.tools import TOOLS, Workspace
+from tagwright.tools import TOOLS, Toolbox, Workspace
 from tagwright.tools.decoding import ViterbiArguments
 from tagwright.tools.support import source
-from tagwright.tools.support.cache import RecentResults
 
 SAMPLES = Path(__file__).parents[1] / "io" / "documents" / "samples"
 
@@ -47,16 +48,19 @@ def test_tables_with_different_columns_are_read_together(call, tmp_path, column)
     assert result["notes"][-1].startswith("And 22 more")
 
 
-def test_a_file_that_changes_between_pages_is_not_paged_on(call, tmp_path):
+def test_a_file_that_changes_between_pages_is_not_paged_on(call, tmp_path, tmp_path_factory):
     rows = [f"{number},Anna Berg liked the old hotel.\n" for number in range(900)]
     (tmp_path / "a.csv").write_text("id,text\n" + "".join(rows))
     offset = call("tag_pos", path=".", model="crf")["next_offset"]
     (tmp_path / "a.csv").write_text("id,text\n" + "".join(rows[5:]))
-    call("tag_pos", path=".", model="crf", keep=["NOUN"])  # another query's first page does not hide the change
-    with pytest.raises(TagwrightError, match=r"has changed.*offset 0"):
-        call("tag_pos", path=".", model="crf", offset=offset)
-    assert call("tag_pos", path=".", model="crf")["sentences"][0]["id"] == "5"
-    assert call("tag_pos", path=".", model="crf", offset=offset)["total"] == 895
+    fresh = call("tag_pos", path=".", model="crf")  # another client's first page does not hide the change
+    assert fresh["sentences"][0]["id"] == "5"
+    replica = shutil.copytree(tmp_path, tmp_path_factory.mktemp("replica") / "texts")
+    for ask in (partial(call, "tag_pos"), lambda **given: TOOLS["tag_pos"](Workspace([replica]), given).structured()):
+        with pytest.raises(TagwrightError, match=r"has changed.*offset 0"):
+            ask(path=".", model="crf", offset=offset)
+        second = ask(path=".", model="crf", offset=fresh["next_offset"])
+        assert second["sentences"][0]["row"] == len(fresh["sentences"]) + 1
 
 
 def test_a_folder_is_listed_and_read_once_though_small_calls_come_between(call, tmp_path, monkeypatch):
@@ -81,15 +85,34 @@ def test_tables_are_decoded_once_for_all_their_pages(call, monkeypatch):
     assert call("viterbi", **tables, offset=2)["path"] == ["A"]
 
 
-def test_the_cache_measures_entries_that_have_grown():
-    class Entry:
-        size = 0
+def test_a_path_outside_the_roots_never_touches_the_file_system(tmp_path, monkeypatch):
+    workspace, touched = Workspace([tmp_path]), []
+    for name in ("stat", "lstat"):
+        real = getattr(os, name)
+        monkeypatch.setattr(os, name, lambda path, real=real, **how: touched.append(str(path)) or real(path, **how))
+    for path in (r"\\far\share\a.txt", "//far/share/a.txt", "../far/a.txt", r"\\?\UNC\far\share", "/far"):
+        with pytest.raises(TagwrightError, match="outside the folders"):
+            TOOLS["read_text"](workspace, {"path": path})
+        assert TOOLS["read_text"](workspace, {"text": path}).passages[0].text == path
+    TOOLS["read_text"](workspace, {"text": "near"})
+    assert str(tmp_path / "near") in touched
+    assert not [path for path in touched if "far" in path.replace(str(tmp_path), "")]
 
-    cache = RecentResults()
-    first = cache.get("first", Entry)
-    first.size = 10**9
-    cache.get("small", Entry)
-    assert cache.get("first", Entry) is first
-    cache.get("second", Entry).size = 10**9
-    cache.get("small", Entry)
-    assert cache.get("first", Entry) is not first
+
+def test_a_root_may_be_named_through_a_link(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real" / "a.txt").write_text("Hello.")
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    box = Toolbox([tmp_path / "link"])
+    assert "a.txt:1 Hello." in box.call("read_text", {"path": str(tmp_path / "link" / "a.txt")})
+
+
+def test_with_no_path_or_a_wrong_one_a_tool_says_what_there_is(tmp_path):
+    (tmp_path / "reviews.csv").write_text("stars,text\n1,Bad.\n")
+    (tmp_path / "news").mkdir()
+    (tmp_path / "news" / "a.txt").write_text("Hello.")
+    box = Toolbox([tmp_path])
+    for tool, arguments in [("read_text", {}), ("describe_nouns", {}), ("tag_pos", {"path": "x.csv"})]:
+        assert "news/ (1 file(s), such as news/a.txt); reviews.csv (columns: stars, text)" in box.call(tool, arguments)
+    assert "`path`: news/a.txt." in box.call("find_entities", {"path": "news/b.txt"})
+    assert "name of a folder. Pass it as `path`" in box.call("find_entities", {"text": "news"})

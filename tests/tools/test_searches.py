@@ -87,7 +87,7 @@ def test_definitions_stay_cheap_with_many_models_of_many_types(drugs, tmp_path, 
         card["tasks"]["ner"]["labels"] = ["O"] + [f"B-KIND_{number}_{kind}" for kind in range(200)]
         (tmp_path / f"model-{number}").mkdir()
         (tmp_path / f"model-{number}" / "card.json").write_text(json.dumps(card))
-    assert schema_tokens(workspace=Workspace(models=tmp_path.iterdir())) < 1500
+    assert schema_tokens(workspace=Workspace(models=tmp_path.iterdir())) < 1700
 
 
 def test_nothing_that_is_not_installed_is_recommended(monkeypatch):

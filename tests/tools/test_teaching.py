@@ -35,6 +35,13 @@ def test_the_report_fits_the_first_page_and_is_not_repeated(workspace):
     assert TOOLS["find_entities"](workspace, call | {"offset": first.next_offset}).taught is None
 
 
-def test_a_model_that_teach_would_ignore_is_refused(workspace):
-    with pytest.raises(TagwrightError, match="Leave out model"):
-        TOOLS["find_entities"](workspace, {"text": "Hi", "teach": EXAMPLES, "model": "crf"})
+def test_taught_types_stand_beside_the_usual_ones(workspace):
+    def labels(**arguments):
+        text = "Anna Berg lives in Paris. The patient was given naproxen for a month."
+        result = TOOLS["find_entities"](workspace, {"text": text, "teach": EXAMPLES, "model": "crf", **arguments})
+        return [each.label for each in result.entities]
+
+    assert labels() == ["PER", "LOC", "DRUG"]
+    assert labels(labels=["PER", "drug"]) == ["PER", "DRUG"]
+    with pytest.raises(TagwrightError, match=r"Unknown label 'GENE'.*DRUG.*PER"):
+        labels(labels=["GENE"])

@@ -29,7 +29,7 @@ def root(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def workspace(root):
-    return Workspace([root])
+    return Workspace([root], cache=False)
 
 
 @pytest.fixture
@@ -82,11 +82,11 @@ def test_pages_cover_a_file_once_and_tag_it_once(workspace, monkeypatch):
     assert [(each["file"], each["row"], each["id"]) for each in found] == [
         ("reviews.csv", row + 1, f"r{row}") for row in range(900)
     ]
-    assert sum(calls) == 900
+    assert sum(calls) == 1
 
 
 def test_a_cancelled_call_keeps_its_work_and_a_changed_file_is_read_again(tmp_path):
-    path, workspace, seen = tmp_path / "a.txt", Workspace([tmp_path]), []
+    path, workspace, seen = tmp_path / "a.txt", Workspace([tmp_path], cache=False), []
     path.write_text("The cat sat.\n\n" * 10_000)
     arguments = {"path": "a.txt", "pattern": "NOUN", "model": "crf"}
 
@@ -223,7 +223,7 @@ def test_schemas_and_results_are_flat_and_cheap(corpus):
     assert not any(
         word in json.dumps([tool.input_schema for tool in TOOLS.values()]) for word in ("$ref", "anyOf", "null")
     )
-    assert schema_tokens() <= 1500
+    assert schema_tokens() <= 1389
     assert max(tokens_per_word("upos")) <= 6
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,9 +56,10 @@ class Tool(Generic[_Arguments]):
         schema = _plain(self.arguments.model_json_schema())
         arguments = {name: schema["properties"][name] for name in self.main} | schema["properties"]
         for argument in arguments.values():
-            argument.pop("minimum", None)
-            if "enum" not in argument:
-                argument.pop("default", None)
+            for costly in ("minimum", "maximum", "default"):  # of several choices, the first is the default
+                argument.pop(costly, None)
+            if argument.get("additionalProperties") is True:
+                del argument["additionalProperties"]
         return schema | {"properties": arguments}
 
     def main_schema(self, also: Container[str] = ()) -> Schema:
@@ -113,8 +115,8 @@ def _decoded(value: Any, kind: str) -> Any:
     except (ValueError, RecursionError):
         if kind != "array":
             return value
-        # Marked sentences, one to a line; or else a few words.
-        return value.splitlines() if "](" in value else value.replace(",", " ").split()
+        # Marked sentences or tests, one to a line; or else a few words.
+        return value.splitlines() if re.search(r"]\(|[<>=~]", value) else value.replace(",", " ").split()
 
 
 def _plain(root: Schema, keep_null: tuple[str, ...] = ()) -> Schema:

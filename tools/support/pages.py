@@ -1,20 +1,21 @@
 """Results that are lists, cut into pages that fit a host's limit."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 
 from tagwright.errors import TagwrightError
-from tagwright.io.passage import Passage
 from tagwright.text.normalise import encodable
 from tagwright.tools.support.definition import Result
 
-_ENVELOPE_BYTES = 700  # the protocol's own fields, and the page's heading in both forms
+if TYPE_CHECKING:
+    from tagwright.collection.questions.records import Counted
+
+_ENVELOPE_BYTES = 800  # the protocol's own fields, and the page's heading in both forms
 _LONGEST_TEXT = 2000
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 
 
 class Item(BaseModel):
@@ -39,39 +40,37 @@ class Placed(Item):
         return f"{place} " if self.id is None else f"{place} (id {self.id}) "
 
 
-def place_fields(passage: Passage, position: int) -> dict[str, Any]:
-    """The fields of `Placed` for a position in a passage. Inline text has none."""
-    place = passage.place_of(position)
-    for name in place.keys() & {"sheet", "column", "id"}:
-        place[name] = shown(str(place[name]), _LONGEST_NAME)
-    return place
+class Spot(Placed):
+    """Where to look to check an item."""
+
+    start: int | None = None
+    end: int | None = None
+
+    def line(self) -> str:
+        return self.where().rstrip() or f"{self.start}-{self.end}"
 
 
-@dataclass(frozen=True)
-class Coverage:
-    """How much of its text a result stands for."""
-
-    extent: str | None = None
-    """How far the work has come, in words. None when it is finished."""
-    in_order: bool = False
-    """Whether the items are in the text's order, so that more work only adds to their end."""
-    was_partial: bool = False
-
-    @property
-    def is_whole(self) -> bool:
-        return self.extent is None
-
-    def note(self) -> str:
-        opening = f"PARTIAL RESULT: the time for one call ran out ({self.extent})."
-        if self.in_order:
-            return f"{opening} total counts only that part. Follow next_offset to go on from there."
-        return (
-            f"{opening} All counts and ranks cover only that part. "
-            "Repeat this call with offset 0 to go on from there, until the result is not partial."
-        )
+def place_fields(place: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of `Placed`, from a record's. Inline text has none."""
+    fields = {name: place[name] for name in Placed.model_fields if place.get(name) is not None}
+    for name in fields.keys() & {"sheet", "column", "id"}:
+        fields[name] = shown(str(fields[name]), LONGEST_NAME)
+    return fields
 
 
-_WHOLE = Coverage()
+def spot_of(place: Mapping[str, Any]) -> Spot:
+    """A file's row is enough to check it by. Only inline text, which has no rows, pays for offsets."""
+    return Spot(**place_fields(place)) if "file" in place else Spot(start=place["start"], end=place["end"])
+
+
+def counted_fields(record: "Counted") -> dict[str, Any]:
+    return {"count": record.count, "group": record.group and shown(record.group, LONGEST_NAME), "rest": record.rest}
+
+
+def count_text(count: int, group: str | None, rest: int | None) -> str:
+    return (
+        f"x{count}" + ("" if group is None else f" group={one_line(group)}") + ("" if rest is None else f" rest={rest}")
+    )
 
 
 class Page(Result):
@@ -79,6 +78,7 @@ class Page(Result):
     total: int | None = None
     next_offset: int | None = None
     model: str
+    answered_by: dict[str, int] | None = None
     notes: list[str] | None = None
 
     def structured(self) -> dict[str, Any]:
@@ -89,8 +89,10 @@ class Page(Result):
     def listing(self, items: list[Any], heading: str = "") -> str:
         paging = "" if self.total is None else f"total={self.total} next_offset={json.dumps(self.next_offset)} "
         partial = "partial=true " if self.partial else ""
+        shares = ",".join(f"{model}:{count}" for model, count in (self.answered_by or {}).items())
+        models = f"model={self.model} answered_by={shares}" if shares else f"model={self.model}"
         lines = [
-            f"{partial}{paging}model={self.model} {heading}".rstrip(),
+            f"{partial}{paging}{models} {heading}".rstrip(),
             *(f"note: {note}" for note in self.notes or ()),
         ]
         nothing = "(none so far)" if self.partial else "(none found)"
@@ -107,13 +109,13 @@ def paginate(
     budget: int,
     notes: list[str],
     limit: int | None = None,
-    coverage: Coverage = _WHOLE,
+    is_open: bool = False,
 ) -> tuple[list[_Item], dict[str, Any]]:
-    """The items from `offset` whose text and JSON together fit `budget` bytes, and the page's own fields."""
-    if not coverage.is_whole:
-        notes = [coverage.note(), *notes]
-    # A partial list's last page points at its end, where the rest of the text may add nothing.
-    elif offset > total or (0 < offset == total and not coverage.was_partial):
+    """The items from `offset` whose text and JSON together fit `budget` bytes, and the page's own fields.
+
+    A list `is_open` if later work may add to its end.
+    """
+    if offset > total and not is_open:
         raise TagwrightError(
             f"The offset {offset} is past the end: there are {total} in all. Use 0, or a next_offset from a result."
         )
@@ -130,9 +132,9 @@ def paginate(
             break
         items.append(item)
     stop = offset + len(items)
-    has_more = stop < total or (coverage.in_order and not coverage.is_whole)
+    has_more = stop < total or is_open
     paging = {"total": total, "next_offset": stop if has_more else None} if offset or has_more else {}
-    return items, {**paging, "partial": None if coverage.is_whole else True, "notes": notes or None}
+    return items, {**paging, "notes": notes or None}
 
 
 def shown(text: str, longest: int = _LONGEST_TEXT) -> str:

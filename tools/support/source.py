@@ -2,18 +2,19 @@
 
 import gzip
 import hashlib
-import math
 import os
-import time
 import zlib
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
+from tagwright.collection.source import Source, version_of
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.files import kind_of
 from tagwright.io.inputs import Inputs
@@ -23,15 +24,14 @@ from tagwright.text.normalise import encodable
 from tagwright.tools.support.definition import Arguments
 from tagwright.tools.support.workspace import Workspace
 
+if TYPE_CHECKING:
+    from tagwright.collection.collection import Collection
+
 MOST_CHARACTERS = 2_000_000
 MOST_FILE_BYTES = 100_000_000
 MOST_FILES = 100_000
-# Shorter text is tagged again sooner than it is looked up.
-_WORTH_KEEPING = 2_000
-_LONGEST_NAME = 256
 _MOST_NOTES = 8
 _LONGEST_NOTE = 400
-_BYTES_PER_LISTED_FILE = 500
 # A first guess, since much of a document is pictures, fonts or markup. Its text is counted as it is read.
 _DOCUMENT_BYTES_PER_CHARACTER = 20
 _BETWEEN_COLUMNS = "|"
@@ -39,8 +39,8 @@ _BETWEEN_COLUMNS = "|"
 
 class SourceArguments(Arguments):
     text: str | None = None
-    path: str | None = Field(None, description="Only for a file or folder")
-    column: str | None = Field(None, description="Table columns: a|b")
+    path: str | None = Field(None, description="File or folder")
+    column: str | None = None
     model: str = "default"
     lang: str = "en"
     offset: int = Field(0, ge=0)
@@ -51,29 +51,12 @@ class SourceArguments(Arguments):
         return _BETWEEN_COLUMNS.join(map(str, column)) if isinstance(column, list) else column
 
 
-@dataclass(frozen=True)
-class Source:
-    passages: Callable[[], Iterator[Passage]]
-    size: int
-    """In bytes, roughly."""
-    notes: list[str]
-    """What was passed over. The list grows while the passages are read."""
-    key: Hashable | None
-    """Equal for the same text. None where the text is too short to be worth keeping."""
-    deadline: float
-    """When the call must stop work on it, by `time.monotonic`."""
+class TableArguments(SourceArguments):
+    where: list[str] = Field([], description="Row tests: stars<=2")
 
 
-@dataclass(frozen=True)
-class _Listing:
-    files: dict[str, Path]
-    """Each file's real path, by the name that results give it."""
-    text_bytes: int
-    notes: list[str]
-
-    @property
-    def size(self) -> int:
-        return _BYTES_PER_LISTED_FILE * len(self.files)
+class CountingArguments(TableArguments):
+    by: str | None = Field(None, description="document or a column")
 
 
 def check_length(text: str) -> None:
@@ -84,96 +67,118 @@ def check_length(text: str) -> None:
         )
 
 
-def read_source(workspace: Workspace, call: SourceArguments) -> Source:
-    deadline = time.monotonic() + workspace.call_seconds
+@dataclass(frozen=True)
+class Opened:
+    """A call's text, as a collection."""
+
+    collection: "Collection"
+    size: int
+    """In bytes, roughly."""
+    files: "_Files | None" = None
+
+
+def open_source(workspace: Workspace, call: SourceArguments) -> Opened:
+    from tagwright.collection.collection import Collection
+
+    def opened(source: Source, files: _Files | None = None) -> Opened:
+        collection = Collection(source, model=call.model, lang=call.lang, engine=workspace.engine)
+        return Opened(collection, 3 * source.size + 1000 * len(files.paths if files else ()), files)
+
     # A model that fills every argument may write the file's name in both.
     if call.path and call.text in (None, "", call.path):
-        return _path_source(workspace, call, call.path, deadline)
+        files = _Files(workspace, call.path)
+        key = (files.real, files.version, call.column, call.model, call.lang)
+        return workspace.recent.get(
+            key, lambda: opened(files.source(call.column), files), lambda kept: not kept.collection.is_spent
+        )
     if call.text is None or call.path:
-        raise TagwrightError("Give either `text`, the text itself, or `path`, a file or folder; not both.")
-    text = call.text
-    check_length(text)
-    if len(text) < _LONGEST_NAME and kind_of(Path(text)) in READABLE and workspace.holds(text):
-        raise TagwrightError(f"{brief(text, 200)} is the name of a file. Pass it as `path`, not as `text`.")
-    is_kept = len(text) >= _WORTH_KEEPING
-    passages = Passage(encodable(text)).in_parts
-    return Source(passages, len(text), [], text if is_kept else None, deadline if is_kept else math.inf)
-
-
-def _path_source(workspace: Workspace, call: SourceArguments, given: str, deadline: float) -> Source:
-    real, root = workspace.locate(given)
-    version = _version(real, given)
-    query = hash((type(call), real, repr(call.model_dump(exclude={"offset", "limit", "path", "text"}))))
-    if not workspace.recent.continues(query, version, first_page=call.offset == 0):
+        holdings = f" {workspace.roots.holdings()}" if workspace.roots and not call.path else ""
+        raise TagwrightError(f"Give either `text`, the text itself, or `path`, a file or folder; not both.{holdings}")
+    check_length(call.text)
+    if kind := workspace.roots.named_by(call.text):
         raise TagwrightError(
-            f"{brief(given, 200)} has changed since the first page, so the offset {call.offset} would skip or repeat "
-            "results. Start again with offset 0."
+            f"{brief(call.text, 200)} is the name of a {kind}. Pass it as `path`, not as `text`. "
+            "To tag the name itself, put it in quotation marks."
         )
-    listing = workspace.recent.get(("listing", real, version), lambda: _list_files(workspace, given, real, root))
-    notes = list(listing.notes)
-    columns = call.column.split(_BETWEEN_COLUMNS) if call.column else []
-
-    def from_root(message: str) -> str:
-        return encodable(message.replace(f"{root}{os.sep}", ""))
-
-    def passages() -> Iterator[Passage]:
-        inputs = Inputs(listing.files, columns)
-        characters = 0
-        try:
-            for passage in inputs:
-                characters += len(passage.text)
-                _check_size(given, characters)
-                yield passage
-        except TagwrightError as error:
-            raise TagwrightError(from_root(str(error))) from None
-        notes.extend(_few(list(map(from_root, inputs.notes))))
-
-    return Source(passages, listing.text_bytes, notes, (real, version, call.column), deadline)
+    source = Source.of_text(encodable(call.text))
+    return (
+        workspace.recent.get((call.text, call.model, call.lang), lambda: opened(source))
+        if source.on_disk
+        else opened(source)
+    )
 
 
-def _version(real: Path, given: str) -> bytes:
-    """Changes when a file that is read does. Every page costs this, so it does little more than `stat`."""
-    entries = list(islice(entries_under(real), MOST_FILES + 1)) if real.is_dir() else [real]
-    if len(entries) > MOST_FILES:
-        raise TagwrightError(
-            f"{brief(given, 200)} holds more than the limit of {MOST_FILES:,} files. Give a folder inside it."
-        )
-    stamps = []
-    for entry in entries:
-        stamps.append(os.fspath(entry))
-        if entry.name.lower().removesuffix(".gz").rpartition(".")[2] in READABLE:
-            with suppress(OSError):  # as for a broken link, which the listing reports
-                status = entry.stat()
-                stamps.append(f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-    return hashlib.sha256(os.fsencode("\0".join(stamps))).digest()
+class _Files:
+    """Those of a path, as they are now."""
 
+    def __init__(self, workspace: Workspace, given: str) -> None:
+        self.real, self._root = workspace.roots.locate(given)
+        self._workspace = workspace
+        self._given = given
+        self.version = self._version()
+        self.paths: dict[str, Path] = {}
+        """Each file's real path, by the name that results give it."""
 
-def _list_files(workspace: Workspace, given: str, real: Path, root: Path) -> _Listing:
-    if not real.is_dir() and not (real.is_file() and kind_of(real) in READABLE):
-        raise TagwrightError(
-            f"{brief(given, 200)} is not a kind of file that is read. Give one that ends in .{', .'.join(READABLE)}."
-        )
-    found, passed_over = files_under(real) if real.is_dir() else ([real], [])
-    files = {}
-    text_bytes = 0
-    for path in found:
-        target = path.resolve() if path.is_symlink() else path
-        if target != path and (not workspace.root_of(target) or kind_of(target) != kind_of(path)):
-            passed_over.append(path)
-            continue
-        files[encodable(str(path.relative_to(root)))] = target
-        text_bytes += _text_bytes(target, MOST_FILE_BYTES - text_bytes)
-        _check_size(given, text_bytes)
-    if not files:
-        raise TagwrightError(
-            f"Every file in {brief(given, 200)} is a link that leads outside the roots. Give another folder."
-        )
-    notes = []
-    if passed_over:
-        names = brief([encodable(str(path.relative_to(root))) for path in passed_over[:5]], 300)
-        causes = "being of other kinds or links that are not followed"
-        notes.append(f"{len(passed_over)} file(s) not read, {causes}: {names}")
-    return _Listing(files, text_bytes, notes)
+    def _version(self) -> bytes:
+        entries = list(islice(entries_under(self.real), MOST_FILES + 1)) if self.real.is_dir() else [self.real]
+        if len(entries) > MOST_FILES:
+            raise TagwrightError(
+                f"{brief(self._given, 200)} holds more than the limit of {MOST_FILES:,} files. Give a folder inside it."
+            )
+        return version_of(entries)
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of their names and contents, and so the same on any machine that has a copy."""
+        digest = hashlib.sha256()
+        for name, path in self.paths.items():
+            with suppress(OSError), path.open("rb") as file:
+                digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+        return digest.digest() if self._version() == self.version else self.version
+
+    def source(self, column: str | None) -> Source:
+        size, notes = self._list()
+        inputs = Inputs(self.paths, column.split(_BETWEEN_COLUMNS) if column else [])
+
+        def from_root(message: str) -> str:
+            return encodable(message.replace(f"{self._root}{os.sep}", ""))
+
+        def passages() -> Iterator[Passage]:
+            characters = 0
+            try:
+                for passage in inputs:
+                    characters += len(passage.text)
+                    _check_size(self._given, characters)
+                    yield passage
+            except TagwrightError as error:
+                raise TagwrightError(from_root(str(error))) from None
+            notes.extend(_few(list(map(from_root, inputs.notes))))
+
+        rewrite = self._workspace.rewrite
+        return Source(rewrite(passages()) if rewrite else passages(), size, notes)
+
+    def _list(self) -> tuple[int, list[str]]:
+        """Fills in `paths`. Gives a guess at the size of their text, and a note on the other files."""
+        given, real = brief(self._given, 200), self.real
+        if not real.is_dir() and not (real.is_file() and kind_of(real) in READABLE):
+            raise TagwrightError(
+                f"{given} is not a kind of file that is read. Give one that ends in .{', .'.join(READABLE)}."
+            )
+        found, passed_over = files_under(real) if real.is_dir() else ([real], [])
+        size = 0
+        for path in found:
+            target = path.resolve() if path.is_symlink() else path
+            if target != path and (not self._workspace.roots.root_of(target) or kind_of(target) != kind_of(path)):
+                passed_over.append(path)
+                continue
+            self.paths[encodable(str(path.relative_to(self._root)))] = target
+            size += _text_bytes(target, MOST_FILE_BYTES - size)
+            _check_size(self._given, size)
+        if not self.paths:
+            raise TagwrightError(f"Every file in {given} is a link that leads outside the roots. Give another folder.")
+        names = brief([encodable(str(path.relative_to(self._root))) for path in passed_over[:5]], 300)
+        note = f"{len(passed_over)} file(s) not read, being of other kinds or links that are not followed: {names}"
+        return size, [note] if passed_over else []
 
 
 def _check_size(given: str, size: int) -> None:

@@ -5,12 +5,14 @@ import math
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tagwright.decoding.threads import usable_cores
 from tagwright.errors import TagwrightError, brief
 from tagwright.models import catalogue
 from tagwright.models.card import Card, read_card
@@ -20,8 +22,11 @@ from tagwright.tagging.loading import load
 from tagwright.task import task_named
 from tagwright.text.languages import AUTO
 from tagwright.tools.support.cache import RecentResults
+from tagwright.tools.support.roots import Roots
 
 if TYPE_CHECKING:
+    from tagwright.collection.collection import Engine
+    from tagwright.io.passage import Passage
     from tagwright.tagging.tagger import Tagger
     from tagwright.tools.support.definition import Result, Tool
 
@@ -57,10 +62,9 @@ class Workspace:
         self.cache = cache
         self.jobs = jobs
         self.gate = gate
-        self.roots = [Path(root).expanduser().resolve() for root in roots]
-        for root in self.roots:
-            if not root.is_dir():
-                raise TagwrightError(f"The root {root} is not a folder. Pass --root with a folder that exists.")
+        self.roots = Roots(roots)
+        self.rewrite: Callable[[Iterable[Passage]], Iterator[Passage]] | None = None
+        """If it is set, every passage of a file goes through it before anything else sees it."""
         self.result_bytes = result_bytes
         self.tools = list(tools)
         self.call_seconds = call_seconds or math.inf
@@ -73,6 +77,15 @@ class Workspace:
         self.recent = RecentResults()
         self._taggers: dict[tuple[str, str | None, str], Future[Tagger]] = {}
         self._lock = threading.Lock()
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from tagwright.collection.collection import Engine
+        from tagwright.collection.store import TagStore
+        from tagwright.collection.workers import Workers
+
+        others = (self.jobs or usable_cores()) - 1
+        return Engine(self, TagStore(self.cache), Workers(others) if others else None)
 
     def serves(self, tool: str) -> bool:
         return not self.tools or tool in self.tools
@@ -206,40 +219,6 @@ class Workspace:
             with self._lock:
                 del self._taggers[key]  # so that the next call tries again
             loading.set_exception(error)
-
-    def locate(self, path: str) -> tuple[Path, Path]:
-        """A path's real place and the root that holds it. One outside the roots gets one answer, there or not."""
-        if not self.roots:
-            raise TagwrightError(
-                "Reading files is off. Pass the text itself as `text`, or have the operator start the server "
-                "with --root DIR."
-            )
-        inside = False
-        for base in self.roots:
-            with suppress(OSError, ValueError, RuntimeError):
-                real = (base / Path(path).expanduser()).resolve()
-                if root := self.root_of(real):
-                    inside = True
-                    if real.exists():
-                        return real, root
-        if not inside:
-            raise TagwrightError(
-                f"The path {brief(path, 200)} is outside the folders that may be read. Give a path inside: "
-                f"{', '.join(map(str, self.roots))}."
-            )
-        near = sorted(each.name for root in self.roots for each in root.iterdir() if not each.name.startswith("."))
-        raise TagwrightError(
-            f"There is no file or folder {brief(path, 200)}. A path starts from a root, which holds: "
-            f"{brief(near[:30], 600)}."
-        )
-
-    def holds(self, path: str) -> bool:
-        with suppress(TagwrightError):
-            return bool(self.locate(path))
-        return False
-
-    def root_of(self, real: Path) -> Path | None:
-        return next((root for root in self.roots if real.is_relative_to(root)), None)
 
 
 def is_usable(family: str) -> bool:

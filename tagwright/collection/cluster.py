@@ -6,26 +6,31 @@ before any part, and after the parts that it outdates are deleted. So a part tha
 
 import hashlib
 import json
+import os
+from concurrent.futures import as_completed
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
-from distributed import Client, KilledWorker, as_completed
 from pydantic import BaseModel, ValidationError
 
+from tagwright.collection.bulk import Job, write_tagged
+from tagwright.collection.models import card_bytes
+from tagwright.collection.source import Source
+from tagwright.collection.tagging import code_stamp
+from tagwright.collection.tally import Tally
+from tagwright.collection.workers import Workers
 from tagwright.errors import TagwrightError
 from tagwright.io.atomic import atomic_file, write_atomically
 from tagwright.io.files import UnreadableFile
 from tagwright.io.inputs import Inputs
 from tagwright.io.texts import read_passages
 from tagwright.io.writers import FORMATS
-from tagwright.models import catalogue
 from tagwright.progress import Progress
-from tagwright.tagging.bulk import Job, Tally, write_tagged
 
 _JOB_FILE = ".job.json"
-_CONNECT_SECONDS = 15
 
 
 class _Part(BaseModel):
@@ -54,8 +59,8 @@ def tag_part(job: Job, card: bytes, name: str, source: Path, target: Path) -> tu
     passages = read_passages(source, job.columns, name, keep_columns=job.keep_columns, notes=notes)
     try:
         with atomic_file(target) as file:
-            tally = write_tagged(job, passages, file, refuse_foreign=False)
-            if job.model_card() != card:
+            tally = write_tagged(job, Source(passages), file, refuse_foreign=False)
+            if card_bytes(job.model) != card:
                 raise TagwrightError(f"A worker has another model at {job.model} than this run began with. Run again.")
     except UnreadableFile as error:
         return None, [f"Skipped: {error}"]
@@ -69,53 +74,48 @@ def tag_on_cluster(address: str, job: Job, inputs: Inputs, out: Path, progress: 
     if len(names) < len(inputs.files):
         raise TagwrightError("Two of the inputs would have one part's name. Name each input once.")
     sources = {part: inputs.files[name].resolve() for part, name in names.items()}
-    card = job.model_card()
-    model = _model_stamp(job, card)
+    card = card_bytes(job.model)
+    model = card + code_stamp() + version("tagwright").encode()
     parts = {part: _Part(source=str(path), digest=_digest(model, names[part], path)) for part, path in sources.items()}
     record = _read_job_file(out, job)
     run = ClusterRun()
-    with _connect(address) as client:
+    _check_targets(out, record, parts)
+    with closing(Workers(0, address)) as workers:
+        workers.start()
         _bring_up_to_date(out, record, parts, run.notes)
         due = [part for part in parts if not (out / part).exists()]
         run.already_finished = len(parts) - len(due)
-        futures = [client.submit(tag_part, job, card, names[at], sources[at], out / at, pure=False) for at in due]
-        try:
-            for done, (_, (tally, notes)) in enumerate(as_completed(futures, with_results=True), 1):
-                run.notes += notes
-                if tally is not None:
-                    run.tally.add(tally)
-                    run.tagged += 1
-                progress(done, len(due))
-        except KilledWorker:
-            raise TagwrightError(
-                "Workers kept dying on one part, perhaps for lack of memory. Finished parts are kept; run again."
-            ) from None
-    for leftover in out.rglob(".*.partial"):
-        leftover.unlink(missing_ok=True)
+        futures = {workers.submit(tag_part, job, card, names[at], sources[at], out / at): at for at in due}
+        for done, future in enumerate(as_completed(futures), 1):
+            tally, notes = workers.result(future)
+            run.notes += notes
+            if tally is None:
+                inputs.failed.append(inputs.files[names[futures[future]]])
+            else:
+                run.tally.add(tally)
+                run.tagged += 1
+            progress(done, len(due))
     if not run.tagged and not run.already_finished:
         raise TagwrightError(f"No file could be read. {run.notes[-1]}")
     return run
 
 
-def _connect(address: str) -> Any:
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError):
-        raise TagwrightError(
-            f"Cannot reach a Dask scheduler at {address}. Check --scheduler, such as tcp://127.0.0.1:8786."
-        ) from None
+def _check_targets(out: Path, record: _JobFile, parts: dict[str, _Part]) -> None:
+    """No part is written over a file that an earlier run did not write, and no input is a part."""
+    for part in parts.values():
+        if Path(part.source).is_relative_to(out):
+            raise TagwrightError(f"The input {part.source} is inside --out {out}. Name another folder with --out.")
+    for name in parts:
+        if name not in record.parts and os.path.lexists(out / name):
+            raise TagwrightError(
+                f"{out / name} is not a part of this run's, and would be lost. Move it, or change --out."
+            )
 
 
 def _inside(name: str) -> str:
     """A file's name as a path that stays within the output folder."""
     path = Path(name)
     return Path(*("_up_" if part == ".." else part for part in path.parts if part != path.anchor)).as_posix()
-
-
-def _model_stamp(job: Job, card: bytes) -> bytes:
-    """Changes with the model's weights. A bundled model may hand work to others, so all of theirs count."""
-    bundled = [each.checksums for each in catalogue.bundled().values()] if catalogue.is_bundled(job.model) else []
-    return hashlib.sha256(card + json.dumps([version("tagwright"), bundled]).encode()).digest()
 
 
 def _digest(model: bytes, name: str, path: Path) -> str:
@@ -129,6 +129,7 @@ def _digest(model: bytes, name: str, path: Path) -> str:
 def _read_job_file(out: Path, job: Job) -> _JobFile:
     path = out / _JOB_FILE
     settings = json.loads(json.dumps(asdict(job)))
+    del settings["cache"]  # which changes no result
     if out.exists() and not out.is_dir():
         raise TagwrightError(f"--out {out} is a file. With --scheduler, name a folder.")
     if not out.exists() or all(each == path for each in out.iterdir()):

@@ -1,0 +1,198 @@
+"""The one unit of work: a batch of passages gets its tags from the store, from this process or from a worker."""
+
+import hashlib
+import sys
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tagwright.collection.packing import pack, unpack
+from tagwright.collection.store import TagStore
+from tagwright.document import Document, Sentence
+from tagwright.io.passage import Passage
+from tagwright.models.families import FAMILIES
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from tagwright.collection.workers import Workers
+    from tagwright.tagging.tagger import Tagger
+
+_PACKAGE = Path(__file__).parents[1]
+_DECIDE_THE_TAGS = ("*.py", "text/**/*.*", "decoding/*.py", "models/**/*.py", "models/**/*.json", "tagging/*.py")
+_WAIT_SECONDS = 0.25
+# Enough for this process to stay busy while a new worker loads its model.
+_BATCHES_AHEAD = 16
+_ROW_CHARACTERS = 20  # what a row costs even when it is empty
+# For each tagging, the packed tags of each text.
+Packed = list[list[bytes]]
+
+
+@cache
+def code_stamp() -> bytes:
+    """Changes with the splitter, the decoder, the bundled models' cards and the form in which tags are packed."""
+    digest = hashlib.sha256(sys.byteorder.encode())
+    for pattern in (*_DECIDE_THE_TAGS, "collection/packing.py"):
+        for path in sorted(_PACKAGE.glob(pattern)):
+            if "__pycache__" not in path.parts:
+                digest.update(path.read_bytes())
+    return digest.digest()
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """A tagger, and what is wanted of it."""
+
+    tagger: "Tagger"
+    types: tuple[str, ...] = ()
+    """Of entity, learnt or found by rule."""
+    confidence: bool = False
+    lemmas: bool = False
+    examples: tuple[str, ...] = ()
+    """Those that the tagger was just fitted to. It then exists only in this process, and so do its tags."""
+
+    @cached_property
+    def _unasked(self) -> set[str]:
+        return set(self.tagger.entity_types) - {*self.types, *self.tagger.chosen_types(None)}
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """All that the model knows, so that one tagging serves every question. But a confidence depends on them."""
+        return tuple(name for name in self.tagger.entity_types if not (self.confidence and name in self._unasked))
+
+    def keys(self, texts: list[str], on_disk: bool) -> list[bytes]:
+        settings = ascii((self.tagger.fingerprint, self.labels, self.confidence, self.examples)).encode()
+        secret = hashlib.sha256(settings + (code_stamp() if on_disk else b"")).digest()
+        encoded = (text.encode("utf-8", "surrogatepass") for text in texts)
+        return [hashlib.sha256(secret + text).digest()[:16] for text in encoded]
+
+    def documents(self, texts: list[str], packed: list[bytes]) -> list[Document]:
+        """Lemmas and values spell the text, so they are never kept, and are found here."""
+        tagger = self.tagger
+        hidden = {f"{edge}-{name}" for name in self._unasked for edge in "BI"}
+        split = [unpack(text, tags, hidden) for text, tags in zip(texts, packed, strict=True)]
+        if self.lemmas:
+            self._add_lemmas([each for each in chain.from_iterable(split) if each.language in (None, "en")])
+        found = tagger.entities_many(texts, split, self.types or None)
+        return [
+            Document(text, tagger.name, tagger.task, sentences, entities)
+            for text, sentences, entities in zip(texts, split, found, strict=True)
+        ]
+
+    def _add_lemmas(self, sentences: list[Sentence]) -> None:
+        from tagwright.tagging.lemmas import lemmatize
+
+        words = [sentence.plain_words or sentence.words for sentence in sentences]
+        found = lemmatize(self.tagger.card, self.tagger.task, words, [sentence.tags for sentence in sentences])
+        for sentence, lemmas in zip(sentences, found, strict=True):
+            sentence.lemmas = lemmas
+
+
+def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Passage]]:
+    """At least one, so that a wrong option is reported even for no text."""
+    batch: list[Passage] = []
+    size = 0
+    for passage in passages:
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+        batch.append(passage)
+        size += len(passage.text) + _ROW_CHARACTERS
+    yield batch
+
+
+def tag_in_steps(taggings: Sequence[Tagging], texts: list[list[str]]) -> Generator[float, None, Packed]:
+    """`texts` has a list for each tagging. Between steps, each well under a second, it yields the share done."""
+    from tagwright.decoding.compiled import collector_paused
+    from tagwright.tagging.tagger import batched
+
+    step_words = min(FAMILIES[tagging.tagger.card.family].step_words for tagging in taggings)
+    with collector_paused():
+        splits = [each.tagger.segment(own) if own else [] for each, own in zip(taggings, texts, strict=True)]
+    parts = (batched(chain(*split), lambda sentence: len(sentence.words), step_words) for split in splits)
+    steps = list(zip_longest(*parts))
+    for number, step in enumerate(steps):
+        if number:
+            yield number / len(steps)
+        with collector_paused():
+            for tagging, sentences in zip(taggings, step, strict=True):
+                if sentences:
+                    tagging.tagger.annotate(sentences, tagging.confidence, labels=tagging.labels or None)
+    return [list(map(pack, own, split)) for own, split in zip(texts, splits, strict=True)]
+
+
+def tag_whole(taggings: Sequence[Tagging], texts: list[list[str]]) -> Packed:
+    steps = tag_in_steps(taggings, texts)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as finished:
+            packed: Packed = finished.value
+            return packed
+
+
+class Batch:
+    """Some passages, and their tags as far as they are known. A text that is repeated is tagged once."""
+
+    def __init__(self, passages: list[Passage], taggings: Sequence[Tagging], store: TagStore, on_disk: bool) -> None:
+        self.passages = passages
+        self.texts = [passage.text for passage in passages]
+        self.future: Future[Packed] | None = None
+        self._store = store
+        self._on_disk = [on_disk and not tagging.examples for tagging in taggings]
+        self._keys = [each.keys(self.texts, kept) for each, kept in zip(taggings, self._on_disk, strict=True)]
+        self._known: dict[bytes, bytes] = {}
+        self._missing: list[dict[bytes, str]] = []
+        for keys, kept in zip(self._keys, self._on_disk, strict=True):
+            self._known |= store.get(keys, kept)
+            self._missing.append(
+                {key: text for key, text in zip(keys, self.texts, strict=True) if key not in self._known}
+            )
+
+    @property
+    def missing(self) -> list[list[str]]:
+        return [list(texts.values()) for texts in self._missing]
+
+    def fill(self, packed: Packed) -> None:
+        """With the tags of `missing`."""
+        for keys, own, kept in zip(self._missing, packed, self._on_disk, strict=True):
+            tagged = dict(zip(keys, own, strict=True))
+            self._store.put(tagged, kept)
+            self._known |= tagged
+
+    @property
+    def packed(self) -> Packed:
+        return [[self._known[key] for key in keys] for keys in self._keys]
+
+
+def tagged_batches(
+    taggings: Sequence[Tagging], batches: Iterable[Batch], workers: "Workers | None"
+) -> Iterator[Batch | float]:
+    """Each batch once it is filled, in order. While one takes long, the share of it that is done."""
+    waiting: deque[Batch] = deque()
+
+    def finished(most_left: int) -> Iterator[Batch | float]:
+        while waiting:
+            if workers and (future := waiting[0].future):
+                if not future.done() and len(waiting) <= most_left:
+                    return
+                while not workers.finishes(future, _WAIT_SECONDS):
+                    yield 0.0
+                waiting[0].fill(workers.result(future))
+            yield waiting.popleft()
+
+    for batch in batches:
+        missing = batch.missing
+        sent = sum(not each.future.done() for each in waiting if each.future)
+        # This process tags too, whenever its workers have enough to do.
+        if any(missing) and workers and (workers.scheduler or sent < 2 * workers.count):
+            batch.future = workers.submit(tag_whole, taggings, missing)
+        elif any(missing):
+            batch.fill((yield from tag_in_steps(taggings, missing)))
+        waiting.append(batch)
+        yield from finished(_BATCHES_AHEAD * workers.count if workers else 0)
+    yield from finished(0)
