@@ -11,7 +11,7 @@ from tagwright.document import Sentence
 from tagwright.search import cues
 from tagwright.search.clauses import NOUNS, VERBS, Clause, split_clauses
 from tagwright.search.places import is_hyphen, spelling_of, whole_words
-from tagwright.text.normalise import normalise
+from tagwright.text.normalise import folded
 
 # A longer clause is past what these rules can follow, and would cost time in the square of its length.
 _MOST_WORDS = 80
@@ -20,6 +20,7 @@ _RELATIVE = ("which", "that", "who")
 _PERSONAL = ("i", "we", "you", "he", "she")
 _POSSESSIVE = ("my", "our", "your", "his", "her", "its", "their", "'s", "'")
 _LIST_MARKS = (",", "and", "but", "yet", "&")
+_ADJECTIVE_LINKS = (*_LIST_MARKS, "-")
 
 
 @dataclass(slots=True)
@@ -40,7 +41,7 @@ class NounMention:
 
 def nouns_in(text: str, sentence: Sentence) -> list[NounMention]:
     """`sentence` is one of `text`, with Universal tags."""
-    words = [normalise(word).lower() for word in sentence.words]
+    words = [(word if word.isascii() else folded(word)).lower() for word in sentence.plain_words or sentence.words]
     found: list[NounMention] = []
     topic: list[NounMention] = []
     quotes: dict[tuple[int, int], str] = {}
@@ -61,6 +62,7 @@ class _ClauseReader:
         self._words = words
         self._tags = sentence.tags
         self._clause = clause
+        self._first, self._stop, _ = clause
         self._quotes = quotes
         self.nouns = [NounMention(first, stop, clause) for first, stop in self._runs(NOUNS)]
         self._ending_at = {noun.stop: noun for noun in self.nouns}
@@ -78,9 +80,11 @@ class _ClauseReader:
         return subjects or self.nouns[-1:] or topic
 
     def _runs(self, tags: tuple[str, ...]) -> list[tuple[int, int]]:
-        extent = range(self._clause.first, self._clause.stop)
-        runs = [list(run) for wanted, run in groupby(extent, lambda at: self._tags[at] in tags) if wanted]
-        return [(run[0], run[-1] + 1) for run in runs]
+        runs: list[tuple[int, int]] = []
+        for at in [at for at in range(self._first, self._stop) if self._tags[at] in tags]:
+            start = runs.pop()[0] if runs and runs[-1][1] == at else at
+            runs.append((start, at + 1))
+        return runs
 
     def _is_plain(self, first: int, stop: int) -> bool:
         """Whether these words are known to cast no doubt on what stands among them or after them."""
@@ -104,7 +108,7 @@ class _ClauseReader:
         return True
 
     def _tag(self, at: int) -> str:
-        return self._tags[at] if self._clause.first <= at < self._clause.stop else ""
+        return self._tags[at] if self._first <= at < self._stop else ""
 
     def _give_predicates(self, topic: list[NounMention]) -> list[NounMention]:
         """Gives the subjects of the last verb."""
@@ -157,7 +161,7 @@ class _ClauseReader:
         return self._heads(before + 1), False
 
     def _is_bare(self, start: int) -> bool:
-        first = self._clause.first
+        first = self._first
         return first > 0 and all(tag in ("CCONJ", "PUNCT") for tag in self._tags[first:start])
 
     def _antecedent(self, start: int) -> list[NounMention]:
@@ -185,12 +189,12 @@ class _ClauseReader:
 
     def _phrase_start(self, noun: NounMention) -> int:
         start = noun.first
-        while self._tag(start - 1) and (
-            self._tag(start - 1) in _MODIFIERS
-            or self._words[start - 1] in _POSSESSIVE
-            or (self._words[start] in _POSSESSIVE and self._tag(start - 1) in NOUNS)
-            or (self._words[start - 1] in (*_LIST_MARKS, "-") and self._tag(start - 2) == self._tag(start) == "ADJ")
-        ):
+        while start > self._first:
+            word, tag = self._words[start - 1], self._tags[start - 1]
+            is_owner = word in _POSSESSIVE or (tag in NOUNS and self._words[start] in _POSSESSIVE)
+            links_adjectives = word in _ADJECTIVE_LINKS and self._tag(start - 2) == self._tags[start] == "ADJ"
+            if not (tag in _MODIFIERS or is_owner or links_adjectives):
+                break
             start -= 1
         return start
 
@@ -204,7 +208,7 @@ class _ClauseReader:
 
     def _give_predicate(self, subjects: list[NounMention], start: int, verb: int | None) -> None:
         first, stop = self._clause.scope
-        is_question = "?" in self._words[start : self._clause.stop]
+        is_question = "?" in self._words[start : self._stop]
         if (first, stop) != self._clause[:2] or is_question or not self._is_plain(first, start):
             self._quote(subjects)
             return
@@ -215,11 +219,11 @@ class _ClauseReader:
             elif not noun.quoted:
                 # An earlier verb, as in "the soup served at lunch was cold", was not the main one.
                 noun.descriptions = list(descriptions)
-                noun.predicate = (start, self._clause.stop)
+                noun.predicate = (start, self._stop)
 
     def _predicate(self, start: int, verb: int | None) -> list[str]:
         """All that follows, less a plain "is". Only a bare list of adjectives is divided."""
-        start, stop = self._trimmed(start, self._clause.stop)
+        start, stop = self._trimmed(start, self._stop)
         if verb == start and self._words[verb] in cues.COPULAS and start + 1 < stop:
             start += 1
         if self._is_adjective_list(start, stop):
@@ -243,14 +247,16 @@ class _ClauseReader:
     def _give_attributes(self, noun: NounMention, plain: bool) -> None:
         """Its adjectives, and the verdict of a verb whose object it is."""
         start = self._phrase_start(noun)
-        # In "the new phone's screen", the screen is not said to be new.
-        own = max((at + 1 for at in range(start, noun.first) if self._tags[at] in NOUNS), default=start)
-        noun.adjectives = [self._with_adverbs(at) for at in range(own, noun.first) if self._tags[at] == "ADJ"]
+        for at in range(start, noun.first):
+            if self._tags[at] == "ADJ":
+                noun.adjectives.append(self._with_adverbs(at))
+            elif self._tags[at] in NOUNS:
+                noun.adjectives.clear()  # in "the new phone's screen", the screen is not said to be new
         verb = start - 1 if self._tag(start - 1) == "VERB" else None
         if self._is_cause_of_feeling(start) and not noun.descriptions:
             self._quote([noun])
         elif not plain:
-            lead = self._words[max(self._clause.first, start - 2) : noun.first]
+            lead = self._words[max(self._first, start - 2) : noun.first]
             is_inverted = self._tag(start - 1) == "AUX" and self._tag(noun.stop) in ("ADJ", "ADV", "VERB")
             if noun.adjectives or verb is not None or is_inverted or not cues.NEGATIONS.isdisjoint(lead):
                 self._quote([noun])

@@ -1,8 +1,9 @@
 """The nouns of many documents, counted, with what is said of each."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from tagwright.decoding.compiled import collector_paused
 from tagwright.document import Sentence
 from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
@@ -43,6 +44,7 @@ class NounCounter:
         self._counts: Counter[str] = Counter()
         self._said: dict[str, dict[str, Description]] = defaultdict(dict)
 
+    @collector_paused()
     def add(self, documents: Documents) -> None:
         for passage, document in with_passages(documents):
             if document.task != "upos":
@@ -68,6 +70,7 @@ class NounCounter:
                     description.count += 1
                     description.sentences.append(extent)
 
+    @collector_paused()
     def nouns(self) -> list[DescribedNoun]:
         """Of the documents so far."""
         counts = self._counts.most_common()
@@ -76,5 +79,5 @@ class NounCounter:
 
 def _commonest_first(descriptions: dict[str, Description]) -> list[Description]:
     """Among equals the shortest, which costs a reader least."""
-    copies = [replace(each, sentences=each.sentences.copy()) for each in descriptions.values()]
+    copies = [Description(each.text, each.count, each.place, each.sentences.copy()) for each in descriptions.values()]
     return sorted(copies, key=lambda each: (-each.count, len(each.text)))

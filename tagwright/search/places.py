@@ -88,8 +88,10 @@ def one_line(text: str) -> str:
 
 def spelling_of(text: str, sentence: Sentence, first: int, stop: int, lemmas: bool = False) -> str:
     """Some words, or their lemmas, on one line. A word that a line's end broke is whole again."""
-    words = sentence.plain_words or sentence.words
-    forms = sentence.lemmas if lemmas else words
+    written = text[sentence.starts[first] : sentence.ends[stop - 1]]
+    if not (lemmas or sentence.plain_words) and written.isprintable() and "  " not in written:
+        return written
+    forms = sentence.lemmas if lemmas else sentence.plain_words or sentence.words
     if forms is None:
         raise TagwrightError("These documents have no lemmas. Tag them with lemmas=True.")
     parts = [forms[first]]
@@ -109,8 +111,9 @@ def is_hyphen(text: str, sentence: Sentence, at: int) -> bool:
 
 def whole_words(text: str, sentence: Sentence, first: int, stop: int) -> tuple[int, int]:
     """Widened so that no hyphenated word is cut."""
-    while is_hyphen(text, sentence, first - 1):
+    words = sentence.words
+    while words[first - 1] in _HYPHENS and is_hyphen(text, sentence, first - 1):
         first -= 2
-    while is_hyphen(text, sentence, stop):
+    while stop < len(words) and words[stop] in _HYPHENS and is_hyphen(text, sentence, stop):
         stop += 2
     return first, stop
