@@ -1,40 +1,57 @@
-"""Money and percentages: a number, the unit before or after it, and ranges of two such numbers."""
+"""Money and percentages.
 
-from collections.abc import Iterator
+amount = [minus] [currency] number [currency or %] [scale] [cents] [minus]
+range  = amount ("-" | "to" | "and" | "or") amount, where one of the two may lack its unit
+"""
+
 from dataclasses import dataclass
 from decimal import Decimal
 
 import regex
 
-from tagwright.text.rules.currencies import (
-    LONGEST_NAME_WORDS,
-    Currency,
-    Doubt,
-    currency_of_name,
-    currency_of_sign,
-    has_three_decimals,
-)
-from tagwright.text.rules.match import DASH, GAP, RuleMatch, any_of, compiled, match_after, match_before
-from tagwright.text.rules.numbers import NUMBER, figure_value, plain, scale_value, words_value
+from tagwright.text.rules.currencies import PERCENT, Currency, Doubt, currency_after, currency_before, decimals_of
+from tagwright.text.rules.dates import MONTH
+from tagwright.text.rules.match import DASH, GAP, PHRASE_END, SPACE, RuleMatch, any_of, match_after, match_before
+from tagwright.text.rules.neighbours import is_unit_in_doubt
+from tagwright.text.rules.numbers import BELOW_HUNDRED, IN_FIGURES, IN_WORDS, SCALE, number_value
 
-_PERCENT = Currency("%")
-_SPACE = r"[^\S\t]{0,2}"  # a tab parts two cells of a table
-_SIGN = r"(?:(?:\b(?:U\.S\.|(?-i:[A-Z]{1,3})|us|hk|nz|au|ca))?\p{Sc}|\b\p{L}{2,3}|\b(?:rs|rp|kr)\.)"
-_SIGN_BEFORE = rf"(?:(?P<code>\b(?-i:[A-Z]{{3}})) (?=\p{{Sc}}))?(?P<sign>{_SIGN}){_SPACE}(?P<minus>[-−])?"
-_SIGN_AFTER = rf"{_SPACE}(?P<sign>(?:US|(?-i:[A-Z]{{1,2}}))?\p{{Sc}}|\p{{L}}{{2,3}}(?![\w$]|-\w))"
-_NAME_AFTER = rf"(?:\s{{0,3}}|-)(?:(?P<word>U\.S\.|¢|\p{{L}}{{1,20}}+)\s{{0,3}}){{1,{LONGEST_NAME_WORDS}}}"
-_PERCENT_AFTER = rf"\s?[%％]|(?:{GAP}|-)?(?:per ?cent|pct)\b"
-_MINUS_BEFORE = r"(?<![\w%)\p{Sc}-])[-−]"
-_MONEY_CUE = any_of(
-    "pay pays paid payment cost costs costing price priced fee fees fine fined worth owe owes owed spent spend earn "
-    "earns earned salary rent budget charge charged total refund revenue profit sold invoice raised amount balance"
+# Accountants put a loss in brackets: $(5.2) million.
+_LOSS = r"\( ?(?P<figure>\d[\d,.]{0,20}) ?\)"
+_SIGNED_FIGURES = rf"(?P<minus>[-−–])?(?P<number>{IN_FIGURES})|(?P<number>(?P<minus>{_LOSS})(?P<scale>{SCALE})?)"
+_NUMBER_IN_WORDS = rf"(?P<number>{IN_WORDS})(?P<figure>)(?P<minus>)"
+_MINUS_BEFORE = (
+    r"(?<![\w%)\p{Sc}/+-])[-−]|(?<=[\s(]|^)–(?<!\w –)|(?<=: )[-−] "
+    rf"|(?<!(?:[\d%]|\bor|illion|dollars|euros|pounds|(?-i:[A-Z]{{3}})),? )\b(?:minus|negative){GAP}"
 )
-_CHANGE_CUE = r"from|by|up|down|rose|fell|grew|(?:in|de)creas\w+|declin\w+|dropp\w+|jump\w+|rais\w+|cut|compared"
-_OTHER_DOLLARS = (
-    r"\b(?:(?-i:CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b|(?-i:C|CA|CDN|A|AU|NZ|S|HK|NT|MX)\$|pesos?\b"
-    r"|(?:Canadian|Australian|Zealand|Singapore|Kong|Taiwan) dollar)"
+_BRACKET_IN_ACCOUNTS = r"(?<=(?:[:\t|]|\S  |\b(?:of|was|were|is|to|at|from)) {0,40})\("
+_CENTS = rf"(?P<cents>\d\d?(?![.,:/]?\d)|{BELOW_HUNDRED})"
+_TAIL = (
+    rf"(?<!\d)(?P<scale>{SCALE})|(?<!\d) and a (?P<half>half)(?={PHRASE_END})"
+    rf"|(?:,?{GAP}and)?{GAP}{_CENTS}(?:{GAP}(?:cents?|pence|penny|pennies|centavos|centimes|paise|sen)|[cp]| ?¢)(?!\w)"
+    rf"|(?:(?<=[€$£]) ?|(?<=[a-z]{{4}}) )(?=\d\d|[a-z]{{3}}(?<!one|two|six)){_CENTS}(?={PHRASE_END})"
+    rf"|(?<=[.,]\d\d)(?P<minus>[-−])(?!\S| (?-i:[a-z])| ?\p{{Sc}})|(?<=[.,]\d\d)(?P<minus>-)(?=[.,;)](?!\w))|(?<=\d)/-"
 )
-_NEARBY_CHARACTERS = 300
+# Before a number that is no sum, and after one that counts something.
+_NUMBERS_A_THING = (
+    rf"(?:\b(?:{MONTH}|no|nr|number|id|ref|item|qty|quantity|invoice|order|room|table|line|page|section|seat|flight"
+    r"|account|unit|size|step|week|day|year|x)[.:]?|#) ?"
+)
+_COUNTS_A_THING = (
+    rf" ?(?:%|[-/:]\d|[ap]\.?m\b|(?:st|nd|rd|th|x|pcs|kg|km|g|ml)\b)|(?!{PHRASE_END}) "
+    rf"(?:{MONTH}|people|men|women|children|percent|(?-i:[a-z]+[^\Wsu]s))\b"
+)
+_YEAR = r"(?:19|20)\d\d(?![.,]?\d)"
+_MONEY_WORD = any_of(
+    "pay pays paid paying payment cost costs costing price priced fee fees fine fined worth owe owes owed spent spend "
+    "earn earns earned salary rent budget charge charges charged total refund refunded revenue profit sold invoice "
+    "raised amount balance due deposit lend lent borrow borrowed loan fare bill bought ticket tickets cash"
+)
+_MONEY_CUE = rf"\b{_MONEY_WORD}\b:?(?: (?!weigh|los[et]|gain)\w+){{0,4}} {{0,20}}"
+_LINK = rf"(?P<dash>{DASH})|{SPACE}{DASH}{GAP}|{GAP}(?P<word>to|and|or){GAP}"
+_CHANGE_CUE = (
+    r"\b(?:from|by|up|down|rose|fell|grew|(?:in|de)creas\w+|declin\w+|dropp\w+|jump\w+|rais\w+|cut|compared)\b"
+    r"[^\n.]{0,50}"
+)
 
 
 @dataclass(slots=True)
@@ -44,189 +61,188 @@ class _Amount:
     number: regex.Match[str]
     start: int
     end: int
-    unit: Currency | None = None
-    unit_before: bool = False
+    unit: Currency | None
+    unit_before: bool
     unit_after: bool = False
-    negative: bool = False
+    is_disputed: bool = False
+    """Whether another number has as good a claim to the unit or to some of the digits."""
 
 
-def find_amounts(text: str) -> Iterator[RuleMatch]:
-    previous = None
-    for number in compiled(NUMBER).finditer(text):
-        amount = _with_unit(text, number, previous.end if previous else 0)
-        if amount is None:
-            continue
-        if previous and (joined := _as_range(text, previous, amount) or _with_cents(text, previous, amount)):
-            yield joined
-        if amount.unit:
-            yield RuleMatch(amount.start, amount.end, _label(amount.unit), _value(text, amount))
-        previous = amount
-
-
-def _label(unit: Currency) -> str:
-    return "PERCENT" if unit is _PERCENT else "MONEY"
-
-
-def _with_unit(text: str, number: regex.Match[str], earliest: int) -> _Amount | None:
-    """None for digits inside a word, such as those of "A380". A sign before `earliest` belongs to another number."""
-    amount = _Amount(number, number.start(), number.end(), negative=bool(number["loss"]))
-    if percent := match_after(_PERCENT_AFTER, text, amount.end):
-        amount.unit = _PERCENT
-        amount.end = percent.end()
-        amount.unit_after = True
-    else:
-        _take_sign_before(text, amount, earliest)
-        _take_currency_after(text, amount)
-    if text[amount.start - 1 : amount.start].isalpha() and not match_after(r"\p{Sc}", text, amount.start):
+def read_amount(text: str, position: int) -> RuleMatch | None:
+    amount = _amount_at(text, position)
+    if amount is None:
         return None
-    if text[amount.end : amount.end + 1].isalpha():
+    link = match_after(_LINK, text, amount.end)
+    high = _amount_at(text, link.end()) if link else None
+    unit = amount.unit or (high.unit if high else None)
+    label = "PERCENT" if unit is PERCENT else "MONEY"
+    if link and high and _is_range(text, amount, link, high):
+        minus = match_before(_MINUS_BEFORE, text, amount.start)
+        return RuleMatch(minus.start("before") if minus else amount.start, high.end, label)
+    return _completed(text, amount, amount.unit, label) if amount.unit else None
+
+
+def _amount_at(text: str, position: int) -> _Amount | None:
+    """None for digits inside a word, such as those of "A380"."""
+    unit, start, after_unit = currency_before(text, position)
+    in_words = text[after_unit : after_unit + 1].isalpha()
+    number = match_after(_NUMBER_IN_WORDS if in_words else _SIGNED_FIGURES, text, after_unit)
+    if not number or (text[start - 1 : start].isalpha() and text[start].isalnum() and text[start - 1].isascii()):
         return None
-    if amount.unit and match_before(_MINUS_BEFORE, text, amount.start):
-        amount.start -= 1
-        amount.negative = True
-    return amount
+    amount = _Amount(number, start, number.end(), unit, unit_before=unit is not None)
+    if " " in (number["figure"] or "") and not _settle_spaces(text, amount):
+        return None
+    if unit and not _is_credible(text, amount, unit, amount.end):
+        return None
+    _take_unit_after(text, amount)
+    if amount.unit is None and number[0].endswith(" grand"):
+        amount.unit = Currency(None)
+    follower = text[amount.end : amount.end + 1]
+    return None if follower.isalpha() and follower.isascii() else amount
 
 
-def _take_sign_before(text: str, amount: _Amount, earliest: int) -> None:
-    before = match_before(_SIGN_BEFORE, text, amount.start)
-    if not before or before.start("sign") < earliest or before["sign"] == "¢":
+def _settle_spaces(text: str, amount: _Amount) -> bool:
+    """A space may group one number's digits, or part two numbers: "$6 120 days ago". False if it is no amount."""
+    figure = amount.number["figure"]
+    if " 0" in figure:
+        return True
+    if not amount.unit:
+        return not match_before(_NUMBERS_A_THING, text, amount.start)
+    if match_after(_COUNTS_A_THING, text, amount.end):
+        last_space = amount.number.start("figure") + figure.rindex(" ")
+        amount.number = amount.number.re.match(text, amount.number.start(), last_space) or amount.number
+        amount.end = amount.number.end()
+    elif "," not in figure:
+        amount.is_disputed = amount.unit.code in ("USD", "GBP") or not match_after(PHRASE_END, text, amount.end)
+    return True
+
+
+def _take_unit_after(text: str, amount: _Amount) -> None:
+    unit, end, is_name = currency_after(text, amount.end)
+    if not unit or not _is_credible(text, amount, unit, end):
         return
-    currency = currency_of_sign(before["sign"])
-    start = before.start("sign")
-    named = currency_of_sign(before["code"]) if before["code"] and before.start() >= earliest else None
-    if named and named.doubt is Doubt.NONE:  # "CAD $5"
-        currency = named
-        start = before.start()
-    if not currency or not _is_credible(text, currency, amount.number, start):
-        return
-    if before["sign"].isalpha() and before["minus"] and before.end("sign") == before.start("minus"):
-        return  # "USD-2" is a name
-    amount.unit = currency
-    amount.start = start
-    amount.unit_before = True
-    amount.negative |= bool(before["minus"])
-
-
-def _take_currency_after(text: str, amount: _Amount) -> None:
-    currency, end = _currency_after(text, amount.number)
-    if not currency or not _is_credible(text, currency, amount.number, amount.start):
-        return
-    if amount.unit_before:
+    if amount.number[0].lower() in ("a", "quarter", "half") and not (is_name and match_after(PHRASE_END, text, end)):
+        return  # "a dollar store"
+    if amount.unit:
         # In "$5 CAD" and "$5 million dollars" the second unit is part of the amount, and the more exact of the two.
-        if currency.doubt is not Doubt.NONE or match_before(r"\p{Sc}", text, end) or match_after(r" ?\d", text, end):
+        if unit.doubt is not Doubt.NONE or unit.in_hundredths or unit is PERCENT or not text[end - 1].isalpha():
             return
-        if amount.unit and match_before(r"\d\W?(?:\w+ )?dollars?", text, end) and currency.code == "USD":
-            currency = amount.unit
-    amount.unit = currency if currency.code or not amount.unit else amount.unit
-    amount.end = end
-    amount.unit_after = True
+        if not is_name and match_after(r" ?\p{Sc}?\d[\d.,]*+", text, end) and not _counts_next(text, end):
+            return
+        if not unit.code or (is_name and unit.code == "USD" and amount.unit.code != "USD"):
+            unit = amount.unit
+    elif is_name and match_before(rf"\b(?:in|constant|real) {_YEAR} (?:US )?\w+s", text, end):
+        return  # "in 2020 dollars"
+    elif not is_name and unit is not PERCENT and not _wins_sign(text, amount, end):
+        return
+    amount.unit, amount.end, amount.unit_after = unit, end, True
 
 
-def _currency_after(text: str, number: regex.Match[str]) -> tuple[Currency | None, int]:
-    """The currency, and where its spelling ends."""
-    if words := match_after(_NAME_AFTER, text, number.end()):
-        for end in reversed(words.ends("word")):
-            if currency := currency_of_name(text[words.starts("word")[0] : end]):
-                return currency, end
-    if compiled(r"\d\d?").fullmatch(number[0]) and match_after(r"(?-i:p)\b(?!\.m)", text, number.end()):
-        return currency_of_name("pence"), number.end() + 1
-    after = match_after(_SIGN_AFTER, text, number.end())
-    if not after or number["words"] or _belongs_to_next_number(text, number, after):
-        return None, number.end()
-    return currency_of_sign(after["sign"]), after.end()
+def _counts_next(text: str, position: int) -> bool:
+    return bool(match_after(rf" \d[\d.,]*+(?:{_COUNTS_A_THING})", text, position))
 
 
-def _belongs_to_next_number(text: str, number: regex.Match[str], sign: regex.Match[str]) -> bool:
-    """As the sign does in "In 2020 EUR 5 was paid", and does not in "We paid 20 EUR 5 days ago"."""
-    if not match_after(r" ?[(.]?\d", text, sign.end()):
+def _wins_sign(text: str, amount: _Amount, sign_end: int) -> bool:
+    """Whether a sign after the number is its own, as in "20 EUR 5 days ago", or the next's, as in "2020 EUR 5"."""
+    rival = match_after(rf"(?P<gap>{SPACE}{{0,2}})[-(]?(?={IN_FIGURES})", text, sign_end)
+    if not rival:
+        return True
+    if not text[amount.end].isspace():
+        return bool(rival["gap"] or match_after(rf"\d\d{PHRASE_END}", text, sign_end))  # 35€99
+    if not rival["gap"] or match_before(_NUMBERS_A_THING, text, amount.start):
         return False
-    if text[sign.end()] != " " or compiled(r"(?:19|20)\d\d").fullmatch(number[0]):
-        return True
-    if sign.start("sign") == number.end():
+    if match_after(
+        rf"(?: [\d.,]{{1,20}} ?{regex.escape(text[amount.end : sign_end].strip())}){{1,9}}+(?! ?\d)", text, sign_end
+    ):
+        return True  # "5 € 6 € 7 €"
+    has_cue = bool(match_before(rf"\b{_MONEY_WORD}:? ", text, amount.start))
+    if match_after(_YEAR, text, amount.start) and not has_cue:
         return False
-    has_own_unit = r" [\d.,]{1,20} ?(?:€|(?-i:[A-Z]{3})\b|(?:second|minute|hour|day|week|month|year|time)s?\b)"
-    return not match_after(has_own_unit, text, sign.end())
-
-
-def _is_credible(text: str, currency: Currency, number: regex.Match[str], start: int) -> bool:
-    if currency.doubt is Doubt.NONE:
+    if _counts_next(text, sign_end):
         return True
-    if currency.code in ("ALL", "TOP") and match_after(r" (?-i:[A-Z]{4})", text, number.end()):
-        return False  # "ALL 1,200 WORKERS"
-    if match_before(rf"\b{_MONEY_CUE}\b:?(?: \w+){{0,3}}\s+", text, start):
+    ours, theirs = _looks_like_sum(amount.number), _looks_like_sum(rival)
+    amount.is_disputed = ours == theirs and not has_cue
+    return ours or not theirs
+
+
+def _looks_like_sum(number: regex.Match[str]) -> bool:
+    return bool(number["scale"] or match_after(r".*(?:\D\d{3}|[.,]\d\d$)", number["figure"] or "", 0))
+
+
+def _is_credible(text: str, amount: _Amount, unit: Currency, end: int) -> bool:
+    if unit.doubt is Doubt.NONE:
         return True
-    looks_like_sum = number["scale"] or compiled(r"\D\d{3}|\.\d\d$|illion|thousand").search(number[0])
-    return currency.doubt is Doubt.NEEDS_FORM_OR_CUE and bool(looks_like_sum)
+    if match_after(r" of\b|-\w", text, end) or (
+        unit.code in ("ALL", "TOP") and match_after(r" (?-i:[A-Z]{4})", text, end)
+    ):
+        return False  # "5 pounds of flour", "ALL 1,200 WORKERS"
+    if match_before(_MONEY_CUE, text, amount.start):
+        return True
+    closes_phrase = match_before(r"\d ?(?-i:[A-Z]{2,3})", text, end) and match_after(PHRASE_END, text, end)
+    return unit.doubt is Doubt.NEEDS_FORM_OR_CUE and bool(closes_phrase or _looks_like_sum(amount.number))
 
 
-def _as_range(text: str, low: _Amount, high: _Amount) -> RuleMatch | None:
+def _is_range(text: str, low: _Amount, link: regex.Match[str], high: _Amount) -> bool:
     """As in "$5-10 million", "3 to 4%" or "between £2 and £3 billion". A range has no one value."""
-    link = compiled(rf"(?P<dash>{DASH})|\s{DASH}\s|{GAP}to{GAP}|(?P<and>{GAP}and{GAP})").fullmatch(
-        text, low.end, high.start
-    )
-    unit = low.unit or high.unit
-    if not link or not unit or (low.unit and high.unit and low.unit.code != high.unit.code):
-        return None
-    if not (low.unit or high.unit_after) or not (high.unit or low.unit_before):
-        return None
-    if link["and"] and not match_before(r"\bbetween\s+", text, low.start):
-        return None
-    if link["dash"] or _reads_as_range(text, low, high, joined_by_and=bool(link["and"])):
-        return RuleMatch(low.start, high.end, _label(unit))
-    return None
-
-
-def _reads_as_range(text: str, low: _Amount, high: _Amount, joined_by_and: bool) -> bool:
-    """Two numbers with "to" between them may instead be a change, or a sum and those who got it."""
+    if low.unit and high.unit and low.unit.code != high.unit.code:
+        return False
+    if not (low.unit or high.unit_after) or not (high.unit or low.unit_before or link["word"] == "to"):
+        return False
+    if not low.unit and (match_after(_YEAR, text, low.start) or match_before(_NUMBERS_A_THING, text, low.start)):
+        return bool(link["dash"])  # "rose in 2019 to 5%"
+    word = (link["word"] or "").lower()
+    if word == "and" and not match_before(rf"\bbetween{GAP}", text, low.start):
+        return False
+    if link["dash"] or (word and not low.unit):
+        return True
+    # Two numbers with "to" between them may instead be a change, or a sum and those who got it.
+    smaller, larger = (number_value(each.number["figure"] or each.number[0]) for each in (low, high))
     shares_scale = bool(high.number["scale"]) and not low.number["scale"]
-    smaller = _magnitude(low.number, True, scaled=not shares_scale)
-    larger = _magnitude(high.number, True, scaled=not shares_scale)
-    if not low.unit:
-        return not compiled(r"(?:19|20)\d\d").fullmatch(low.number[0])  # "rose in 2019 to 5%"
+    if not shares_scale:
+        smaller, larger = (number_value(each.number["number"].strip("()")) for each in (low, high))
     if smaller is None or larger is None or smaller >= larger:
         return False
-    if shares_scale:
+    if shares_scale or not low.unit:
         return True
     if not high.unit:
-        counts_things = match_after(r" (?!(?:per|an?|each|for|in|on|at|and|or)\b)\w", text, high.end)
-        return bool(high.number["scale"]) or not counts_things
-    return not joined_by_and and not match_before(rf"\b(?:{_CHANGE_CUE})\b.*", text, low.start)
+        return bool(high.number["scale"] or match_after(PHRASE_END, text, high.end))
+    return word in ("", "to") and not match_before(_CHANGE_CUE, text, low.start)
 
 
-def _with_cents(text: str, whole: _Amount, cents: _Amount) -> RuleMatch | None:
-    """As in "five dollars and ten cents"."""
-    if not (whole.unit and whole.unit_after and cents.unit and cents.unit.in_hundredths):
-        return None
-    if whole.unit is _PERCENT or whole.unit.in_hundredths or text[whole.end : cents.start] not in (" ", " and "):
-        return None
-    extra = _magnitude(cents.number, True)
-    return RuleMatch(whole.start, cents.end, "MONEY", None if extra is None else _value(text, whole, extra / 100))
+def _completed(text: str, amount: _Amount, unit: Currency, label: str) -> RuleMatch:
+    """With its sign, and what stands after its unit."""
+    start, end = amount.start, amount.end
+    written = amount.number["number"].replace("(", "").replace(")", "")
+    is_negative = bool(amount.number["minus"])
+    cents: Decimal | None = Decimal(0)
+    if unit is not PERCENT and not unit.in_hundredths and (tail := match_after(_TAIL, text, end)):
+        end = tail.end()
+        written += f" {tail['scale'] or ''}"
+        is_negative |= bool(tail["minus"])
+        cents = number_value(tail["cents"] or ("50" if tail["half"] else "0"))
+    if minus := match_before(_MINUS_BEFORE, text, start):
+        start, is_negative = minus.start("before"), True
+    elif unit is not PERCENT and text[end : end + 1] == ")" and match_before(_BRACKET_IN_ACCOUNTS, text, start):
+        start, end, is_negative = start - 1, end + 1, True
+    size = number_value(written, _meaning_of_point(text, amount, unit, written))
+    if size is None or cents is None or not unit.code or amount.is_disputed or (cents and size % 1):
+        return RuleMatch(start, end, label)
+    if unit is not PERCENT and is_unit_in_doubt(text, start, end, unit.code, written):
+        return RuleMatch(start, end, label)
+    size = (size / 100 if unit.in_hundredths else size + cents / 100) * unit.scale
+    number = f"{(-size if is_negative else size).normalize():f}"
+    return RuleMatch(start, end, label, f"{number}%" if unit is PERCENT else f"{number} {unit.code}")
 
 
-def _magnitude(number: regex.Match[str], point_is_decimal: bool, scaled: bool = True) -> Decimal | None:
-    if number["words"]:
-        return words_value(number["words"])
-    figure = figure_value(number["figure"], point_is_decimal)
-    scale = scale_value(number["scale"]) if scaled else 1
-    return None if figure is None or scale is None else figure * scale
-
-
-def _value(text: str, amount: _Amount, extra: Decimal = Decimal(0)) -> str | None:
-    unit = amount.unit
-    if unit is None or unit.code is None or _may_be_another_dollar(text, amount):
-        return None
-    point_is_decimal = unit.code in ("%", "USD", "GBP") or bool(amount.number["scale"]) or has_three_decimals(unit.code)
-    magnitude = _magnitude(amount.number, point_is_decimal)
-    if magnitude is None:
-        return None
-    magnitude = magnitude / 100 if unit.in_hundredths else magnitude + extra
-    number = plain(-magnitude if amount.negative else magnitude)
-    return f"{number}%" if unit is _PERCENT else f"{number} {unit.code}"
-
-
-def _may_be_another_dollar(text: str, amount: _Amount) -> bool:
-    """A bare "$" is the US dollar in the CLDR's English, unless the words around it speak of another."""
-    if not amount.unit or amount.unit.code != "USD" or compiled(r"U\.?S").search(text, amount.start, amount.end):
-        return False
-    nearby = text[max(0, amount.start - _NEARBY_CHARACTERS) : amount.end + _NEARBY_CHARACTERS]
-    return bool(compiled(_OTHER_DOLLARS).search(nearby))
+def _meaning_of_point(text: str, amount: _Amount, unit: Currency, written: str) -> str:
+    """ "1.234" is a decimal in English and a thousand in much of Europe."""
+    if "." not in written or unit is PERCENT or not unit.code or decimals_of(unit.code) == 3:
+        return "decimal"
+    if not written.rstrip()[-1].isdigit():
+        return "decimal"  # a scale follows
+    is_round = written.rstrip().endswith("00")
+    if unit.code in ("USD", "GBP"):
+        return "unknown" if is_round else "decimal"
+    is_rate = match_after(r" ?/| (?:per|a|an)\b", text, amount.end)  # fuel and currencies are priced to three places
+    is_continental = is_round or decimals_of(unit.code) == 0 or match_before(r"€|zł|Kč|[,.]-", text, amount.end)
+    return "thousands" if is_continental and (written.rstrip().endswith("000") or not is_rate) else "unknown"

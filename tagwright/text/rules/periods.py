@@ -1,14 +1,11 @@
 """Dates that name no day or month of a year: years, quarters, seasons, and words such as "yesterday"."""
 
-from collections.abc import Iterator
-from functools import cache
-
 import regex
 
-from tagwright.text.rules.calendar_names import full_month, weekday
-from tagwright.text.rules.dates import TIME_CUE, YEAR
-from tagwright.text.rules.match import CLOSES, DASH, GAP, OPENS, RuleMatch, any_of, compiled, match_after, match_before
-from tagwright.text.rules.numbers import COUNT
+from tagwright.text.rules.dates import MONTHS, TIME_CUE, WEEKDAYS, YEAR
+from tagwright.text.rules.match import CLOSES, DASH, GAP, OPENS, RuleMatch, Trigger, any_of, match_after, match_before
+from tagwright.text.rules.neighbours import ERA
+from tagwright.text.rules.numbers import COUNT, NUMBER_WORDS
 
 _RECENT_YEAR = r"(?:19|20)\d\d"
 _YEARS = rf"{_RECENT_YEAR}(?:(?:{DASH}|/)(?:{_RECENT_YEAR}|\d\d))?"
@@ -18,21 +15,34 @@ _FISCAL_YEAR = (
 )
 _OF_YEAR = rf"(?:,?{GAP}(?:of{GAP})?(?:{_FISCAL_YEAR}|{_YEARS}|(?:last|this|next){GAP}year))"
 _SHORT_YEAR = rf"(?:{_OF_YEAR}|[-/]?(?:{_FISCAL_YEAR}|{_RECENT_YEAR})| ?['’](?:{_RECENT_YEAR}|\d\d)|(?: F|[-/])?\d\d)"
-_NTH = any_of("first second third fourth last final 1st 2nd 3rd 4th")
+_NTH_WORDS = "first second third fourth last final"
+_NTH = any_of(f"{_NTH_WORDS} 1st 2nd 3rd 4th")
+_SEASONS = "spring summer autumn winter fall"
 _PART_OF_YEAR = (
     rf"(?:Q[1-4]|[1-4]Q){_SHORT_YEAR}|(?:H[12]|[12]H)(?:{_OF_YEAR}|[-/ ]?{_FISCAL_YEAR}| ?['’]\d\d)"
     r"|(?-i:[12]H\d\d|Q[1-4](?![:.] ?\w))"
     rf"|(?:{_FISCAL_YEAR}|{_RECENT_YEAR})[-/ ]?(?:Q[1-4]|H[12])"
     rf"|{_NTH}(?:{GAP}|\s?-\s?)(?:fiscal{GAP})?quarter{_OF_YEAR}?"
     rf"|{_NTH}{GAP}(?:half|{COUNT}{GAP}months){_OF_YEAR}"
-    rf"|(?:spring|summer|autumn|winter|fall){GAP}(?:of{GAP})?{_YEARS}"
+    rf"|{any_of(_SEASONS)}{GAP}(?:of{GAP})?{_YEARS}"
 )
 _UNIT = any_of("day week month quarter year decade")
 _RELATIVE = (
-    rf"yesterday|today|tomorrow|(?:last|next|this){GAP}(?:week|weekend|month|quarter|(?:fiscal{GAP})?year)"
+    rf"(?:last|next|this){GAP}(?:week|weekend|month|quarter|(?:fiscal{GAP})?year)"
     rf"|(?:{COUNT}|a){GAP}{_UNIT}s?{GAP}ago"
 )
 _DECADE = r"(?:1[5-9]|20)\d0['’]?s"
+_DAY_NAMES = f"yesterday today tomorrow {WEEKDAYS}"
+# A bare month may be a name, so it needs a word of time before it. "This may help" has one by chance.
+_DAY_OR_MONTH = (
+    rf"\b(?:{any_of(_DAY_NAMES)}|(?<=\b{TIME_CUE}(?<!of|by|from|on)[\s-]{{1,3}})(?!(?<=(?:this|last|next)\s+)(?-i:may|march))"
+    rf"{any_of(MONTHS)}(?! (?-i:[A-Z][a-z])|['’]s)){CLOSES}"
+)
+_COMMON_ERA = r"(?-i:A\.D\.|C\.E\.|(?:AD|CE)\b)"
+_WITH_ERA = (
+    rf"{OPENS}(?:(?:\d{{1,5}}|\d\d?,000)(?:{DASH}\d{{1,4}}|(?:st|nd|rd|th)[ -]century|s)? ?{ERA}"
+    rf"|(?P<year>[1-9]\d{{0,3}}) ?{_COMMON_ERA}|(?-i:AD|A\.D\.) (?P<year>[1-9]\d{{0,3}}){CLOSES})"
+)
 _WEEK_OR_MONTH = (
     rf"(?P<week>{_RECENT_YEAR}-W(?:[0-4]\d|5[0-3])(?:-[1-7])?)|(?P<month>0[1-9]|1[0-2])/(?P<year>{_RECENT_YEAR})"
 )
@@ -46,53 +56,58 @@ _WEAK_CUE = any_of(
     "of for from to and or by through between than versus vs with the a an our its their his her as end ended "
     "ending beginning fiscal"
 )
-# Also a bracket, another year, a possessive, "et al." and the time in "Thu Oct 5 22:10:00 2023".
-_BEFORE_A_RECENT_YEAR = (
-    rf"(?:\b{_WEAK_CUE}\.?\s+|\(\s?|{_RECENT_YEAR}\s?[,–-]\s?|['’]s\s+|\bal\.,?\s|\d:\d\d (?:[A-Z]{{3}} )?)"
-)
+# Also a sentence's start, a bracket, another year, a possessive, "et al." and the time in "Thu Oct 5 22:10:00 2023".
+_BEFORE_A_RECENT_YEAR = rf"(?:^|[\n\t]|[.!?|] |\b{_WEAK_CUE}\.?{GAP}|\(\s?|{_RECENT_YEAR}\s?[,–-]\s?|['’]s\s+|\bal\.,?\s|\d:\d\d (?:[A-Z]{{3}} )?)"
 _MEASURES = any_of(
     "people men women feet ft km kg m mm cm g mg ml lb lbs miles metres meters tons tonnes hours hrs minutes "
     "seconds ms days years times words pages pixels px rpm mph mhz kb mb gb calories units steps bytes square sq x"
 )
+_PERIOD = rf"{OPENS}(?:{_PART_OF_YEAR}|{_FISCAL_YEAR}|{_RELATIVE}|{_DECADE}|{_WEEK_OR_MONTH}){CLOSES}"
+_MEASURE_AFTER = rf"[ -]?{_MEASURES}\b"
+_STRONG_CUE_BEFORE = rf"(?:\b{_STRONG_CUE}|©)(?:{GAP}|-)"
 
 
-@cache
-def _period() -> str:
-    # A bare month may be a name, so it needs a word of time before it.
-    month = rf"(?<=\b{TIME_CUE}(?<!of|by|from|on)[\s-]{{1,3}}){full_month()}(?! (?-i:[A-Z][a-z])|['’]s)"
-    forms = (_PART_OF_YEAR, _FISCAL_YEAR, _RELATIVE, weekday("wide"), month, _DECADE, _WEEK_OR_MONTH)
-    return rf"{OPENS}(?=\w)(?:{'|'.join(forms)}){CLOSES}"
+def _read_day_or_month(text: str, position: int) -> RuleMatch | None:
+    match = match_after(_DAY_OR_MONTH, text, position)
+    return RuleMatch(position, match.end(), "DATE") if match else None
 
 
-def find_periods(text: str) -> Iterator[RuleMatch]:
-    for match in compiled(_period()).finditer(text):
-        if match[0] in ("may", "march") and match_before(r"\b(?:this|last|next)\s+", text, match.start()):
-            continue  # "this may help"
-        value = f"{match['year']}-{match['month']}" if match["year"] else match["week"]
-        yield RuleMatch(match.start(), match.end(), "DATE", value.upper() if value else None)
-    if compiled(r"\d{4}").search(text):
-        for match in compiled(_YEAR_OR_TWO).finditer(text):
-            if _is_a_year(text, match):
-                yield RuleMatch(match.start(), match.end(), "DATE", _years_value(match))
+def _read_period(text: str, position: int) -> RuleMatch | None:
+    match = match_after(_PERIOD, text, position)
+    if not match:
+        return None
+    value = f"{match['year']}-{match['month']}" if match["year"] else match["week"]
+    return RuleMatch(position, match.end(), "DATE", value.upper() if value else None)
+
+
+def _read_year_with_era(text: str, position: int) -> RuleMatch | None:
+    """A year of another era has no value, since ISO 8601 would write 146 BC as -0145."""
+    match = match_after(_WITH_ERA, text, position)
+    return RuleMatch(position, match.end(), "DATE", match["year"] and match["year"].zfill(4)) if match else None
+
+
+def _read_year(text: str, position: int) -> RuleMatch | None:
+    match = match_after(_YEAR_OR_TWO, text, position)
+    return RuleMatch(position, match.end(), "DATE", _years_value(match)) if match and _is_a_year(text, match) else None
 
 
 def _is_a_year(text: str, match: regex.Match[str]) -> bool:
     """Four digits may also be a count, a room or a model, so the words around them decide."""
     year = int(match["year"])
-    if year > 2100 or match_after(rf"[ -]?{_MEASURES}\b", text, match.end()):
+    if year > 2100 or match_after(_MEASURE_AFTER, text, match.end()):
         return False
     if match["last"] and year >= 1500:
         return _years_value(match) is not None or _last_year(match) == year + 1
     # Counts tend to be round, and to come before a plural.
     if year % 100 == 0 and match_after(r" (?-i:[a-z]+[^\Wsau]s)\b", text, match.end()):
         return False
-    if match_before(rf"(?:\b{_STRONG_CUE}|©)[\s-]+", text, match.start()):
+    if match_before(_STRONG_CUE_BEFORE, text, match.start()):
         return True
     if year < 1900:
         return (
             year >= 1500 and year % 100 != 0 and bool(match_before(r"\b(?:from|to|of|by|and)\s+", text, match.start()))
         )
-    return match.start() == 0 or bool(match_before(_BEFORE_A_RECENT_YEAR, text, match.start()))
+    return bool(match_before(_BEFORE_A_RECENT_YEAR, text, match.start()))
 
 
 def _last_year(match: regex.Match[str]) -> int:
@@ -109,3 +124,15 @@ def _years_value(match: regex.Match[str]) -> str | None:
     if as_month and _last_year(match) != year + 1:
         return f"{year}-{int(match['last']):02}"
     return f"{year}/{_last_year(match)}" if as_years and not as_month else None
+
+
+PERIOD_RULES = (
+    (Trigger("0000"), _read_year),
+    (Trigger(f"{_DAY_NAMES} {MONTHS}"), _read_day_or_month),
+    (Trigger("0 00 000 0000 00000", "bc bce b ad a ce c ah be bp auc century v av", reach=1), _read_year_with_era),
+    (Trigger("ad a", "d 0 00 000 0000"), _read_year_with_era),
+    (Trigger(f"q h fy cy fiscal financial calendar tax full {_SEASONS}", "0 00 0000", reach=1), _read_period),
+    (Trigger("0 00 0000", "q h w s / fy"), _read_period),
+    (Trigger(f"0 {_NTH_WORDS} next this", "week weekend month months quarter year half", reach=2), _read_period),
+    (Trigger(f"0 00 000 a {NUMBER_WORDS}", "ago", reach=1), _read_period),
+)

@@ -1,0 +1,75 @@
+"""The one rule about neighbours: if a word beside a match could change its value, the match has no value.
+
+The grammar takes in the words that it understands. So whatever is listed here and is still outside a match was not read.
+"""
+
+import re
+
+from tagwright.text.rules.match import DASH, PHRASE_END, SPACE, RuleMatch, any_of, match_after
+from tagwright.text.rules.numbers import NUMBER_WORDS, PART, SCALE_WORD
+
+_NEAR = r"(?:-|(?!\n\n)[^\S\t]{1,30})"
+_NUMBER_WORD = rf"\b{any_of(NUMBER_WORDS)}\b"
+_ANY_SCALE = (
+    r"(?:[a-z]{1,7}ill?ion(?:s|en)?|thousands?|hundreds?|lakhs?|crores?|[mb]ln|bn|mn|mm|milh?[aõ]\w+|bilh\w+|тыс)\b"
+)
+_AMOUNT_BEFORE = (
+    rf"(?=\p{{L}})(?={_NUMBER_WORD}|{SCALE_WORD})(?<=(?:{_NUMBER_WORD}|\b{PART}|\d|multi|some|many|odd|oh|dot){_NEAR})"
+    rf"(?<!\b\d{{4}} )|(?=[\d.])(?<=\b(?:{SCALE_WORD}|point){_NEAR}|\^|\d ?[⁄÷] ?|\d \. |\d[eE][-+]?)"
+    r"|(?=0\d)(?<=\d ?[,.]? )|(?=[^()]{1,25}\) {0,9}(?:[\r\n]|$))(?<=(?:^|[\n\0]|\b(?:balance|loss|income|total|profit|net) )\()"
+    r"|(?<=\bbetween )(?=(?:(?!dollar|euro|pound|cent)[a-z -]){1,60} and )"
+)
+_AMOUNT_AFTER = (
+    rf"{_NEAR}(?:{_ANY_SCALE}|point {_NUMBER_WORD}|and (?:a|{_NUMBER_WORD}) (?:{PART}|nickel|dimes?){PHRASE_END}"
+    rf"|and change|odd\b|something{PHRASE_END}|(?-i:CR|DR|Cr|Dr|T)(?={PHRASE_END})(?!\. ?\w)|\(?(?:in )?['’]000)"
+    rf"|(?<=\d)(?: ?[x×*] ?10\b(?:\^|\p{{No}})|\^|(?<=\b10)\p{{No}}|(?<=[.,]\d\d)- |/\d{{1,2}} {_ANY_SCALE}"
+    rf"|(?<![.,]\d{{1,3}})(?: ?[.,] | \.| )\d\d(?={SPACE}*(?:[\n.]|$))(?!\.\d)|(?<![.,]\d\d) ?, \d{{3}}(?:{PHRASE_END}|,\d)| \. \d)"
+    # In "$2 and $3 million" the scale may be that of both.
+    rf"|(?<=\p{{Sc}} ?\d{{1,3}}(?:\.\d\d?)?)(?:(?:,|,? and|,? or| to) \p{{Sc}}?\d{{1,3}}(?:\.\d\d?)?){{1,4}} {_ANY_SCALE}"
+)
+_TIME_BEFORE = (
+    rf"(?<=(?:\b(?:half|quarter|minutes?|mins?|hours?|seconds?){_NEAR}(?:past|after|to|before|till|shy of)"
+    rf"|\bhalf|(?:\d|{_NUMBER_WORD}) past){_NEAR})|(?=\p{{L}})(?<={_NUMBER_WORD}{_NEAR})"
+)
+_TIME_AFTER = rf"{_NEAR}[ap]\.? ?m\b|(?<=UTC|GMT) ?(?:[+−-] ?\d|plus|minus)"
+ERA = r"(?:B\.? ?C\.?(?: ?E\b\.?)?|(?-i:A\.?H|B\.?[EP]|AUC)\b\.?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)"
+_DATE_AFTER = (
+    rf"(?:(?: ?{DASH} ?| (?:to|and|or) )(?:c\. ?)?\d{{1,4}})? (?:{ERA}|(?<=\d )(?-i:a\.C\.))"
+    r"|(?<=\d) ?(?:[$€£]|(?:usd|eur|gbp|chf|dollars|euros)\b)(?! ?[-(]?\d)(?<!\bin \d{4} \w+)"
+)
+# What could change a value from before a match's start, and from after its end.
+_CHANGERS = {
+    "MONEY": (_AMOUNT_BEFORE, _AMOUNT_AFTER),
+    "PERCENT": (_AMOUNT_BEFORE, r"(?= and a half)"),
+    "TIME": (_TIME_BEFORE, _TIME_AFTER),
+    "DATE": (None, _DATE_AFTER),
+}
+
+# These reach further: they speak of every amount around them. `re` searches many times faster than `regex`.
+_OTHER_UNITS = {
+    "USD": r"(?:CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b|(?:C|CA|CDN|A|AU|NZ|S|HK|NT|MX)\$(?<!US\$)|[Pp]esos?\b"
+    r"|(?:Canadian|Australian|Zealand|Singapore|Kong|Taiwan) [Dd]ollar",
+    "GBP": r"Egypt|Leban|Syria|Sudan|EGP|LBP",
+}
+_SAYS_WHICH = r"U\.?S|United|America|GBP|£|[Ss]terling|British|quid|\dp|pence"
+_SCALE_OF_TABLE = r"n (?:[Tt]housands|[MmBb]illions)(?:\)|,? except| of (?:US |U\.S\. )?(?:dollars|euros|pounds))"
+_NEARBY_CHARACTERS = 300
+
+
+def with_neighbours(text: str, match: RuleMatch) -> RuleMatch:
+    """`match`, without its value if a neighbour could change that."""
+    before, after = _CHANGERS[match.label]
+    if match_after(after, text, match.end) or (before and match_after(before, text, match.start)):
+        return match._replace(value=None)
+    return match
+
+
+def is_unit_in_doubt(text: str, start: int, end: int, code: str, number: str) -> bool:
+    """A bare "$" is the US dollar, unless the words around it speak of another, or of a table "in thousands"."""
+    above = text[max(0, start - _NEARBY_CHARACTERS) : start].rpartition("\0")[2]
+    if number.rstrip()[-1].isdigit() and re.search(_SCALE_OF_TABLE, above):
+        return True
+    if code not in _OTHER_UNITS or re.search(_SAYS_WHICH, text[start:end], re.IGNORECASE):
+        return False
+    below = text[end : end + _NEARBY_CHARACTERS].partition("\0")[0]
+    return bool(re.search(_OTHER_UNITS[code], f"{above} {below}"))
