@@ -1,26 +1,101 @@
 """The rules' matches, beside the names that a model found."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
+import numpy as np
+
+from tagwright.decoding.lattice import edges_of
 from tagwright.document import Entity, Sentence
-from tagwright.text.rules import find_by_rules
+from tagwright.tagging.segmenter import vocabulary
+from tagwright.text.identifiers import identifiers_in
+from tagwright.text.markup import PLACEHOLDER, plain_copy
+from tagwright.text.rules import IDENTIFIER_LABELS, VALUE_LABELS, find_by_rules
+from tagwright.text.rules.match import BETWEEN_TEXTS, RuleMatch
+from tagwright.text.stray_words import without_stray_words
+
+# Their digits are no date or amount, whether or not they are asked for.
+_LONG_NUMBERS = ("PHONE", "CARD", "IBAN", "IP")
+_START = attrgetter("start")
 
 
 def with_rules(
     texts: Sequence[str], sentences: Sequence[list[Sentence]], names: list[list[Entity]], rule_types: Collection[str]
 ) -> list[list[Entity]]:
     """Each text's entities, in order and with none overlapping. `sentences` and `names` have a list for each text."""
-    if not rule_types:
-        return names
-    return [_in_text(*each, rule_types) for each in zip(texts, sentences, names, strict=True)]
+    found = [without_stray_words(*each) if each[2] else [] for each in zip(texts, sentences, names, strict=True)]
+    for number, matches in _matches(texts, sentences, rule_types).items():
+        found[number] = _beside(texts[number], found[number], [each for each in matches if each.label in rule_types])
+    for number, text in enumerate(texts):
+        if "<" in text and (held := [RuleMatch(*each.span(), each[1]) for each in PLACEHOLDER.finditer(text)]):
+            others = [entity for entity in found[number] if not PLACEHOLDER.search(entity.text)]
+            found[number] = _beside(text, others, held)
+    return found
 
 
-def _in_text(text: str, sentences: list[Sentence], names: list[Entity], rule_types: Collection[str]) -> list[Entity]:
-    """A rule's match wins over the names that lie wholly inside it, and gives way to any other that it touches."""
-    for sentence in filter(lambda sentence: sentence.words, sentences):
-        for start, end, label, value in find_by_rules(text, sentence.starts[0], sentence.ends[-1]):
-            touched = [name for name in names if name.start < end and start < name.end]
-            if label in rule_types and all(start <= name.start and name.end <= end for name in touched):
-                match = Entity(text[start:end], label, start, end, value=value, by_rule=True)
-                names = [name for name in names if name not in touched] + [match]
-    return sorted(names, key=lambda entity: entity.start)
+def _matches(
+    texts: Sequence[str], sentences: Sequence[list[Sentence]], rule_types: Collection[str]
+) -> dict[int, list[RuleMatch]]:
+    """By its number, each text's matches, in order and with none overlapping."""
+    wants_values = any(label in rule_types for label in VALUE_LABELS)
+    found = _values(texts, sentences) if wants_values else {}
+    labels = [label for label in IDENTIFIER_LABELS if label in rule_types or (found and label in _LONG_NUMBERS)]
+    for number, identifiers in enumerate(identifiers_in(texts, labels) if labels else ()):
+        if identifiers:
+            found[number] = _longer_of_each([*found.get(number, ()), *identifiers])
+    return found
+
+
+def _values(texts: Sequence[str], sentences: Sequence[list[Sentence]]) -> dict[int, list[RuleMatch]]:
+    """The rules read a whole batch at once, and without its markup, as the models do."""
+    written = BETWEEN_TEXTS.join([*texts, ""])
+    plain, places = plain_copy(written, vocabulary("en"))
+    origins = (edges_of(texts) + len(BETWEEN_TEXTS) * np.arange(len(texts) + 1)).tolist()
+    found: dict[int, list[RuleMatch]] = {}
+    waiting = find_by_rules(plain)[::-1]
+    while waiting:
+        start, end, label, value = waiting.pop()
+        first, stop = (start, end) if places is None else places[[start, end]].tolist()
+        number = bisect_right(origins, first) - 1
+        origin, own = origins[number], sentences[number]
+        sentence = own[bisect_right(own, first - origin, key=_first_position) - 1] if len(own) > 1 else own[0]
+        cut = origin + sentence.ends[-1]
+        if first < cut < stop:  # it runs into the next sentence or cell, so each side is read alone
+            cut = cut if places is None else int(np.searchsorted(places, cut))
+            waiting += reversed([*find_by_rules(plain, start, cut), *find_by_rules(plain, cut, end)])
+        else:
+            found.setdefault(number, []).append(RuleMatch(first - origin, stop - origin, label, value))
+    return found
+
+
+def _first_position(sentence: Sentence) -> int:
+    return sentence.starts[0]
+
+
+def _longer_of_each(matches: list[RuleMatch]) -> list[RuleMatch]:
+    """Of two that overlap, the longer stays, and of two alike the first."""
+    kept: list[RuleMatch] = []
+    for match in sorted(matches, key=_START):
+        if not kept or kept[-1].end <= match.start:
+            kept.append(match)
+        elif match.end - match.start > kept[-1].end - kept[-1].start:
+            kept[-1] = match
+    return kept
+
+
+def _beside(text: str, names: list[Entity], matches: list[RuleMatch]) -> list[Entity]:
+    """A match wins over the names that lie wholly inside it, and gives way to any other that it touches."""
+    entities: list[Entity] = []
+    first = 0  # of the names not yet passed
+    for start, end, label, value in matches:
+        while first < len(names) and names[first].end <= start:
+            entities.append(names[first])
+            first += 1
+        stop = first
+        while stop < len(names) and names[stop].start < end:
+            stop += 1
+        if stop == first or (start <= names[first].start and names[stop - 1].end <= end):
+            entities.append(Entity(text[start:end], label, start, end, None, value, True))
+            first = stop
+    return entities + names[first:]

@@ -19,6 +19,8 @@ class Language:
     """Those that may end one."""
     before_numbers: str
     """Ordinary words too, and so abbreviations only before a number."""
+    inside_references: str = ""
+    """Those of citations and addresses. They end a sentence only before a word such as "The"."""
     elided: str = ""
     """A pattern for what stands before an apostrophe as a word of its own, as the l of l'homme."""
     clitics: str = ""
@@ -37,6 +39,10 @@ class Language:
         titles = self.titles.split()
         return frozenset(f"{form}." for title in titles for form in (title, title[0].upper() + title[1:]))
 
+    @cached_property
+    def seldom_last(self) -> frozenset[str]:
+        return self.never_last | {f"{word}." for word in self.inside_references.split()}
+
 
 ENGLISH = Language(
     "en",
@@ -47,11 +53,18 @@ ENGLISH = Language(
         since unless after before during despite however meanwhile then now also still instead later therefore thus not
         in on at by for from with without to of about is are was were has have had does did would could should been be
         please thanks than them him just very can will me""",
-    titles=f"{TITLES} vs e.g i.e cf",
+    titles=f"{TITLES} MR MRS v vs e.g i.e cf",
     abbreviations="""St Ft Jr Sr Inc Corp Co Ltd Pvt Pty Bros Dept Univ Assn Ave Blvd Rd Ste Attn Ph.D Esq
         Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Wed Thu Thur Thurs Fri
-        Calif Fla Conn Va etc viz approx al eg ie lb lbs oz ext yrs""",
-    before_numbers="No Nos Vol vol Fig Figs fig Eq Sec Art Ch Para pp p ca c Tel Rs",
+        Calif Cal Fla Conn Va Tex Wis Mich Minn Colo Ariz Tenn Okla Ins Mfg
+        etc viz approx al eg ie lb lbs oz ext yrs""",
+    before_numbers="""No Nos Vol vol Fig Figs fig Eq Sec Art Ch ch Para para Pp pp p n ca c Tel Rs Pt pt Fl Op Ex Reg
+        Amdt Mass""",
+    inside_references="""Apt Bldg Rm Hwy Pkwy Ln Ct Sq Cir Supp App Dist Div Crim Civ Evid Cong Sess Const ed eds edn
+        Phys Lett Chem Biol Biochem Proc Natl Nat Acad Sci Soc Assoc Amer Am Int Intl Eur Med Clin Engl Mol Appl Comput
+        Conf Symp Trans Res Mag Geophys Astron Astrophys Econ Psychol Educ Inst Eng Exp Environ Microbiol Immunol
+        Physiol Pharmacol Neurosci Ecol Evol Genet Opt Mater Technol Syst Mech Theor Commun Philos Hist Suppl
+        Stat Harv Stan Colum Annu""",
 )
 _OTHERS = (
     Language(

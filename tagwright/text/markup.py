@@ -1,6 +1,7 @@
-"""A copy of a text without HTML's tags and entities, and with its broken words whole, that leads back to the text."""
+"""A copy of a text without its markup, escapes and quoting, and with its broken words whole, that leads back to it."""
 
 import html.entities
+import json
 import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
@@ -27,6 +28,17 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;){0,2}(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
+_ESCAPE = r"""\\(?:u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|u[\da-fA-F]{4}|[nrt"/\\])"""
+# In a JSON string every escape counts. Elsewhere a backslash may be a path's or TeX's, as in \new or \textbf.
+_ESCAPED = re.compile(
+    rf"""[:,\[{{] ?"(?![A-Za-z]:\\[^\\])(?=[^"\\\n]*+\\)(?:[^"\\\n]++|{_ESCAPE})*+"(?= ?[,\]}}\r\n])"""
+    r"|(?:\\[nrt])++(?![a-z]|[\w.-]{0,40}\\(?![nrt]))|\\\\"
+)
+_QUOTED_LINES = re.compile(r"(?<![^\n])(?: {0,3}>[^\n]*+\n){2,}+")
+_QUOTE_MARKS = re.compile(r"(?<![^\n])(?: {0,3}>)++ ?")
+# What a masker leaves for an identifier. Models read a word of the same sort in its place.
+PLACEHOLDER = re.compile(r"<(?<![^\W_]<)([A-Z]{2,30})_\d{1,9}>")
+_STAND_INS = {"PER": "Smith", "ORG": "Nokia", "LOC": "Paris", "ADDRESS": "Springfield"}
 _SOFT_HYPHEN = "\u00ad"
 # One pattern for each hyphen, since a search for a single character is many times faster than one for a set.
 _LINE_END_HYPHENS = {
@@ -50,7 +62,7 @@ def plain_copy(text: str, vocabulary: Container[str]) -> tuple[str, Array | None
 
     `vocabulary` holds lower-case words. It tells a broken word from a compound whose own hyphen ends a line.
     """
-    edits = sorted([*_tags(text), *_entities(text), *_broken_words(text, vocabulary)])
+    edits = sorted([*_tags(text), *_entities(text), *_escapes(text), *_quoting(text), *_broken_words(text, vocabulary)])
     if not edits:
         return text, None
     parts: list[str] = []
@@ -72,6 +84,8 @@ def _tags(text: str) -> Iterator[Edit]:
         name = tag["closed"] or tag["opened"] or tag["known"]
         is_inline = name is None or name.lower() in _INLINE
         yield Edit(*tag.span(), " " if is_inline else _PARAGRAPH_END)
+    for placeholder in PLACEHOLDER.finditer(text):
+        yield Edit(*placeholder.span(), _STAND_INS.get(placeholder[1], "X1234"))
 
 
 def _entities(text: str) -> Iterator[Edit]:
@@ -83,6 +97,23 @@ def _entities(text: str) -> Iterator[Edit]:
             yield Edit(*entity.span(), html.unescape(f"&{name};") or " ")
         elif entity[0].startswith("&amp;"):  # as in "R&amp;D;"
             yield Edit(entity.start(), entity.start(1), "&")
+
+
+def _escapes(text: str) -> Iterator[Edit]:
+    if "\\" not in text:
+        return
+    for stretch in _ESCAPED.finditer(text):
+        for escape in re.compile(_ESCAPE).finditer(text, *stretch.span()):
+            if stretch[0] != "\\\\":
+                yield Edit(*escape.span(), json.loads(f'"{escape[0]}"'))
+
+
+def _quoting(text: str) -> Iterator[Edit]:
+    """The marks before the lines of quoted mail. A lone line's mark stays, as it may mean "more than"."""
+    if ">" not in text:
+        return
+    for lines in _QUOTED_LINES.finditer(text):
+        yield from (Edit(*marks.span(), "") for marks in _QUOTE_MARKS.finditer(text, *lines.span()))
 
 
 def _broken_words(text: str, vocabulary: Container[str]) -> Iterator[Edit]:

@@ -33,6 +33,12 @@ _ENDS_BEFORE_SPACE = regex.compile(
     regex.MULTILINE,
 )
 _ENDS_WITHOUT_SPACE = re.compile(r"[.!?](?=[A-Z][a-z ])(?:(?<=[a-z]{2}.)|(?<=[a-z][.!?].)|(?<=[.!?]{3}))")
+_SAYS = (
+    "(?:ask|repli|answer|shout|whisper|cri|call|yell|scream|exclaim|demand|wonder|mutter|murmur|add|snapp|gasp|laugh"
+    "|sigh|inquir|enquir|repeat|insist|protest|continu|respond|interrupt)ed|said|says|asks|replies|thought|wrote"
+)
+_SPEAKER = r"(?:(?:[A-Z][\w'’-]*+\.?|the [a-z]+|(?:an?|his|her|my) [a-z]+|s?he|they|we)\s){0,4}"
+_BEFORE_SPEAKER = re.compile(rf"""[?!]["'”’](?=\s{_SPEAKER}(?:{_SAYS})\b)""")
 # What the rules say of a break. Where several speak of one gap between words, the highest counts.
 _MAY, _LIKELY, _MUST = 1, 2, 3
 _STOP, _COMMA, _A, _Z, _CAPITAL_A, _CAPITAL_Z, _ZERO, _NINE = map(ord, ".,azAZ09")
@@ -56,7 +62,8 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model:
     ends = np.flatnonzero(verdicts >= _LIKELY) + 1
     if lang == "en":
         costs = _break_costs(verdicts, ends, characters, offsets)
-        costs[[word for word in shortened.tolist() if words[word] in language.never_last]] = np.inf
+        costs[[word for word in shortened.tolist() if _is_inside_reference(words, word, language)]] = np.inf
+        costs[np.searchsorted(offsets[:, 1], _before_speakers(text))] = np.inf
         costs[ends - 1] = 0
         ends = _ends_by_model(words, offsets, ends, costs, model)
     if np.diff(ends, prepend=0).max() <= LONGEST_SENTENCE:
@@ -95,6 +102,20 @@ def _position_verdicts(text: str, lang: str) -> Array:
     if not text.isascii() and any(mark in text for mark in _ALWAYS_END):
         verdicts[[found.end() for found in _ALWAYS_ENDS.finditer(text)]] = _MUST
     return verdicts
+
+
+def _before_speakers(text: str) -> list[int]:
+    """The ends of the quotations that go on to say who spoke, as in `"Are we late?" Marta asked.`"""
+    has_any = any(mark + quote in text for mark in "?!" if mark in text for quote in "\"'”’")
+    return [found.end() for found in _BEFORE_SPEAKER.finditer(text)] if has_any else []
+
+
+def _is_inside_reference(words: list[str], word: int, language: Language) -> bool:
+    """As "Phys." is anywhere, and as the initials of "424 U. S. 319" and "J. Biol. Chem." are."""
+    if words[word] in language.seldom_last or word + 1 == len(words):
+        return True
+    following = words[word + 1]
+    return following[-1] == "." or (following[0] in "0123456789§(" and words[word][0].isupper())
 
 
 def _abbreviation_ends_sentence(words: list[str], word: int, language: Language) -> bool:

@@ -6,7 +6,7 @@ Each alternative is bounded or consumes all that it scans, so time is linear in 
 import regex
 
 from tagwright.text.languages import ENGLISH, Language
-from tagwright.text.rules.addresses import ADDRESS_TAIL, URL
+from tagwright.text.rules.addresses import ADDRESS_TAIL, MAILBOX, URL
 
 _BOUND_PREFIXES = (
     "e non pre anti mid re post co over pro multi ex sub semi cross neo counter intra inter un micro socio"
@@ -25,7 +25,7 @@ def _any_of(names: str) -> str:
 
 # White space and invisible characters lie between words; joiners and soft hyphens stay inside them.
 _GAP = r"\s\p{Cc}\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff"
-_LETTER = r"[\p{L}\p{N}\p{M}]"
+_LETTER = r"[\p{L}\p{Nd}\p{Nl}\p{M}₀-₉¼-¾]"  # not a raised digit, which marks a footnote
 _END = rf"(?!{_LETTER})"
 _APOSTROPHE = "['’`ʼ]"
 _CLITIC = rf"(?i:{_APOSTROPHE}(?:s|m|d|ll|re|ve)|n{_APOSTROPHE}t){_END}"
@@ -36,14 +36,15 @@ _ENDINGS = (
 )
 
 # Unlike a true address, one that names only a host, such as Kay@ENRON, is a word too.
-_EMAIL = r"\w[\w.+%-]{0,63}+@\w[\w-]{0,62}+(?:\.\w[\w-]{0,62}+){0,8}+"
+_EMAIL = rf"(?>{MAILBOX})@\w[\w-]{{0,62}}+(?:\.\w[\w-]{{0,62}}+){{0,8}}+"
 _ADDRESS = (
-    rf"(?=[\w+%-]{{1,64}}+[.@:]\S)(?:{URL}|{_EMAIL}|"
+    rf"(?=[\w+%'’-]{{1,64}}+[.@:]\S)(?:{URL}|{_EMAIL}|"
     rf"(?>[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}){{0,5}}\.{_any_of(_ENDINGS)}{_END})(?:/{ADDRESS_TAIL})?)"
 )
 _DECIMAL = r"\d++(?:(?:[.:]|,(?=\d\d))\d++)++|(?<![\w.])\.\d++"
 _INITIAL = r"(?<!['’])[\p{Lu}a-z](?=\.[\s-])"
 _HANDLE_MARK = rf"(?:(?<!{_LETTER})[@#](?=\p{{L}}))?"
+_POWER = r"(?:[ckm]?m|ft)[²³]|[¹²³⁰⁴-⁹]++"
 _MARKS = [
     rf"(?:[:;=]-?(?:\)++|\(++|[DPp])|\^_\^|<3){_END}(?<!\d..)",
     r"[.!?]++|-++|\*++|=++|_++|\+++|~++|<++|>++|#++|\$++|,++|''|``|’’|…++",
@@ -60,14 +61,14 @@ def word_pattern(language: Language) -> regex.Pattern[str]:
 
 
 def _english_words() -> list[str]:
-    abbreviations = _any_of(f"{ENGLISH.titles} {ENGLISH.abbreviations}")
+    abbreviations = _any_of(f"{ENGLISH.titles} {ENGLISH.abbreviations} {ENGLISH.inside_references}")
     return [
         # The commonest cases come first, and a lookahead guards each costly group.
         r"""[,.](?=\s)|[\[\](){}"%/]|\d++(?=[,;)%]?\s)""",
         rf"(?=[A-Za-z]{{2,8}}+(?<=[tsameT]){_END})(?i:{'|'.join(f'{a}(?={b}{_END})' for a, b in TWO_IN_ONE)})",
         r"""[A-Za-z]++(?=[,;:)"?!]*+\s)""",
         _ADDRESS,
-        rf"(?=\p{{L}}{{1,6}}+\.)(?:{abbreviations}|(?:\p{{L}}\.){{1,6}}\p{{L}}|[^\P{{Lu}}I](?=\.\s))\.(?![.\p{{Ll}}])",
+        rf"(?=\p{{L}}{{1,6}}+\.)(?:{abbreviations}|(?:\p{{L}}\.){{1,6}}\p{{L}}|[^\P{{Lu}}I](?=\.[\s,]))\.(?![.\p{{Ll}}])",
         rf"(?=[A-Za-z]{{1,4}}+\.\s?\d){_any_of(ENGLISH.before_numbers)}\.",
         r"[A-Za-z]++(?=\.\s)",
         rf"(?:[A-Za-z]\.){{1,6}}[A-Za-z]{_END}|[A-Z]{{1,3}}&[A-Z]{{1,3}}{_END}|(?i:b/c|w/o|n/a|c/o){_END}|w/(?=\s)",
@@ -75,6 +76,7 @@ def _english_words() -> list[str]:
         rf"(?:\d{{1,4}}+(?:-\d{{1,4}}+){{2,4}}|\d{{3}}-\d{{4}}|\d-\d{{4}}|\d{{5}}-\d{{4}}|\d{{1,4}}+(?:/\d{{1,4}}+){{1,2}}){_END}",
         rf"\d{{1,4}}{_APOSTROPHE}s{_END}|{_DECIMAL}",
         rf"\d++(?=(?i:{_any_of(_UNITS)}){_END})|[A-Z]{{1,2}}\$|[Cc](?:\+\+|#){_END}",
+        _POWER,
         rf"(?i:{_any_of(_BOUND_PREFIXES)})[-‐‑](?=\p{{L}}){_RUN}",
         rf"{_HANDLE_MARK}{_RUN}(?:(?<=\p{{L}}\d{{1,3}})(?:\.\d++)++)?",
     ]
@@ -105,6 +107,7 @@ def _continental_words(language: Language) -> list[str]:
     return [
         *alternatives,
         r"\d++(?:[.,:/]\d++)++",
+        _POWER,
         rf"(?<!{_LETTER})['’](?:[stn]|\d\d){_END}(?!['’])|(?i:po|e){_APOSTROPHE}(?=\s)",
         rf"{_HANDLE_MARK}[\p{{L}}\p{{N}}](?:{_LETTER}++|{inside})*+",
     ]

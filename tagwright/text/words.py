@@ -31,7 +31,9 @@ class _Splitter(NamedTuple):
 def _splitter(lang: str) -> _Splitter:
     language = LANGUAGES.get(lang, ENGLISH)
     two_in_one = ["".join(pair) for pair in TWO_IN_ONE] if language is ENGLISH else []
-    shortened = f"{language.titles} {language.abbreviations} {language.before_numbers}".split()
+    shortened = (
+        f"{language.titles} {language.abbreviations} {language.before_numbers} {language.inside_references}".split()
+    )
     return _Splitter(
         word_pattern(language), _table_of_words(two_in_one), _table_of_words(shortened), language.marks_ordinals
     )

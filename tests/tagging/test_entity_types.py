@@ -90,9 +90,10 @@ def test_the_default_gets_the_field_cases_that_it_is_known_to(cases, load):
     missed = set()
     for case in cases("field.jsonl"):
         if "entities" in case:
-            labels = ["PER", "ORG", "LOC", "DATE", "TIME", "MONEY"]
+            labels = ["PER", "ORG", "LOC", "DATE", "TIME", "MONEY", "EMAIL"]
             entities = load("default", "ner").tag(case["text"], labels=labels).entities
             is_right = [[entity.text, entity.label] for entity in entities] == case["entities"]
+            is_right &= "values" not in case or [entity.value for entity in entities] == case["values"]
         elif "upos" in case:
             (sentence,) = load("default", "upos").tag(case["text"]).sentences
             is_right = case["upos"].items() <= dict(zip(sentence.words, sentence.tags, strict=True)).items()

@@ -2,7 +2,9 @@
 
 from tagwright.text.rules.match import RuleMatch
 
-RULE_LABELS = ("EMAIL", "URL", "MONEY", "PERCENT", "DATE", "TIME")
+VALUE_LABELS = ("EMAIL", "URL", "MONEY", "PERCENT", "DATE", "TIME")
+IDENTIFIER_LABELS = ("PHONE", "ADDRESS", "CARD", "IBAN", "ID", "IP", "HANDLE", "SECRET")
+RULE_LABELS = (*VALUE_LABELS, *IDENTIFIER_LABELS)
 
 
 def find_by_rules(text: str, start: int = 0, end: int | None = None) -> list[RuleMatch]:

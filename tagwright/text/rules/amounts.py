@@ -17,7 +17,8 @@ from tagwright.text.rules.numbers import BELOW_HUNDRED, IN_FIGURES, IN_WORDS, SC
 
 # Accountants put a loss in brackets: $(5.2) million.
 _LOSS = r"\( ?(?P<figure>\d[\d,.]{0,20}) ?\)"
-_SIGNED_FIGURES = rf"(?P<minus>[-−–])?(?P<number>{IN_FIGURES})|(?P<number>(?P<minus>{_LOSS})(?P<scale>{SCALE})?)"
+_SIGNED_FIGURES = rf"(?P<minus>[-−–])?(?P<number>{IN_FIGURES})(?P<minus>(?<=[.,]\d\d)-(?= (?:€|(?-i:[A-Z]{{3}})\b)))?"
+_SIGNED_FIGURES += rf"|(?P<number>(?P<minus>{_LOSS})(?P<scale>{SCALE})?)"
 _NUMBER_IN_WORDS = rf"(?P<number>{IN_WORDS})(?P<figure>)(?P<minus>)"
 _MINUS_BEFORE = (
     r"(?<![\w%)\p{Sc}/+-])[-−]|(?<=[\s(]|^)–(?<!\w –)|(?<=: )[-−] "
@@ -30,6 +31,7 @@ _TAIL = (
     rf"|(?:,?{GAP}and)?{GAP}{_CENTS}(?:{GAP}(?:cents?|pence|penny|pennies|centavos|centimes|paise|sen)|[cp]| ?¢)(?!\w)"
     rf"|(?:(?<=[€$£]) ?|(?<=[a-z]{{4}}) )(?=\d\d|[a-z]{{3}}(?<!one|two|six)){_CENTS}(?={PHRASE_END})"
     rf"|(?<=[.,]\d\d)(?P<minus>[-−])(?!\S| (?-i:[a-z])| ?\p{{Sc}})|(?<=[.,]\d\d)(?P<minus>-)(?=[.,;)](?!\w))|(?<=\d)/-"
+    r"|(?<=\d)[.,][-–]{1,2}(?!\w)"
 )
 # Before a number that is no sum, and after one that counts something.
 _NUMBERS_A_THING = (
@@ -38,7 +40,7 @@ _NUMBERS_A_THING = (
 )
 _COUNTS_A_THING = (
     rf" ?(?:%|[-/:]\d|[ap]\.?m\b|(?:st|nd|rd|th|x|pcs|kg|km|g|ml)\b)|(?!{PHRASE_END}) "
-    rf"(?:{MONTH}|people|men|women|children|percent|(?-i:[a-z]+[^\Wsu]s))\b"
+    rf"(?:{MONTH}|people|men|women|children|percent|pence|cent|(?-i:[a-z]+[^\Wsu]s))\b"
 )
 _YEAR = r"(?:19|20)\d\d(?![.,]?\d)"
 _MONEY_WORD = any_of(

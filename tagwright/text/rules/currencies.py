@@ -56,15 +56,16 @@ _CODE_SCALES = {"T": 10**3, "K": 10**3, "k": 10**3, "M": 10**6}
 _LETTERS_OF_SIGN = r"(?:U\.S\.|(?-i:[A-Z]{1,3})|us|hk|nz|au|ca)"
 _SIGN_BEFORE = (
     r"(?:(?P<code>(?-i:[A-Z]{3})) (?=\p{Sc}))?"
-    rf"(?P<sign>(?:(?<=(?<!\p{{L}})(?P<letters>{_LETTERS_OF_SIGN}))|{_LETTERS_OF_SIGN})?[^\P{{Sc}}¢](?:(?-i:[A-Z]{{1,3}})(?= ?\d))?"
-    r"|(?:(?:rs|rp|kr|s?fr)\.|(?-i:S)/\.?|\p{L}{1,4}+)(?!-\d))"
+    rf"(?P<sign>(?:(?<=(?<!\p{{L}})(?P<letters>{_LETTERS_OF_SIGN}))|{_LETTERS_OF_SIGN})?[^\P{{Sc}}¢]"
+    r"(?:(?-i:[A-Z]{1,3})(?= ?\d))?|(?:(?:rs|rp|kr|s?fr)\.|(?-i:S)/\.?|\p{L}{1,4}+)(?!-\d))"
     rf"{SPACE}{{0,2}}(?=[-−–(.]? ?[\d½¼¾])"
 )
 # A dash stands for no cents in "12,- €".
 _AFTER = (
-    rf"{SPACE}?(?P<percent>[%％])|(?:{GAP}|-)?(?P<percent>per[ -]?cent|pct)\b|(?<=(?<![\d.,])\d\d?)(?P<coin>(?-i:[pc]))\b(?!\.m)"
-    rf"|(?:[.,][-–]{{1,2}})?(?:{SPACE}{{0,2}}(?P<sign>(?:US|(?-i:[A-Z]{{1,2}}))?\p{{Sc}}(?:(?-i:US|CA|AU)\b)?|[円元원]"
-    r"|\p{L}{1,4}+(?!\p{Sc}|-\w|['’]\w)))?"
+    rf"{SPACE}?(?P<percent>[%％])|(?:{GAP}|-)?(?P<percent>per[ -]?cent|pct)\b"
+    r"|(?<=(?<![\d.,])\d\d?)(?P<coin>(?-i:[pc]))\b(?!\.m)"
+    rf"|(?:[.,][-–]{{1,2}})?{SPACE}{{0,2}}(?P<sign>(?:US|(?-i:[A-Z]{{1,2}}))?\p{{Sc}}(?:(?-i:US|CA|AU)\b)?|[円元원]"
+    r"|\p{L}{1,4}+(?!\p{Sc}|[-'’]\w))"
 )
 _NAME_AFTER = rf"(?:{GAP}(?:(?<=(?:s|ion) )(?:of|de) |d['’])?|-)?(?:(?P<word>U\.S\.|\p{{L}}{{1,20}}+)(?:{GAP})?){{1,4}}"
 

@@ -1,6 +1,6 @@
 """The one rule about neighbours: if a word beside a match could change its value, the match has no value.
 
-The grammar takes in the words that it understands. So whatever is listed here and is still outside a match was not read.
+The grammar takes in the words that it understands, so a word listed here that is outside a match was not read.
 """
 
 import re
@@ -10,29 +10,29 @@ from tagwright.text.rules.numbers import NUMBER_WORDS, PART, SCALE_WORD
 
 _NEAR = r"(?:-|(?!\n\n)[^\S\t]{1,30})"
 _NUMBER_WORD = rf"\b{any_of(NUMBER_WORDS)}\b"
-_ANY_SCALE = (
-    r"(?:[a-z]{1,7}ill?ion(?:s|en)?|thousands?|hundreds?|lakhs?|crores?|[mb]ln|bn|mn|mm|milh?[aõ]\w+|bilh\w+|тыс)\b"
-)
+_ANY_SCALE = r"(?:[a-z]{1,7}ill?ion(?:s|en)?|(?:thousand|hundred|lakh|crore)s?|[mb]l?n|mm|[mb]ilh\w+|тыс)\b"
 _AMOUNT_BEFORE = (
-    rf"(?=\p{{L}})(?={_NUMBER_WORD}|{SCALE_WORD})(?<=(?:{_NUMBER_WORD}|\b{PART}|\d|multi|some|many|odd|oh|dot){_NEAR})"
-    rf"(?<!\b\d{{4}} )|(?=[\d.])(?<=\b(?:{SCALE_WORD}|point){_NEAR}|\^|\d ?[⁄÷] ?|\d \. |\d[eE][-+]?)"
-    r"|(?=0\d)(?<=\d ?[,.]? )|(?=[^()]{1,25}\) {0,9}(?:[\r\n]|$))(?<=(?:^|[\n\0]|\b(?:balance|loss|income|total|profit|net) )\()"
+    rf"(?=\p{{L}})(?={_NUMBER_WORD}|{SCALE_WORD})(?<=(?:{_NUMBER_WORD}|\b{PART}|\b\d{{1,3}}|multi|many|odd|oh){_NEAR})"
+    rf"|(?=[\d.])(?<=\b(?:{SCALE_WORD}|point){_NEAR}|\^|\d ?[⁄÷] ?|\d \. |\d[eE][-+]?)|(?=0\d)(?<=\d ?[,.]? )"
+    r"|(?<=(?:^|[\n\0]|\b(?:balance|loss|income|total|profit|net) )\()(?=[^()]{1,25}\) {0,9}(?:[\r\n]|$))"
     r"|(?<=\bbetween )(?=(?:(?!dollar|euro|pound|cent)[a-z -]){1,60} and )"
 )
 _AMOUNT_AFTER = (
     rf"{_NEAR}(?:{_ANY_SCALE}|point {_NUMBER_WORD}|and (?:a|{_NUMBER_WORD}) (?:{PART}|nickel|dimes?){PHRASE_END}"
     rf"|and change|odd\b|something{PHRASE_END}|(?-i:CR|DR|Cr|Dr|T)(?={PHRASE_END})(?!\. ?\w)|\(?(?:in )?['’]000)"
     rf"|(?<=\d)(?: ?[x×*] ?10\b(?:\^|\p{{No}})|\^|(?<=\b10)\p{{No}}|(?<=[.,]\d\d)- |/\d{{1,2}} {_ANY_SCALE}"
-    rf"|(?<![.,]\d{{1,3}})(?: ?[.,] | \.| )\d\d(?={SPACE}*(?:[\n.]|$))(?!\.\d)|(?<![.,]\d\d) ?, \d{{3}}(?:{PHRASE_END}|,\d)| \. \d)"
+    rf"|(?<![.,]\d{{1,3}})(?: ?[.,] | \.| )\d\d(?={SPACE}*(?:[\n.]|$))(?!\.\d)"
+    rf"|(?<![.,]\d\d) ?, \d{{3}}(?:{PHRASE_END}|,\d)| \. \d)"
     # In "$2 and $3 million" the scale may be that of both.
-    rf"|(?<=\p{{Sc}} ?\d{{1,3}}(?:\.\d\d?)?)(?:(?:,|,? and|,? or| to) \p{{Sc}}?\d{{1,3}}(?:\.\d\d?)?){{1,4}} {_ANY_SCALE}"
+    rf"|(?<=\p{{Sc}} ?\d{{1,3}}(?:\.\d\d?)?)"
+    rf"(?:(?:,|,? and|,? or| to) \p{{Sc}}?\d{{1,3}}(?:\.\d\d?)?){{1,4}} {_ANY_SCALE}"
 )
 _TIME_BEFORE = (
     rf"(?<=(?:\b(?:half|quarter|minutes?|mins?|hours?|seconds?){_NEAR}(?:past|after|to|before|till|shy of)"
     rf"|\bhalf|(?:\d|{_NUMBER_WORD}) past){_NEAR})|(?=\p{{L}})(?<={_NUMBER_WORD}{_NEAR})"
 )
 _TIME_AFTER = rf"{_NEAR}[ap]\.? ?m\b|(?<=UTC|GMT) ?(?:[+−-] ?\d|plus|minus)"
-ERA = r"(?:B\.? ?C\.?(?: ?E\b\.?)?|(?-i:A\.?H|B\.?[EP]|AUC)\b\.?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)"
+ERA = r"(?:B\. ?C\.(?: ?E\.)?|B\.?CE?|(?-i:A\.H\.|AH|BP|BE(?! [A-Z])|AUC)|v\. ?Chr\.|av\. J\.-C\.)(?!\w)"
 _DATE_AFTER = (
     rf"(?:(?: ?{DASH} ?| (?:to|and|or) )(?:c\. ?)?\d{{1,4}})? (?:{ERA}|(?<=\d )(?-i:a\.C\.))"
     r"|(?<=\d) ?(?:[$€£]|(?:usd|eur|gbp|chf|dollars|euros)\b)(?! ?[-(]?\d)(?<!\bin \d{4} \w+)"

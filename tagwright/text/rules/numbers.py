@@ -49,7 +49,8 @@ _AND_A_PART = rf"{JOIN}and{JOIN}(?:(?:a|{UNIT_WORD}){JOIN}{PART}|(?:\d\d|no|xx)/
 _UNSPACED = r"(?:\d{1,18}(?:[,.'’]\d{1,9}){0,6}|(?<![\w.])\.\d{1,6})"
 _SPACED = r"[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009]\d{3}(?!\d)){1,5}(?:[.,]\d{1,6})?"
 IN_FIGURES = (
-    rf"(?<!\d[.,:/'’]?|_)(?>(?:{_FRACTION}(?: of a)?|(?P<figure>{_SPACED}|{_UNSPACED})(?:[ -]?{_FRACTION}|{_AND_A_PART})?)"
+    rf"(?<!\d[.,:/'’]?|_)(?>(?:{_FRACTION}(?: of a)?"
+    rf"|(?P<figure>{_SPACED}|{_UNSPACED})(?:[ -]?{_FRACTION}|{_AND_A_PART})?)"
     rf"(?P<scale>{SCALE}{{1,2}}(?: \d{{1,3}} {SCALE_WORD}){{0,3}})?)(?!\d|[.,:'’]\d)"
 )
 _SCALE_WORDS = rf"(?:{JOIN}{SCALE_WORD}){{1,2}}"
@@ -90,7 +91,7 @@ def number_value(number: str, point: str = "decimal") -> Decimal | None:
         else:
             # "A million and a half" has half a million more, and "a million and 50/100 dollars" has fifty cents.
             group += value * last_scale if last_scale and not group and term in ("1/2", "1/4", "3/4") else value
-    return total + group
+    return total + group if total or not last_scale else None  # "millions"
 
 
 def _terms(number: str) -> list[str]:
@@ -106,7 +107,7 @@ def _terms(number: str) -> list[str]:
             terms[-1] = (previous[:-1] if follows_tens else previous) + digits
         elif term not in ("and", "of") and not ("/" in previous and term in ("a", "one")):
             terms.append("." if term == "point" else _FRACTION_SIGNS.get(term, term))
-    return ["one", *terms] if terms[0] in _SCALES else terms
+    return ["one", *terms] if terms[0] in _FULL_SCALES.split() else terms
 
 
 def _term_value(term: str, point: str) -> Decimal | None:

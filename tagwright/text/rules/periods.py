@@ -35,8 +35,8 @@ _DECADE = r"(?:1[5-9]|20)\d0['’]?s"
 _DAY_NAMES = f"yesterday today tomorrow {WEEKDAYS}"
 # A bare month may be a name, so it needs a word of time before it. "This may help" has one by chance.
 _DAY_OR_MONTH = (
-    rf"\b(?:{any_of(_DAY_NAMES)}|(?<=\b{TIME_CUE}(?<!of|by|from|on)[\s-]{{1,3}})(?!(?<=(?:this|last|next)\s+)(?-i:may|march))"
-    rf"{any_of(MONTHS)}(?! (?-i:[A-Z][a-z])|['’]s)){CLOSES}"
+    rf"\b(?:{any_of(_DAY_NAMES)}|(?<=\b{TIME_CUE}(?<!of|by|from|on)[\s-]{{1,3}})"
+    rf"(?!(?<=(?:this|last|next)\s+)(?-i:may|march)){any_of(MONTHS)}(?! (?-i:[A-Z][a-z])|['’]s)){CLOSES}"
 )
 _COMMON_ERA = r"(?-i:A\.D\.|C\.E\.|(?:AD|CE)\b)"
 _WITH_ERA = (
@@ -57,7 +57,10 @@ _WEAK_CUE = any_of(
     "ending beginning fiscal"
 )
 # Also a sentence's start, a bracket, another year, a possessive, "et al." and the time in "Thu Oct 5 22:10:00 2023".
-_BEFORE_A_RECENT_YEAR = rf"(?:^|[\n\t]|[.!?|] |\b{_WEAK_CUE}\.?{GAP}|\(\s?|{_RECENT_YEAR}\s?[,–-]\s?|['’]s\s+|\bal\.,?\s|\d:\d\d (?:[A-Z]{{3}} )?)"
+_BEFORE_A_RECENT_YEAR = (
+    rf"(?:\b{_WEAK_CUE}\.?{GAP}|^|[\n\t]|[.!?|] |\(\s?|{_RECENT_YEAR}\s?[,–-]\s?|['’]s{GAP}|\bal\.,?\s"
+    r"|\d:\d\d (?:[A-Z]{3} )?)"
+)
 _MEASURES = any_of(
     "people men women feet ft km kg m mm cm g mg ml lb lbs miles metres meters tons tonnes hours hrs minutes "
     "seconds ms days years times words pages pixels px rpm mph mhz kb mb gb calories units steps bytes square sq x"

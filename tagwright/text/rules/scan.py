@@ -43,7 +43,7 @@ def _kinds() -> Array:
 
 def _keys_of(words: str) -> Array:
     # The hash ignores the case of ASCII letters only.
-    capitals = [f"{word.upper()} {word.title()}" for word in words.split() if not word.isascii()]
+    capitals = [f"{word.lower()} {word.upper()} {word.title()}" for word in words.split() if not word.isascii()]
     return _pieces(code_points_of(" ".join([words, *capitals])), _kinds())[:, 1].astype(np.uint32)
 
 

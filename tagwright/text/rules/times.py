@@ -71,10 +71,10 @@ _DAY = r"(?:on )?(?:tomorrow|yesterday|last|that|[a-z]{3,6}day)"
 _DAY_PART_BESIDE = rf"(?<=\b{_DAY_PART},? (?:at|around|by) [\w:.'’ ]{{1,25}})|,? (?:{_DAY} |in the |this ){_DAY_PART}"
 # Figures with a colon are also ratios, scores, lengths of time and verses.
 _NO_CLOCK_BEFORE = (
-    r"\b(?:(?:ratios?|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length|runtime|"
-    r"lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}|(?:finished|ran|done|completed)(?: \w+){0,3} in"
-    r"|(?-i:Genesis|Exodus|Leviticus|Numbers|Deuteronomy|Samuel|Kings|Psalms?|Proverbs|Isaiah|Jeremiah|Matthew|Mark|Luke"
-    r"|John|Acts|Romans|Corinthians|Galatians|Ephesians|Hebrews|Revelation|Quran|Surah?)):? "
+    r"\b(?:(?:ratios?|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length"
+    r"|runtime|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
+    r"|(?:finished|ran|done|completed)(?: \w+){0,3} in|(?-i:Genesis|Exodus|Leviticus|Deuteronomy|Samuel|Kings|Psalms?"
+    r"|Proverbs|Isaiah|Jeremiah|Matthew|Mark|Luke|John|Acts|Romans|Corinthians|Hebrews|Revelation|Quran|Surah?)):? "
 )
 _NO_CLOCK_AFTER = (
     r" (?:aspect|ratio|scale|odds|dilution|mix|split|format|screen|display|widescreen|model|map|win|victory|pace|"
@@ -116,7 +116,7 @@ def _is_a_time(text: str, time: regex.Match[str]) -> bool:
     if half:
         return bool(time["shift"] or time["minute"] or is_pointed_to) and _number(time["hour"]) <= 12
     # With nothing else to go by: "half past four", and not "five to ten" or "a quarter of two".
-    is_spoken = match_after(rf"[^\n]*?(?:past|quarter\W(?:to|till|after)|minutes\Wto)\b", time[0], 0)
+    is_spoken = match_after(r"[^\n]*?(?:past|quarter\W(?:to|till|after)|minutes\Wto)\b", time[0], 0)
     return bool(is_spoken and match_after(PHRASE_END, text, time.end())) and _number(time["hour"]) <= 12
 
 
