@@ -45,7 +45,7 @@ def compare_runs(
                 failures.append(f"{row.name} has unanswered sentences in {before}, so it is no baseline. Run it again.")
             gap = None
             if row.ranked and later.ranked:
-                gap = difference_between(_samples(new_samples, later), _samples(old_samples, row))
+                gap = difference_between([later, row], [_samples(new_samples, later), _samples(old_samples, row)])
             changes.append(Change(row, later, gap))
             if gap and gap.high < -tolerance:
                 failures.append(
@@ -58,7 +58,9 @@ def incomplete(results: Results) -> list[str]:
     """A message for each system that has unanswered sentences."""
     messages = []
     for row in results.systems:
-        if failed := row.statuses.get("failed"):
+        if row.code_failures == sum(row.statuses.values()):
+            messages.append(f"{row.name} failed on every text of {row.dataset} ({row.code_error}). Mend its code.")
+        if failed := row.statuses.get("failed", 0) - row.code_failures:
             reason = f" ({row.error})" if row.error else ""
             messages.append(
                 f"{row.name} is not ranked on {row.dataset}: the requests for {failed:,} sentence(s) failed{reason}. "

@@ -4,15 +4,18 @@ import gzip
 import hashlib
 import json
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from tagwright.document import Sentence
 from tagwright.errors import TagwrightError
 from tagwright.evals.folds import assign_folds
 from tagwright.evals.suite import DataSpec
+from tagwright.evals.texts import Text, texts_of
 from tagwright.io.corpus import TaggedSentence, is_labelled
 from tagwright.io.corpus.sources import Source, corpus_name, known_corpus, locate, sources, split_path
 from tagwright.io.inputs import read
@@ -71,6 +74,27 @@ class Dataset:
         if labels <= _USUAL_TYPES:
             labels |= {rename(name, self.spec) for name in ENTITY_TYPES} - {"O"}
         return labels
+
+    def scored_tags(self, tags: list[str]) -> list[str]:
+        """Less the entities of types that are no part of the task, which are neither right nor wrong."""
+        if not task_named(self.task).marks_spans:
+            return tags
+        return ["O" if tag[:2] in ("B-", "I-") and tag[2:] not in self.scored_labels else tag for tag in tags]
+
+    @cached_property
+    def _text_of_index(self) -> dict[int, Text]:
+        return {index: text for text in texts_of(self.everything) for index in text.indices}
+
+    def placed(self, position: int) -> tuple[str, Sentence]:
+        """One of `sentences`, with the text that its offsets are in."""
+        index = self.indices[position]
+        text = self._text_of_index[index]
+        return text.text, text.sentences[index - text.indices[0]]
+
+    def texts(self, positions: Iterable[int]) -> list[Text]:
+        """The whole texts that hold these of `sentences`. They may hold others too."""
+        texts = (self._text_of_index[self.indices[position]] for position in positions)
+        return list({text.indices[0]: text for text in texts}.values())
 
     def labels_of(self, sentences: list[TaggedSentence]) -> set[str]:
         tags = {tag for sentence in sentences for tag in sentence.tags}
@@ -183,7 +207,7 @@ def load_dataset(spec: DataSpec, limit: int | None, seed: int) -> Dataset:
     if spec.folds and not dataset.labelled:
         raise TagwrightError(f"--folds needs labels, and {path} has none. Run without it, then correct to_correct.tsv.")
     if spec.folds:
-        dataset.folds = assign_folds(everything, spec.folds, seed)
+        dataset.folds = assign_folds(everything, spec.folds)
     return dataset
 
 
@@ -218,7 +242,14 @@ def _plain_sentences(path: Path, spec: DataSpec) -> tuple[list[TaggedSentence], 
     """With notes on the files that were passed over."""
     inputs = read(path, spec.column or ())
     sentences = [
-        TaggedSentence(sentence.plain_words or sentence.words, [])
+        TaggedSentence(
+            sentence.plain_words or sentence.words,
+            tags=[],
+            document=str(passage.doc),
+            text=passage.text[sentence.starts[0] : sentence.ends[-1]],
+            record=passage.text,
+            offsets=tuple(zip(sentence.starts, sentence.ends, strict=True)),
+        )
         for passage in inputs
         for sentence in segment(passage.text, spec.lang)
     ]

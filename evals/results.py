@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, model_serializer
 
@@ -13,8 +13,9 @@ from tagwright.io.files import read_json_lines, read_lines
 from tagwright.prompts.llm.messages import Message, Usage
 from tagwright.task import task_named
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RESULTS_FILE, SAMPLES_FILE = "results.json", "samples.jsonl"
+Approach = Literal["tag", "prompt", "both", "undecided"]
 
 
 class Difference(BaseModel):
@@ -63,6 +64,9 @@ class SystemResult(BaseModel):
     versus: dict[str, Difference] = {}
     error: str | None = None
     """Why the first of its failed requests failed."""
+    code_failures: int = 0
+    """Those of the failed sentences on which the user's own code failed. They count as wrong."""
+    code_error: str | None = None
     notes: list[str] = []
     """What a reader must know beside these figures."""
 
@@ -110,8 +114,15 @@ class SystemResult(BaseModel):
         return self.f1 if task_named(self.task).marks_spans else self.accuracy
 
     @property
+    def approach(self) -> Approach:
+        """An outside system counts as a tagger, and so does a hybrid that asked nothing."""
+        if self.kind == "prompt":
+            return "prompt"
+        return "both" if self.kind == "hybrid" and self.sent_to_llm != 0 else "tag"
+
+    @property
     def unanswered(self) -> int:
-        return self.statuses.get("failed", 0) + self.statuses.get("over_budget", 0)
+        return self.statuses.get("failed", 0) - self.code_failures + self.statuses.get("over_budget", 0)
 
     @property
     def ranked(self) -> bool:
@@ -140,6 +151,8 @@ class PromptAgainstTagger(BaseModel):
 
 
 class Recommendation(BaseModel):
+    approach: Approach = "undecided"
+    """It may be settled while the choice between systems of that approach is not."""
     system: str | None
     """None where the sample cannot decide."""
     text: str
@@ -164,6 +177,8 @@ class DatasetResult(BaseModel):
     folds: int | None = None
     notes: list[str] = []
     """What was passed over when the data was read."""
+    disagreements: str | None = None
+    """The file in the run's folder that holds the sentences on which systems differ, for `tagwright train`."""
     recommendation: Recommendation
 
 
@@ -192,12 +207,15 @@ class Sample(BaseModel):
     system: str
     index: int
     """Of the sentence in its file, from 0."""
+    document: str | None = None
     words: list[str]
     gold: list[str] | None
     predicted: list[str]
     status: str
     aligned: bool
-    tally: tuple[int, int, int] | None
+    misplaced: list[tuple[str, str]] = []
+    """The text and label of each span that `predicted` cannot hold. These are false entities."""
+    tally: tuple[int, int, int] | None = None
     """Right, predicted and gold: entities for ner, else words."""
     error: str | None = None
     prompt: list[Message] | None = None
@@ -228,7 +246,26 @@ def read_run(folder: Path) -> tuple[Results, list[Sample]]:
         if stored["format_version"] > FORMAT_VERSION:
             raise TagwrightError(f"{path} is from a newer release. Upgrade Tagwright to read it.")
         records = read_json_lines(folder / SAMPLES_FILE, read_lines(folder / SAMPLES_FILE))
-        return Results.model_validate(stored), [Sample.model_validate(record) for _, record in records]
+        return _migrated(Results.model_validate(stored)), [Sample.model_validate(record) for _, record in records]
     except (ValueError, LookupError, TypeError) as error:
         cause = validation_summary(error) if isinstance(error, ValidationError) else error
         raise TagwrightError(f"The run in {folder} is damaged ({cause}). Run its eval again to rewrite it.") from None
+
+
+def _migrated(results: Results) -> Results:
+    """Format 1 had no approach. It is that of the system that the run chose, or of all that it did not rule out."""
+    if results.format_version == 1:
+        for dataset in filter(lambda dataset: dataset.labelled, results.datasets):
+            verdict = dataset.recommendation
+            rows = results.on(dataset)
+            standing = [row for row in rows if verdict.system in (row.name, None) and row.name not in verdict.excluded]
+            verdict.approach = settled_approach(rows, standing, chosen=verdict.system is not None)
+        results.format_version = FORMAT_VERSION
+    return results
+
+
+def settled_approach(rows: list[SystemResult], standing: list[SystemResult], chosen: bool) -> Approach:
+    """That of all the systems still `standing`. A run of one approach has compared none, until a system is `chosen`."""
+    approaches = {row.approach for row in rows if row in standing or not row.ranked}
+    is_contest = chosen or len({row.approach for row in rows}) > 1
+    return approaches.pop() if standing and is_contest and len(approaches) == 1 else "undecided"

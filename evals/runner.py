@@ -1,5 +1,6 @@
 """Running a suite: every system on the same sentences, scored by the same code."""
 
+import os
 import shutil
 import tempfile
 import weakref
@@ -7,15 +8,15 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from tagwright import __version__, load
 from tagwright.errors import TagwrightError, check_choice
-from tagwright.evals.corrections import write_for_correction
+from tagwright.evals.corrections import write_disagreements, write_sample
 from tagwright.evals.dataset import Dataset, load_dataset
 from tagwright.evals.folds import train_for_fold
-from tagwright.evals.measures.scoring import add_pairs, samples_of, score_system
+from tagwright.evals.functions import load_function
+from tagwright.evals.measures.scoring import add_pairs, evidence_of, samples_of, score_system
 from tagwright.evals.report.page import write_report
 from tagwright.evals.report.recommend import recommend
 from tagwright.evals.results import DatasetResult, Recommendation, Results, Sample, SystemResult, write_run
@@ -26,10 +27,23 @@ from tagwright.progress import ProgressMaker, no_progress
 from tagwright.prompts.llm.budget import Budget
 from tagwright.prompts.llm.cache import ReplyCache
 from tagwright.prompts.llm.client import CachedClient
-from tagwright.prompts.tagging.labeller import FailureStreak, Labeller
+from tagwright.prompts.llm.messages import Request
+from tagwright.prompts.tagging.labeller import Estimate, FailureStreak, Labeller
+from tagwright.prompts.tagging.own import OwnPrompt
 from tagwright.prompts.tagging.prompt import Prompt
 from tagwright.prompts.tuning.tuned import read_tuned
+from tagwright.training.intervals import Evidence
 from tagwright.training.trainers import TRAINERS, default_family
+
+
+class Plan(NamedTuple):
+    """What a prompt would send."""
+
+    dataset: str
+    system: str
+    estimate: Estimate
+    endpoint: dict[str, Any]
+    first_request: Request | None = None
 
 
 class Evaluation:
@@ -51,16 +65,26 @@ class Evaluation:
             for spec, name in zip(specs, _distinct([spec.label() for spec in specs]), strict=True):
                 self.systems.append(self._prepared(name, spec, dataset))
 
-    def run(self, out: Path, command: str | None = None) -> Results:
-        """`command` is how the run was started, for its report."""
-        out.mkdir(parents=True, exist_ok=True)
+    def plans(self) -> list[Plan]:
+        plans = []
+        for system in self.systems:
+            if system.client:
+                first = [labeller.first_request(system.asked(each)[0]) for labeller, each in system.questions()[:1]]
+                identity = system.client.model.identity
+                plans.append(Plan(system.dataset.name, system.name, system.estimate(), identity, *first))
+        return plans
+
+    def run(self, out: Path | None, command: str | None = None) -> Results:
+        """`command` is how the run was started, for its report. With no folder, nothing is written."""
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
         for system in self.systems:
             if system.client:
                 system.run_requests(self.suite.concurrency, self._new_bar(f"{system.dataset.name}: {system.name}"))
         results = Results(
             tagwright=__version__,
             date=datetime.now(UTC).isoformat(timespec="seconds"),
-            command=command,
+            command=command and self._without_keys(command),
             seed=self.suite.seed,
             constraints=self.suite.recommend,
             datasets=[],
@@ -78,22 +102,31 @@ class Evaluation:
             if dataset.labelled:
                 verdict = self._verdict(dataset, rows, own_samples)
             else:
-                verdict = _asking_for_labels(write_for_correction(out, dataset, systems, self.suite.seed))
+                verdict = _asking_for_labels(out and write_sample(out, dataset, systems, self.suite.seed))
             results.systems += rows
-            results.datasets.append(_dataset_result(dataset, verdict))
+            results.datasets.append(
+                _dataset_result(dataset, verdict, out and write_disagreements(out, dataset, systems))
+            )
             samples += [sample for each in own_samples for sample in each]
-        write_run(out, results, samples)
-        write_report(out / "report.html", results, samples)
+        if out:
+            write_run(out, results, samples)
+            write_report(out / "report.html", results, samples)
         return results
 
+    def _without_keys(self, command: str) -> str:
+        """What names no variable may be a key, pasted in place of its variable's name."""
+        for spec in self.suite.systems:
+            if spec.api_key_env and spec.api_key_env not in os.environ:
+                command = command.replace(spec.api_key_env, "VARIABLE")
+        return command
+
     def _verdict(self, dataset: Dataset, rows: list[SystemResult], samples: list[list[Sample]]) -> Recommendation:
-        tallies = {
-            row.name: np.array([sample.tally for sample in answers])
-            for row, answers in zip(rows, samples, strict=True)
-            if row.ranked
-        }
-        unscored = len(dataset.everything) - len(dataset.sentences)
-        return recommend(rows, tallies, self.suite.recommend, unscored)
+        samples_by_name = {row.name: own for row, own in zip(rows, samples, strict=True)}
+
+        def evidence(chosen: list[SystemResult]) -> Evidence:
+            return evidence_of(chosen, [samples_by_name[row.name] for row in chosen])
+
+        return recommend(rows, evidence, self.suite.recommend, len(dataset.everything) - len(dataset.sentences))
 
     def _prepared(self, name: str, spec: SystemSpec, dataset: Dataset) -> System:
         system = System(name, spec, dataset, [Part(positions) for positions in dataset.positions_by_fold.values()])
@@ -116,6 +149,12 @@ class Evaluation:
             system.tuned = read_tuned(Path(spec.local_name), dataset.task)
         system.client = CachedClient(spec, self._cache, self.budget, self.suite.core_hour_usd)
         streak = FailureStreak()
+        if spec.parser and spec.template:
+            parser = load_function(spec.parser)
+            own = OwnPrompt(dataset.task, dataset.tags, spec.template, parser, spec.max_output_tokens)
+            for part in system.parts:
+                part.labeller = Labeller(own, system.client, streak)
+            return
         for fold, part in zip(dataset.positions_by_fold, system.parts, strict=True):
             examples = dataset.training_sentences(fold) if spec.shots else []
             prompt = Prompt(dataset.task, dataset.tags, dataset.conventions, spec, examples, self.suite.seed)
@@ -153,7 +192,7 @@ def _family_to_train(model: str, dataset: Dataset) -> str | None:
     return default_family(dataset.task, dataset.spec.lang)
 
 
-def _dataset_result(dataset: Dataset, verdict: Recommendation) -> DatasetResult:
+def _dataset_result(dataset: Dataset, verdict: Recommendation, disagreements: Path | None) -> DatasetResult:
     default_model = None
     with suppress(TagwrightError):
         default_model = find_bundled("default", dataset.task, dataset.spec.lang)[1].family
@@ -167,6 +206,7 @@ def _dataset_result(dataset: Dataset, verdict: Recommendation) -> DatasetResult:
         default_model=_family_to_train("default", dataset) or default_model,
         folds=dataset.spec.folds,
         notes=dataset.notes,
+        disagreements=disagreements.name if disagreements else None,
         recommendation=verdict,
     )
 

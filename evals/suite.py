@@ -1,6 +1,7 @@
 """What to evaluate: data sets, systems and constraints, from a TOML file or from flags."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +16,9 @@ from tagwright.prompts.tagging.prompt import PromptSettings
 from tagwright.task import TaskName
 
 _PATH_KEYS = ("path", "train", "model", "predictions", "template")
+_CODE_KEYS = ("system", "parser")
+# FILE.py:FUNC, or the function itself.
+Code = str | Callable[[str], Any]
 
 
 class _Strict(BaseModel):
@@ -43,11 +47,15 @@ class DataSpec(_Strict):
 
 
 class SystemSpec(Endpoint, PromptSettings):
-    """A `model`, an `llm`, `predictions`, or a `model` and an `llm` together, which is a hybrid."""
+    """A `model`, an `llm`, `predictions`, a `system`, or a `model` and an `llm` together, which is a hybrid."""
 
     llm: str = ""
     model: str | None = None
     predictions: Path | None = None
+    system: Code | None = None
+    """From a text to (start, end, label)."""
+    parser: Code | None = None
+    """From a reply to (text, label). The template then goes out as it is written."""
     name: str | None = None
     data: list[str] = Field(default_factory=list)
     """The names of the data sets to run on; all if empty."""
@@ -57,17 +65,23 @@ class SystemSpec(Endpoint, PromptSettings):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "SystemSpec":
-        if bool(self.predictions) == bool(self.model or self.llm):
-            raise ValueError("a system needs a model, an llm, both (a hybrid), or else predictions")
+        if sum(map(bool, (self.predictions, self.system, self.model or self.llm))) != 1:
+            raise ValueError("a system needs a model, an llm, both (a hybrid), or else predictions or a function")
+        if self.parser and not (self.llm and self.template):
+            raise ValueError("a parser needs an llm, and a template with {{ text }}")
+        if self.parser and (self.shots or self.format or self.batch > 1):
+            raise ValueError("with a parser the template goes out as written, so it takes no shots, format or batch")
         tuned = Path(self.local_name) / TUNED_TEMPLATE
         if self.in_process and self.template is None and tuned.is_file():
             self.template = tuned
         return self
 
     def label(self) -> str:
+        if self.system and not self.name:
+            return Path(self.system).name if isinstance(self.system, str) else getattr(self.system, "__name__", "yours")
         if self.name or self.predictions or not self.llm:
             return self.name or self.model or Path(self.predictions or "").name
-        parts = [self.llm, f"{self.shots}-shot"]
+        parts = [self.llm] if self.parser else [self.llm, f"{self.shots}-shot"]
         if self.examples == "nearest" and self.shots:
             parts.append("nearest")
         if self.format:
@@ -115,6 +129,9 @@ def read_suite_file(path: Path) -> dict[str, Any]:
                 beside = path.parent / str(entry.get(key))
                 if key in entry and beside.exists() and (key != "model" or (beside / "card.json").exists()):
                     entry[key] = str(beside)
+            for key in _CODE_KEYS:
+                if isinstance(entry.get(key), str):
+                    entry[key] = str(path.parent / entry[key])
             source, _, name = str(entry.get("llm")).partition(":")
             if source == "local" and name and (path.parent / name).is_dir():
                 entry["llm"] = f"local:{path.parent / name}"

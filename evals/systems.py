@@ -1,20 +1,36 @@
 """The systems under test. Each turns a data set's sentences into outcomes; none of them scores itself."""
 
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError
 from tagwright.evals.dataset import Dataset, rename, rename_tags
+from tagwright.evals.functions import load_function, spans_from, tags_from_spans
 from tagwright.evals.predictions import read_predictions, tags_for_sample
 from tagwright.evals.suite import SystemSpec
 from tagwright.progress import Progress
 from tagwright.prompts.llm.client import CachedClient
+from tagwright.prompts.llm.faults import shown
 from tagwright.prompts.llm.messages import Usage
-from tagwright.prompts.tagging.labeller import UNANSWERED, Estimate, Exchange, Labelled, Labeller, is_well_formed
-from tagwright.prompts.tagging.parsers import NO_TAG, Parsed
+from tagwright.prompts.tagging.labeller import (
+    UNANSWERED,
+    Asked,
+    Estimate,
+    Exchange,
+    Labelled,
+    Labeller,
+    Question,
+    is_well_formed,
+)
+from tagwright.prompts.tagging.parsers import Parsed, unread
+from tagwright.prompts.tagging.prompt import CodeFailed
 from tagwright.prompts.tuning.tuned import TunedModel
+from tagwright.tagging.entities import entity_tags
 from tagwright.tagging.tagger import Tagger
 from tagwright.task import task_named
 
@@ -28,6 +44,12 @@ class Outcome:
     exchange: Exchange | None = None
     repeats: list["Outcome"] = field(default_factory=list)
     confidence: float | None = None
+    code_failed: bool = False
+
+    @property
+    def is_scored(self) -> bool:
+        """A failure of the user's own code is the system's, and a failed request is not."""
+        return self.code_failed or self.status not in UNANSWERED
 
 
 @dataclass(slots=True)
@@ -65,6 +87,8 @@ class System:
     def kind(self) -> str:
         if self.client:
             return "hybrid" if self.tagger else "prompt"
+        if self.spec.system:
+            return "function"
         return "tagger" if self.tagger else "predictions"
 
     def run_locally(self) -> None:
@@ -72,7 +96,9 @@ class System:
         if self.spec.predictions:
             self.outcomes = [self._given(tags) for tags in self._read_predictions(self.spec.predictions)]
             return
-        self.outcomes = [Outcome(Parsed([NO_TAG] * len(each.words)), "failed") for each in self.dataset.sentences]
+        self.outcomes = [Outcome(each, "failed") for each in unread([each.words for each in self.dataset.sentences])]
+        if self.spec.system:
+            self._run_function(load_function(self.spec.system))
         for part in self.parts:
             if part.tagger:
                 self._run_tagger(part.tagger, part.positions)
@@ -85,29 +111,37 @@ class System:
     def words_of(self, positions: list[int]) -> list[list[str]]:
         return [self.dataset.sentences[position].words for position in positions]
 
+    def asked(self, positions: list[int]) -> tuple[Asked, list[int]]:
+        """What a labeller is given for these sentences, and the index in the file of each that it will answer."""
+        if self.spec.parser is None:
+            return self.words_of(positions), [self.dataset.indices[position] for position in positions]
+        texts = self.dataset.texts(positions)
+        questions = [Question(tuple(tuple(each.words) for each in text.sentences), text.text) for text in texts]
+        return questions, [index for text in texts for index in text.indices]
+
     def estimate(self) -> Estimate:
         total = Estimate(requests=0, cached=0, usage=Usage(), cost_usd=0.0)
         for labeller, positions in self.questions():
-            gold = [self.dataset.sentences[position].tags for position in positions]
             for repeat in range(self.spec.repeats):
-                total += labeller.estimate(self.words_of(positions), right_tags=gold, repeat=repeat)
+                total += labeller.estimate(self.asked(positions)[0], gold=self.dataset.everything, repeat=repeat)
         return total
 
     def run_requests(self, concurrency: int, progress: Progress) -> None:
-        questions = self.questions()
-        total = self.spec.repeats * sum(len(positions) for _, positions in questions)
+        work = [(labeller, positions, *self.asked(positions)) for labeller, positions in self.questions()]
+        total = self.spec.repeats * sum(len(indices) for *_, indices in work)
         finished = 0
 
         def report(done: float, _: float | None) -> None:
             progress(finished + done, total)
 
-        for labeller, positions in questions:
-            sentences = self.words_of(positions)
+        for labeller, positions, asked, indices in work:
             rounds = []
             for repeat in range(self.spec.repeats):
-                rounds.append(labeller.label(sentences, concurrency=concurrency, progress=report, repeat=repeat))
-                finished += len(sentences)
-            for position, tries in zip(positions, zip(*rounds, strict=True), strict=True):
+                rounds.append(labeller.label(asked, concurrency=concurrency, progress=report, repeat=repeat))
+                finished += len(indices)
+            tries_of = dict(zip(indices, zip(*rounds, strict=True), strict=True))
+            for position in positions:
+                tries = tries_of[self.dataset.indices[position]]
                 first, *repeats = (self._from_llm(each, self.outcomes[position]) for each in tries)
                 first.repeats = repeats
                 self.outcomes[position] = first
@@ -126,21 +160,65 @@ class System:
     def _is_well_formed(self, parsed: Parsed) -> bool:
         return is_well_formed(parsed, self.dataset.task, [tag.name for tag in self.dataset.tags])
 
+    @contextmanager
+    def _timed(self, share: float = 1.0) -> Iterator[None]:
+        """`share` of the work counts."""
+        started = time.perf_counter()
+        cpu_started = time.process_time()
+        try:
+            yield
+        finally:
+            self.seconds += share * (time.perf_counter() - started)
+            self.cpu_seconds += share * (time.process_time() - cpu_started)
+
     def _run_tagger(self, tagger: Tagger, positions: list[int]) -> None:
         sentences = self.words_of(positions)
         labels = types_to_ask(tagger, self.dataset)
         confidence = self.client is not None
         with COMPILER.eagerly():  # compiling is no part of its speed
-            tagger.predict(sentences[:1], confidence, labels=labels)
-        started = time.perf_counter()
-        cpu_started = time.process_time()
-        prediction = tagger.predict(sentences, confidence, labels=labels)
-        self.seconds += time.perf_counter() - started
-        self.cpu_seconds += time.process_time() - cpu_started
-        for position, tags in zip(positions, prediction.tags, strict=True):
+            self._with_rules(tagger, tagger.predict(sentences[:1], confidence, labels=labels).tags, positions[:1])
+        with self._timed():
+            prediction = tagger.predict(sentences, confidence, labels=labels)
+            taggings = self._with_rules(tagger, prediction.tags, positions)
+        for position, tags in zip(positions, taggings, strict=True):
             self.outcomes[position] = self._given(rename_tags(tags, self.dataset.spec))
         for position, confidences in zip(positions, prediction.confidences or (), strict=False):
             self.outcomes[position].confidence = min(confidences)
+
+    def _with_rules(self, tagger: Tagger, taggings: list[list[str]], positions: list[int]) -> list[list[str]]:
+        """With dates, amounts and the like, if the data has them. Rules read the text as it was written."""
+        labels = types_to_ask(tagger, self.dataset)
+        if labels is None or set(labels) <= set(tagger.entity_types):
+            return taggings
+        texts, sentences = zip(*map(self.dataset.placed, positions), strict=True)
+        tagged = [[replace(sentence, tags=tags)] for sentence, tags in zip(sentences, taggings, strict=True)]
+        return list(map(entity_tags, sentences, tagger.entities_many(texts, tagged, labels)))
+
+    def _run_function(self, function: Callable[[str], Any]) -> None:
+        """It is given whole texts. Only the sample's part of them is scored and timed."""
+        dataset = self.dataset
+        position_of = {index: position for position, index in enumerate(dataset.indices)}
+        texts = dataset.texts(position_of.values())
+        scored_words = [
+            sum(len(dataset.everything[at].words) for at in text.indices if at in position_of) for text in texts
+        ]
+        # The first call may load a model, so the others' rate stands in for it.
+        scale = sum(scored_words) / (sum(scored_words[1:]) or scored_words[0])
+        labels = set()
+        for text, words in zip(texts, scored_words, strict=True):
+            share = scale * words / sum(len(sentence.words) for sentence in text.sentences)
+            try:
+                with self._timed(0 if text is texts[0] and texts[1:] else share):
+                    spans = spans_from(function, text.text)
+                outcomes = list(map(Outcome, tags_from_spans(spans, text, dataset)))
+                labels |= {rename(span.label, dataset.spec) for span in spans}
+            except CodeFailed as failure:
+                nothing = unread([sentence.words for sentence in text.sentences])
+                outcomes = [Outcome(each, "failed", shown(str(failure), None), code_failed=True) for each in nothing]
+            for index, outcome in zip(text.indices, outcomes, strict=True):
+                if index in position_of:
+                    self.outcomes[position_of[index]] = outcome
+        check_overlap(self.name, labels, dataset)
 
     def _from_llm(self, labelled: Labelled, local: Outcome) -> Outcome:
         """A hybrid keeps its tagger's tags where the LLM's are unusable."""
@@ -148,8 +226,8 @@ class System:
         labels = [rename(label, spec) for label in labelled.parsed.labels]
         parsed = Parsed(rename_tags(labelled.tags, spec), labels, labelled.parsed.aligned)
         if self.tagger is None or (labelled.status == "answered" and self._is_well_formed(parsed)):
-            return Outcome(parsed, labelled.status, labelled.error, labelled.exchange)
-        status = labelled.status if labelled.status in UNANSWERED else "fallback"
+            return Outcome(parsed, labelled.status, labelled.error, labelled.exchange, code_failed=labelled.code_failed)
+        status = labelled.status if labelled.status in UNANSWERED and not labelled.code_failed else "fallback"
         return Outcome(local.parsed, status, labelled.error, labelled.exchange)
 
     def _given(self, tags: list[str]) -> Outcome:
@@ -169,11 +247,13 @@ class System:
 
 
 def types_to_ask(tagger: Tagger, dataset: Dataset) -> list[str] | None:
-    """Its usual types, and those further ones that it has learnt and the data has. None if there are none such."""
+    """Its usual types, and those further ones, learnt or by rule, that the data has. None if there are none such."""
+    if not task_named(dataset.task).marks_spans:
+        return None
     usual = tagger.chosen_types(None)
     further = [
         name
-        for name in tagger.entity_types
+        for name in tagger.chosen_types("all")
         if name not in usual and rename(name, dataset.spec) in dataset.scored_labels
     ]
     return [*usual, *further] if further else None
@@ -181,7 +261,8 @@ def types_to_ask(tagger: Tagger, dataset: Dataset) -> list[str] | None:
 
 def labels_given(tagger: Tagger, dataset: Dataset) -> set[str]:
     """All that it can give, as the suite maps them."""
-    return {rename(label, dataset.spec) for label in tagger.entity_types or tagger.labels}
+    labels = tagger.chosen_types("all") if task_named(dataset.task).marks_spans else tagger.labels
+    return {rename(label, dataset.spec) for label in labels}
 
 
 def check_overlap(name: str, labels: set[str], dataset: Dataset) -> None:

@@ -8,7 +8,7 @@ from tagwright.evals.results import SystemResult
 from tagwright.evals.systems import Outcome, System
 from tagwright.prompts.llm.messages import Reply, total_cost, total_usage
 from tagwright.prompts.llm.tokens import estimate_tokens
-from tagwright.prompts.tagging.labeller import UNANSWERED, Exchange
+from tagwright.prompts.tagging.labeller import Exchange
 from tagwright.spans import tags_to_spans
 from tagwright.task import task_named
 
@@ -44,7 +44,7 @@ def _on_premise(system: System, replies: list[Reply]) -> bool | None:
 
 
 def _price_source(system: System, replies: list[Reply], core_hour_usd: float) -> str:
-    sources = [f"CPU time at ${core_hour_usd:g} a core-hour"] if system.tagger else []
+    sources = [f"CPU time at ${core_hour_usd:g} a core-hour"] if system.tagger or system.spec.system else []
     if any(reply.charged_usd is not None for reply in replies):
         sources.append("the endpoint's own charges")
     elif system.client:
@@ -64,7 +64,7 @@ def _add_totals(row: SystemResult, system: System, replies: list[Reply], local_u
     if replies:
         median, slow = np.quantile([reply.seconds for reply in replies], [0.5, 0.95])
         row.latency = {"median": float(median), "p95": float(slow)}
-    if system.tagger:
+    if system.tagger or system.spec.system:
         row.cpu_seconds = system.cpu_seconds
 
 
@@ -73,7 +73,7 @@ def _add_rates(row: SystemResult, system: System, local_usd: float) -> None:
     shares = [
         (len(outcome.parsed.tags) / outcome.exchange.words, reply)
         for outcome in system.outcomes
-        if outcome.exchange and outcome.status not in UNANSWERED
+        if outcome.exchange and outcome.is_scored
         for reply in outcome.exchange.replies
     ]
     if all(reply.usage for _, reply in shares):

@@ -18,7 +18,7 @@ from tagwright.prompts.tagging.labeller import UNANSWERED, Exchange
 from tagwright.prompts.tagging.parsers import without_reasoning
 from tagwright.spans import tags_to_spans
 from tagwright.task import task_named
-from tagwright.training.intervals import interval, paired_difference
+from tagwright.training.intervals import Evidence
 from tagwright.training.metrics import f1, measures, tally
 
 _NONE = "(none)"
@@ -26,16 +26,9 @@ _CONFUSIONS_KEPT = 200
 _STRAYS_KEPT = 20
 
 
-def scored_tags(dataset: Dataset, tags: list[str]) -> list[str]:
-    """Less the entities of types that are no part of the task, which are neither right nor wrong."""
-    if not task_named(dataset.task).marks_spans:
-        return tags
-    return ["O" if tag[:2] in ("B-", "I-") and tag[2:] not in dataset.scored_labels else tag for tag in tags]
-
-
 def score_system(system: System, samples: list[Sample], core_hour_usd: float) -> SystemResult:
     dataset = system.dataset
-    answered = [position for position, outcome in enumerate(system.outcomes) if outcome.status not in UNANSWERED]
+    answered = [position for position, outcome in enumerate(system.outcomes) if outcome.is_scored]
     row = SystemResult(
         name=system.name,
         dataset=dataset.name,
@@ -45,8 +38,10 @@ def score_system(system: System, samples: list[Sample], core_hour_usd: float) ->
         statuses=Counter(outcome.status for outcome in system.outcomes),
         words=sum(map(len, system.words_of(answered))),
         notes=list(system.notes),
+        code_failures=sum(outcome.code_failed for outcome in system.outcomes),
     )
-    row.error = next((outcome.error for outcome in system.outcomes if outcome.error), None)
+    row.error = next((each.error for each in system.outcomes if each.error and not each.is_scored), None)
+    row.code_error = next((each.error for each in system.outcomes if each.error and each.is_scored), None)
     if answered:
         _add_consistency(row, system, [system.outcomes[position] for position in answered])
     if dataset.labelled and row.ranked:
@@ -62,24 +57,30 @@ def _add_accuracy(row: SystemResult, dataset: Dataset, samples: list[Sample]) ->
     task = task_named(dataset.task)
     gold = dataset.sentences
     written = [sample.predicted for sample in samples]
-    predicted = [scored_tags(dataset, tags) for tags in written]
-    for name, value in measures(task.name, gold, predicted, dataset.known_words).items():
-        setattr(row, name, value)
+    predicted = list(map(dataset.scored_tags, written))
+    right, found, wanted = np.sum([sample.tally for sample in samples if sample.tally], axis=0).tolist()
+    setattr(row, task.measure, f1(right, found, wanted))
+    row.unknown_word_accuracy = measures(task.name, gold, predicted, dataset.known_words).get("unknown_word_accuracy")
     row.sentence_accuracy = sum(bool(sample.right) for sample in samples) / len(samples)
-    row.interval = interval(np.array([sample.tally for sample in samples]))
+    low, high = evidence_of([row], [samples]).bounds()
+    row.interval = float(low[0]), float(high[0])
     pairs = confusion_counts(task.name, [sentence.tags for sentence in gold], predicted)
+    misplaced = [(_NONE, label) for sample in samples for _, label in sample.misplaced]
+    pairs.update(misplaced)
     row.per_tag = per_tag_scores(pairs)
     confusions = [(right, given, count) for (right, given), count in pairs.most_common() if right != given]
     row.confusions = confusions[:_CONFUSIONS_KEPT]
     reader = TagReader(task.name, dataset.tags)
     mapped = [
-        scored_tags(dataset, reader.mapped(task.name, tags, sentence.tags))
+        tally(task.name, sentence.tags, dataset.scored_tags(reader.mapped(task.name, tags, sentence.tags)))
         for sentence, tags in zip(gold, written, strict=True)
     ]
-    row.mapped_score = measures(task.name, gold, mapped)[task.measure]
+    row.mapped_score = f1(*np.sum([*mapped, (0, len(misplaced), 0)], axis=0).tolist())
     if task.marks_spans:
-        found = (span.label for tags in written for span in tags_to_spans(tags))
-        left_out = Counter(label for label in found if label not in dataset.scored_labels)
+        row.precision = right / max(found, 1)
+        row.recall = right / max(wanted, 1)
+        labels = (span.label for tags in written for span in tags_to_spans(tags))
+        left_out = Counter(label for label in labels if label not in dataset.scored_labels)
         row.left_out = dict(left_out.most_common(_STRAYS_KEPT))
 
 
@@ -159,19 +160,22 @@ def _schemas_were_kept(exchanges: list[Exchange]) -> bool:
 def samples_of(system: System) -> list[Sample]:
     dataset, samples = system.dataset, []
     for index, sentence, outcome in zip(dataset.indices, dataset.sentences, system.outcomes, strict=True):
-        scored = dataset.labelled and outcome.status not in UNANSWERED
         sample = Sample(
             dataset=dataset.name,
             system=system.name,
             index=index,
+            document=sentence.document,
             words=sentence.words,
             gold=sentence.tags or None,
             predicted=outcome.parsed.tags,
             status=outcome.status,
             aligned=outcome.parsed.aligned,
-            tally=tally(dataset.task, sentence.tags, scored_tags(dataset, outcome.parsed.tags)) if scored else None,
+            misplaced=outcome.parsed.misplaced,
             error=outcome.error,
         )
+        if dataset.labelled and outcome.is_scored:
+            right, found, wanted = tally(dataset.task, sentence.tags, dataset.scored_tags(sample.predicted))
+            sample.tally = right, found + len(sample.misplaced), wanted
         if outcome.exchange:
             replies = outcome.exchange.replies
             sample.prompt = outcome.exchange.request.messages
@@ -183,19 +187,24 @@ def samples_of(system: System) -> list[Sample]:
     return samples
 
 
-def difference_between(ours: list[Sample], theirs: list[Sample]) -> Difference | None:
-    both = [(a.tally, b.tally) for a, b in zip(ours, theirs, strict=True) if a.tally and b.tally]
-    if not both:
-        return None
-    tallies = np.array(both)  # (sentences, 2, 3)
-    difference, low, high = paired_difference(tallies[:, 0], tallies[:, 1])
-    return Difference(difference=difference, low=low, high=high, sentences=len(both))
+def evidence_of(rows: list[SystemResult], samples: list[list[Sample]]) -> Evidence:
+    """For systems that were scored on all of the same sentences. The first's samples name the documents."""
+    tallies = np.array([[sample.tally for sample in own] for own in samples])
+    is_prompt = np.array([row.kind == "prompt" for row in rows])
+    return Evidence.from_tallies(tallies, [sample.document for sample in samples[0]], is_prompt)
+
+
+def difference_between(rows: list[SystemResult], samples: list[list[Sample]]) -> Difference:
+    """The first system's score less the second's."""
+    difference, low, high = evidence_of(rows, samples).difference(0, 1)
+    return Difference(difference=difference, low=low, high=high, sentences=len(samples[0]))
 
 
 def add_pairs(rows: list[SystemResult], samples: list[list[Sample]]) -> None:
     """For the systems of one data set."""
     for (row, ours), (other, theirs) in combinations(zip(rows, samples, strict=True), 2):
-        if row.ranked and other.ranked and (gap := difference_between(ours, theirs)):
+        if row.score is not None and other.score is not None:
+            gap = difference_between([row, other], [ours, theirs])
             row.versus[other.name] = gap
             other.versus[row.name] = Difference(
                 difference=-gap.difference, low=-gap.high, high=-gap.low, sentences=gap.sentences

@@ -1,5 +1,6 @@
 """How figures are written, alike in the terminal and in the report."""
 
+from collections import Counter
 from typing import Protocol
 
 from tagwright.evals.results import SystemResult
@@ -48,7 +49,11 @@ def remarks(rows: list[SystemResult]) -> list[str]:
 
 
 def _remarks_on(row: SystemResult) -> list[str]:
-    said = [f"{count} sentence(s) {_STATUSES[status]}" for status, count in row.statuses.items() if status in _STATUSES]
+    statuses = Counter(row.statuses) - Counter(failed=row.code_failures)
+    said = [f"{count} sentence(s) {_STATUSES[status]}" for status, count in statuses.items() if status in _STATUSES]
+    if row.code_error:
+        counted = f" on {row.code_failures} sentence(s), counted as wrong" if row.code_failures else ""
+        said.append(f"its own code failed{counted} ({row.code_error})")
     if row.failed_requests:
         billed = "" if row.failed_cost_usd is None else f", up to {dollars(row.failed_cost_usd)}"
         said.append(f"{row.failed_requests} request(s) that brought no answer may have been billed{billed}")

@@ -35,6 +35,7 @@ _KINDS = {
     "tagger": _Kind("local tagger", "circle", "#2f81f7"),
     "prompt": _Kind("prompted LLM", "square", "#d2601a"),
     "hybrid": _Kind("tagger that asks an LLM when unsure", "diamond", "#9a6be0"),
+    "function": _Kind("your own function", "triangle", "#c2408f"),
     "predictions": _Kind("outside system's tags", "triangle", "#35994f"),
 }
 
@@ -119,7 +120,9 @@ def _for_browser(results: Results, samples: list[Sample]) -> dict[str, Any]:
 
     sentences: dict[tuple[str, int], dict[str, Any]] = {}
     for sample in samples:
-        answer = sample.model_dump(include={"system", "predicted", "status", "aligned", "error"}, exclude_none=True)
+        answer = sample.model_dump(
+            include={"system", "predicted", "status", "aligned", "error", "misplaced"}, exclude_defaults=True
+        )
         answer["right"] = sample.right
         if sample.prompt:
             answer["prompt"] = [(message["role"], stored(message["content"])) for message in sample.prompt]

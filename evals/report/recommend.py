@@ -1,41 +1,55 @@
 """The verdict in words: the cheapest system that is provably near the best, under the user's constraints."""
 
 import math
+from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array
-from tagwright.evals.measures.decision import MOST_SENTENCES, Evidence, Rule
+from tagwright.evals.measures.decision import MOST_SENTENCES, Rule
 from tagwright.evals.report.figures import dollars, points
-from tagwright.evals.results import PromptAgainstTagger, Recommendation, SystemResult
+from tagwright.evals.results import PromptAgainstTagger, Recommendation, SystemResult, settled_approach
 from tagwright.evals.suite import Constraints
+from tagwright.training.intervals import Evidence
+
+_ANSWERS = {
+    "tag": "Tag: a tagger is the cheapest way to come within {margin} of the best score.",
+    "prompt": "Prompt: an LLM is the cheapest way to come within {margin} of the best score.",
+    "both": "Do both: a tagger that asks an LLM when unsure is the cheapest way to come within {margin} of the best.",
+}
 
 
 def recommend(
-    rows: list[SystemResult], tallies: dict[str, Array], limits: Constraints, unscored: int = 0
+    rows: list[SystemResult],
+    evidence_of: Callable[[list[SystemResult]], Evidence],
+    limits: Constraints,
+    unscored: int = 0,
 ) -> Recommendation:
-    """`tallies` has (sentences, 3) for each ranked system. `unscored` sentences of the file are outside the sample."""
+    """First the approach, then the system. `unscored` sentences of the file are outside the sample."""
     excluded = {row.name: reason for row in rows if (reason := _why_excluded(row, limits))}
     eligible = sorted((row for row in rows if row.name not in excluded), key=lambda row: -_score(row))
     verdict = Recommendation(system=None, text="No system can be recommended: each is ruled out.", excluded=excluded)
     verdict.prompt_against_tagger = _prompt_against_tagger(rows)
     if not eligible:
         return verdict
-    evidence = Evidence.from_tallies(
-        np.array([tallies[row.name] for row in eligible]), None, np.array([row.kind == "prompt" for row in eligible])
-    )
+    evidence = evidence_of(eligible)
     rule = Rule(np.array([_price(row) for row in eligible]), limits.margin, limits.min_score)
-    for row, is_behind in zip(eligible, rule.behind(evidence), strict=True):
-        if is_behind:
-            verdict.excluded[row.name] = f"it is more than {_in_points(limits.margin)} behind the best"
-    choices = [row for row, is_choice in zip(eligible, rule.choices(evidence), strict=True) if is_choice]
+    for row in compress(eligible, rule.behind(evidence)):
+        verdict.excluded[row.name] = f"it is more than {_in_points(limits.margin)} behind the best"
+    choices = list(compress(eligible, rule.choices(evidence)))
+    standing = choices[:1] or list(compress(eligible, rule.contenders(evidence)))
+    if rule.above_floor(evidence).any():
+        verdict.approach = settled_approach(rows, standing, chosen=bool(choices))
     if choices:
         verdict.system = choices[0].name
         verdict.decided = True
         verdict.text = _use(choices[0], eligible, limits.margin)
     else:
         verdict.more_sentences = rule.sentences_to_decide(evidence)
-        verdict.text = _cannot_decide(verdict, evidence.sentences, unscored)
+        verdict.text = f"{_still_open(verdict, standing, evidence.sentences)} {_next_step(verdict, unscored)}"
+    if verdict.approach != "undecided" and len({row.approach for row in rows}) > 1:
+        answer = _ANSWERS[verdict.approach].format(margin=_in_points(limits.margin))
+        verdict.text = f"{answer[:-1]}{' among those allowed' if excluded else ''}. {verdict.text}"
     if unfinished := [row.name for row in rows if not row.ranked]:
         verdict.text += f" Not compared, for lack of answers: {', '.join(unfinished)}."
     return verdict
@@ -77,25 +91,31 @@ def _use(chosen: SystemResult, eligible: list[SystemResult], margin: float) -> s
     return f"{opening}. No system scores more, and none is known to cost less."
 
 
-def _cannot_decide(verdict: Recommendation, sentences: int, unscored: int) -> str:
-    size = "one sentence" if sentences == 1 else f"{sentences:,} sentences"
-    text = f"A sample of {size} is too small to decide."
-    if verdict.excluded:
-        text += f" Ruled out so far: {', '.join(verdict.excluded)}."
+def _still_open(verdict: Recommendation, standing: list[SystemResult], sentences: int) -> str:
+    if verdict.approach == "undecided":
+        size = "one sentence" if sentences == 1 else f"{sentences:,} sentences"
+        ruled_out = f" Ruled out so far: {', '.join(verdict.excluded)}." if verdict.excluded else ""
+        return f"A sample of {size} is too small to decide.{ruled_out}"
+    cheapest = min(standing, key=_price)
+    scoring = f"scores {points(cheapest.score)} at {_at_price(cheapest)}"
+    if len(standing) == 1:
+        return f"So far that means {cheapest.name}, which {scoring}."
+    names = ", ".join(row.name for row in standing)
+    return f"The choice among {names} is still open. The cheapest, {cheapest.name}, {scoring}."
+
+
+def _next_step(verdict: Recommendation, unscored: int) -> str:
+    goal = "decide" if verdict.approach == "undecided" else "settle the system"
     if verdict.more_sentences is None:
-        return (
-            f"{text} Even {MOST_SENTENCES:,} more may not decide, since a gap is so near the margin. Change --margin."
-        )
-    text += f" About {verdict.more_sentences:,} more sentences would probably decide."
-    if unscored:
-        text += f" The data has {unscored:,} more: raise --limit."
-    return text
+        return f"Even {MOST_SENTENCES:,} more may not {goal}, since a gap is so near the margin. Change --margin."
+    text = f"About {verdict.more_sentences:,} more sentences would probably {goal}."
+    return f"{text} The data has {unscored:,} more: raise --limit." if unscored else text
 
 
 def _prompt_against_tagger(rows: list[SystemResult]) -> PromptAgainstTagger | None:
     fair = sorted((row for row in rows if row.ranked and not row.contaminated), key=lambda row: -_score(row))
     prompt = next((row for row in fair if row.kind == "prompt"), None)
-    tagger = next((row for row in fair if row.kind == "tagger"), None)
+    tagger = next((row for row in fair if row.kind in ("tagger", "function")), None)
     if prompt is None or tagger is None:
         return None
     gap = prompt.versus[tagger.name]

@@ -28,6 +28,10 @@ def result_tables(results: Results) -> Iterator[RenderableType]:
         for reason in dict.fromkeys(verdict.excluded.values()):
             names = [name for name, its_reason in verdict.excluded.items() if its_reason == reason]
             yield Text(printable(f"Not {' or '.join(names)}: {reason}."))
+        if dataset.disagreements:
+            yield Text(
+                f"{dataset.disagreements} has the sentences on which systems differ, for `tagwright train`.", "dim"
+            )
         yield Text()
 
 

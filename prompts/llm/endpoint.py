@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -29,6 +30,19 @@ class Rates(BaseModel):
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached: float | None = Field(None, ge=0)
+
+
+def parse_rates(price: str | Sequence[float] | None) -> dict[str, float] | None:
+    """From INPUT,OUTPUT[,CACHED]."""
+    if price is None:
+        return None
+    try:
+        numbers = [float(part) for part in (price.split(",") if isinstance(price, str) else price)]
+        return dict(zip(("input", "output", "cached")[: max(2, len(numbers))], numbers, strict=True))
+    except (ValueError, TypeError):
+        raise TagwrightError(
+            f"--price {brief(price)} is not two or three numbers. Write it like --price 0.15,0.60."
+        ) from None
 
 
 class Endpoint(BaseModel):

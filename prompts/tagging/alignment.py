@@ -1,10 +1,18 @@
 """Matching the words that a model wrote to the words that it was given."""
 
+import re
 from difflib import SequenceMatcher
 
 from tagwright.text.normalise import normalise
 
 _SPELLINGS = {"``": '"', "''": '"', "-lrb-": "(", "-rrb-": ")"}
+_BARE = re.compile(r"\W*(\w.*?)(?:['’]s)?\W*", re.DOTALL)
+
+
+def bare_edges(word: str) -> tuple[int, int]:
+    """Where a word starts and ends without its outer punctuation and possessive, on which tokenisers differ."""
+    bare = _BARE.fullmatch(word)
+    return bare.span(1) if bare else (0, len(word))
 
 
 def fold(word: str) -> str:

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple, cast
 
 from tagwright.errors import TagwrightError
 from tagwright.io.corpus import TaggedSentence
 from tagwright.progress import Progress, no_progress
 from tagwright.prompts.llm.budget import OverBudget
 from tagwright.prompts.llm.client import CachedClient, with_room
+from tagwright.prompts.llm.faults import shown
 from tagwright.prompts.llm.messages import Reply, Request, RequestFailed, Usage, total_cost
 from tagwright.prompts.llm.tokens import estimate_input, estimate_tokens
-from tagwright.prompts.tagging.parsers import NO_TAG, Parsed
-from tagwright.prompts.tagging.prompt import Prompt, PromptSettings
+from tagwright.prompts.tagging.parsers import Parsed, unread
+from tagwright.prompts.tagging.prompt import CodeFailed, Prompt, PromptSettings
 from tagwright.prompts.tagging.types import entity_conventions
 from tagwright.tagsets import Tag
 from tagwright.task import task_named
@@ -28,7 +29,21 @@ UNANSWERED = ("failed", "over_budget")
 _FAILURES_AT_THE_START = 5
 _FAILURES_LATER = 15
 
-_Batch = tuple[tuple[str, ...], ...]
+
+class Question(NamedTuple):
+    """What one request asks about."""
+
+    sentences: tuple[tuple[str, ...], ...]
+    text: str = ""
+    """Those sentences as the user wrote them, for a prompt that takes that."""
+
+    @property
+    def words(self) -> list[list[str]]:
+        return list(map(list, self.sentences))
+
+
+# Sentences, which are batched as the prompt's settings say, or else whole questions.
+Asked = Sequence[list[str]] | Sequence[Question]
 
 
 @dataclass(slots=True)
@@ -50,6 +65,8 @@ class Labelled:
     """The reply kept to the words, and gave each a legal tag. Only then does "O" mean that there is no entity."""
     error: str | None = None
     exchange: Exchange | None = None
+    code_failed: bool = False
+    """It failed in the user's own code, so asking again would not help."""
 
     @property
     def tags(self) -> list[str]:
@@ -99,65 +116,68 @@ class Labeller:
         self._has_own_limit = prompt.settings.max_output_tokens is not None
 
     def label(
-        self, sentences: list[list[str]], *, concurrency: int = 4, progress: Progress = no_progress, repeat: int = 0
+        self, asked: Asked, *, concurrency: int = 4, progress: Progress = no_progress, repeat: int = 0
     ) -> list[Labelled]:
         """One for each sentence, in order. Each `repeat` has its own place in the cache."""
-        batches = self._batches(sentences)
+        batches = self._questions(asked)
+        total = sum(len(batch.sentences) for batch in batches)
         uses = Counter(batches)  # a batch that occurs twice is asked once
         fatal: list[TagwrightError] = []
 
-        def ask(batch: _Batch) -> list[Labelled]:
+        def ask(batch: Question) -> list[Labelled]:
             try:
                 if not fatal:
-                    return self._ask(list(map(list, batch)), repeat)
+                    return self._ask(batch, repeat)
             except TagwrightError as error:  # a wrong key or URL: no further request is sent
                 fatal.append(error)
             raise fatal[0]
 
         # A model in this process answers one request at a time, and its time must not include waiting.
         pool = ThreadPoolExecutor(1 if self.client.endpoint.in_process else concurrency)
-        labelled: dict[_Batch, list[Labelled]] = {}
+        labelled: dict[Question, list[Labelled]] = {}
         done = 0
         try:
             jobs = {pool.submit(ask, batch): batch for batch in uses}
             for job in as_completed(jobs):
                 batch = jobs[job]
                 labelled[batch] = job.result()
-                done += len(batch) * uses[batch]
-                progress(done, len(sentences))
+                done += len(batch.sentences) * uses[batch]
+                progress(done, total)
         finally:
             # Requests in flight are paid for, so they finish into the cache.
             pool.shutdown(cancel_futures=True)
         return [each for batch in batches for each in labelled[batch]]
 
-    def first_request(self, sentences: list[list[str]]) -> Request:
+    def first_request(self, asked: Asked) -> Request:
         """As it would be sent."""
-        request = self.prompt.request(sentences[: self.prompt.settings.batch])
+        first = self._questions(asked)[0]
+        request = self.prompt.request(first.words, first.text)
         return with_room(request) if self.client.model.may_reason and not self._has_own_limit else request
 
-    def estimate(
-        self, sentences: list[list[str]], *, right_tags: list[list[str]] | None = None, repeat: int = 0
-    ) -> Estimate:
+    def estimate(self, asked: Asked, *, gold: Sequence[TaggedSentence] = (), repeat: int = 0) -> Estimate:
         """Sends nothing. A reply is taken to be as long as the right answer, with no reasoning and no cached input."""
         task = self.prompt.task
         filler = task_named(task).commonest_tag
-        known = dict(zip(map(tuple, sentences), right_tags or (), strict=False))
+        known = {tuple(sentence.words): sentence.tags for sentence in gold}
         usages = []
         cached = 0
-        for batch in dict.fromkeys(self._batches(sentences)):
-            request = self.prompt.request(list(map(list, batch)))
+        for batch in dict.fromkeys(self._questions(asked)):
+            request = self.prompt.request(batch.words, batch.text)
             if self._is_cached(request, repeat):
                 cached += 1
                 continue
-            right = [TaggedSentence(list(words), known.get(words) or [filler] * len(words)) for words in batch]
+            right = [TaggedSentence(each, known.get(tuple(each)) or [filler] * len(each)) for each in batch.words]
             output_tokens = estimate_tokens(self.prompt.format.answer(task, right))
             usages.append(Usage(input_tokens=estimate_input(request), output_tokens=output_tokens))
         cost_usd = total_cost([self.client.prices.of_usage(usage) for usage in usages])
         return Estimate(len(usages), cached, sum(usages, Usage()), cost_usd)
 
-    def _batches(self, sentences: list[list[str]]) -> list[_Batch]:
+    def _questions(self, asked: Asked) -> list[Question]:
+        if all(isinstance(each, Question) for each in asked):
+            return cast(list[Question], asked)
+        sentences = tuple(map(tuple, cast(list[list[str]], asked)))
         size = self.prompt.settings.batch
-        return [tuple(map(tuple, sentences[first : first + size])) for first in range(0, len(sentences), size)]
+        return [Question(sentences[first : first + size]) for first in range(0, len(sentences), size)]
 
     def _is_cached(self, request: Request, repeat: int) -> bool:
         """Whether asking would send nothing."""
@@ -165,8 +185,9 @@ class Labeller:
             return self.client.cached(request, repeat) is not None
         return self.client.is_cached_with_room(request, repeat)
 
-    def _ask(self, sentences: list[list[str]], repeat: int) -> list[Labelled]:
-        request = self.prompt.request(sentences)
+    def _ask(self, question: Question, repeat: int) -> list[Labelled]:
+        sentences = question.words
+        request = self.prompt.request(sentences, question.text)
         if self._streak.stopped and not self._is_cached(request, repeat):
             return _unanswered(sentences, "failed", self._streak.stopped)
         try:
@@ -185,8 +206,12 @@ class Labeller:
         self._streak.add(error)
         if error:
             return _unanswered(sentences, "failed", error, exchange)
-        text = "" if reply.refused or reply.miswritten else reply.text
-        every_parsed = self.prompt.format.parse(self.prompt.task, text, sentences)
+        try:
+            is_answer = not (reply.refused or reply.miswritten)
+            every_parsed = self.prompt.parse(reply.text, sentences) if is_answer else unread(sentences)
+        except CodeFailed as failure:
+            cause = f"the parser failed: {shown(str(failure), None)}"
+            return [Labelled(each, "failed", False, cause, exchange, code_failed=True) for each in unread(sentences)]
         return [self._labelled(parsed, exchange) for parsed in every_parsed]
 
     def _labelled(self, parsed: Parsed, exchange: Exchange) -> Labelled:
@@ -238,4 +263,4 @@ def _why_no_answer(reply: Reply) -> str | None:
 def _unanswered(
     sentences: list[list[str]], status: Status, error: str | None = None, exchange: Exchange | None = None
 ) -> list[Labelled]:
-    return [Labelled(Parsed([NO_TAG] * len(words)), status, error=error, exchange=exchange) for words in sentences]
+    return [Labelled(parsed, status, error=error, exchange=exchange) for parsed in unread(sentences)]

@@ -14,12 +14,17 @@ from tagwright.io.files import read_lines
 from tagwright.prompts.llm.messages import Message, Request
 from tagwright.prompts.tagging.examples import NearestExamples, random_examples
 from tagwright.prompts.tagging.formats import FormatName, choose_format
+from tagwright.prompts.tagging.parsers import Parsed
 from tagwright.tagsets import Tag
 from tagwright.task import task_named
 from tagwright.text.normalise import encodable
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
 _QUESTION_NAMES = {"sentence", "sentences", "words"}
+
+
+class CodeFailed(Exception):
+    """A user's own function raised, or gave something else than it should. Only that one text has failed."""
 
 
 class PromptSettings(BaseModel):
@@ -77,7 +82,7 @@ class Prompt:
             "batched": settings.batch > 1,
         }
 
-    def request(self, sentences: list[list[str]]) -> Request:
+    def request(self, sentences: list[list[str]], text: str = "") -> Request:
         """Unless the settings give a limit, it is the size of the longest answer, with no room for reasoning."""
         limit = self.settings.max_output_tokens or self.format.longest_answer(self.task, self.labels, sentences)
         return Request(
@@ -85,6 +90,9 @@ class Prompt:
             max_output_tokens=limit,
             reply_schema=self.format.schema(self.task, self.labels, sentences),
         )
+
+    def parse(self, reply: str, sentences: list[list[str]]) -> list[Parsed]:
+        return self.format.parse(self.task, reply, sentences)
 
     def _messages(self, sentences: list[list[str]]) -> list[Message]:
         words = [word for sentence in sentences for word in sentence]
@@ -114,7 +122,8 @@ class Prompt:
             return self._template.render(context).strip()
         except Exception as error:  # a template is the user's own program, and may fail in any way
             raise TagwrightError(
-                f"The template {self._path} failed: {error}. It may use: {', '.join(context)}."
+                f"The template {self._path} failed: {error}. It may use: {', '.join(context)}. "
+                "For a prompt that has {{ text }} and goes out as written, add --parser."
             ) from None
 
 

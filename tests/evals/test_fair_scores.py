@@ -110,13 +110,12 @@ def test_a_copy_of_a_known_corpus_is_recognised_and_any_other_file_is_unknown(ru
     assert [row["trained_on_corpus"] for row in rows] == [True, None]
 
 
-def test_folds_keep_copies_and_documents_together():
-    sentences = [TaggedSentence([f"w{number % 10}"], ["X"]) for number in range(20)]
-    folds = assign_folds(sentences, 5, seed=0)
-    assert (folds[:10], sorted(folds)) == (folds[10:], sorted([0, 1, 2, 3, 4] * 4))
+def test_folds_keep_documents_or_else_runs_together():
+    sentences = [TaggedSentence([f"w{number}"], ["X"]) for number in range(20)]
+    assert assign_folds(sentences, 5) == [number // 4 for number in range(20)]
     for number, sentence in enumerate(sentences):
-        sentence.document = str(number // 4)
-    assert len(set(zip((each.document for each in sentences), assign_folds(sentences, 5, seed=0), strict=True))) == 5
+        sentence.document = str(number % 5)
+    assert len(set(zip((each.document for each in sentences), assign_folds(sentences, 5), strict=True))) == 5
 
 
 def test_one_file_serves_for_examples_training_and_scoring_without_leaking(run, written, http_mock, completion):

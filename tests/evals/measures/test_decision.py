@@ -6,6 +6,7 @@ from tagwright.evals.measures.decision import Rule
 from tagwright.evals.report.recommend import recommend
 from tagwright.evals.results import Difference, SystemResult
 from tagwright.evals.suite import Constraints
+from tagwright.training.intervals import Evidence
 
 POPULATION = 20_000
 
@@ -55,6 +56,10 @@ def test_the_number_of_further_sentences_is_mostly_enough(tallies):
     assert record.enough > 0.6 * record.told_more > 10
 
 
+def evidence_from(tallies):
+    return lambda rows: Evidence.from_tallies(np.array([tallies[row.name] for row in rows]))
+
+
 def verdict(cheap_errors, sentences=2000, limits=None, **cheap):
     tallies = dict(zip(["cheap", "best"], population([cheap_errors, 0.03])[:, :sentences], strict=True))
     common = {"dataset": "d", "task": "upos", "kind": "tagger", "statuses": {}, "words": 1}
@@ -63,7 +68,7 @@ def verdict(cheap_errors, sentences=2000, limits=None, **cheap):
         SystemResult(name="best", accuracy=scores["best"], usd_per_million_words=5, **common),
         SystemResult(**common | {"name": "cheap", "accuracy": scores["cheap"], "usd_per_million_words": 1} | cheap),
     ]
-    return recommend(rows, tallies, Constraints(**limits or {}))
+    return recommend(rows, evidence_from(tallies), Constraints(**limits or {}))
 
 
 @pytest.mark.parametrize(
