@@ -12,6 +12,8 @@ from tagwright.evals.results import Results
 from tagwright.evals.runner import Evaluation, Plan
 from tagwright.progress import ProgressMaker, no_progress
 
+_LOG = logging.getLogger(__name__)
+
 
 class RunFailed(TagwrightError):
     """A system is incomplete or under the floor. The run's files are written all the same."""
@@ -30,7 +32,7 @@ def evaluate(
     dry_run: bool = False,
     preview: bool = False,
     progress: ProgressMaker = lambda title: no_progress,
-    report: Callable[[str], None] = logging.getLogger(__name__).info,
+    report: Callable[[str], None] = _LOG.info,
     command: str | None = None,
     **options: Any,
 ) -> Results | list[Plan]:

@@ -73,6 +73,7 @@ def _entities(spans: list[Span], text: Text, dataset: Dataset) -> list[Parsed]:
     parsed = [Parsed(["O"] * len(sentence.words), aligned=True) for sentence in text.sentences]
     sentence_ends = [sentence.ends[-1] for sentence in text.sentences]
     gold = [set(tags_to_spans(sentence.tags)) for sentence in text.sentences]
+    asked = {tag.name for tag in dataset.tags}
     candidates = []
     for start, end, label in spans:
         number = min(bisect_right(sentence_ends, start), len(parsed) - 1)
@@ -95,6 +96,6 @@ def _entities(spans: list[Span], text: Text, dataset: Dataset) -> list[Parsed]:
         elif words.label in dataset.scored_labels:
             own.misplaced.append((written, words.label))
             own.aligned = False
-        if words.label in dataset.scored_labels:
+        if words.label in asked:
             own.labels.append(words.label)
     return parsed

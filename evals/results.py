@@ -172,6 +172,8 @@ class DatasetResult(BaseModel):
     sentences: int
     words: int
     fingerprint: str
+    labels: list[str] = []
+    """Those that are scored."""
     default_model: str | None = None
     """The family that `default` stood for."""
     folds: int | None = None

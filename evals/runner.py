@@ -203,6 +203,7 @@ def _dataset_result(dataset: Dataset, verdict: Recommendation, disagreements: Pa
         sentences=len(dataset.sentences),
         words=sum(len(sentence.words) for sentence in dataset.sentences),
         fingerprint=dataset.fingerprint(),
+        labels=sorted(dataset.scored_labels),
         default_model=_family_to_train("default", dataset) or default_model,
         folds=dataset.spec.folds,
         notes=dataset.notes,

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from tagwright.evals.report import figures
 from tagwright.evals.report.charts import Point, key_symbol, scatter
-from tagwright.evals.results import Results, Sample, SystemResult, TagScores
+from tagwright.evals.results import DatasetResult, Results, Sample, SystemResult, TagScores
 from tagwright.io.atomic import write_atomically
 from tagwright.task import task_named
 from tagwright.text.normalise import encodable
@@ -111,6 +111,12 @@ def _shortened(name: str) -> str:
     return f"{name[:kept]}…{name[-kept:]}"
 
 
+def _scored_labels(results: Results, dataset: DatasetResult, samples: list[Sample]) -> list[str]:
+    """Format 1 lists only the commonest of those that were not."""
+    left_out = {label for row in results.on(dataset) for label in row.left_out}
+    return dataset.labels or sorted({tag[2:] for sample in samples for tag in sample.predicted} - left_out)
+
+
 def _for_browser(results: Results, samples: list[Sample]) -> dict[str, Any]:
     """Sentences with each system's answer. A message or a reply that many share is stored once, in `texts`."""
     texts: dict[str, int] = {}
@@ -135,7 +141,7 @@ def _for_browser(results: Results, samples: list[Sample]) -> dict[str, Any]:
         {
             "name": dataset.name,
             "marksSpans": task_named(dataset.task).marks_spans,
-            "unscored": sorted({label for row in results.on(dataset) for label in row.left_out}),
+            "scored": _scored_labels(results, dataset, samples),
         }
         for dataset in results.datasets
     ]

@@ -18,7 +18,7 @@ NO_TAG = ""
 _FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*$", re.MULTILINE)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,4}[.):])\s+")
 _MARKED = re.compile(r"\[((?:[^\[\]\n]|(?<= )[\[\]](?= )){1,400}?)\]\(([^()\n]{1,40})\)")
-_LABELLED = re.compile(r"\W{0,3}(\w[\w-]{0,39})\W{0,3}:\s*(\S.*)")
+_LABELLED = re.compile(r"[^\w{]{0,3}(\w[\w-]{0,39})\W{0,3}:\s*(\S.*)")
 _MARKUP = re.compile(r"[<\[({*/|]")
 _MOST_FENCES = 8
 # From a reply's lines and the folded words of its sentences to pairs of a word and a tag.
@@ -102,7 +102,7 @@ def _best(readings: Iterable[list[Parsed]]) -> list[Parsed]:
 
 def _or_another_form(parsed: list[Parsed], task: str, reply: str, sentences: list[list[str]]) -> list[Parsed]:
     """A reply that names its entities in another form than the one asked for has not said that there are none."""
-    if any(each.labels for each in parsed):
+    if _marks_entities(parsed):
         return parsed
     flat = _flat(sentences)
     lines = [line for line in _lines(without_reasoning(reply)) if fold(line) not in flat or len(line) < 3]
@@ -116,9 +116,13 @@ def _or_another_form(parsed: list[Parsed], task: str, reply: str, sentences: lis
         _from_brackets(task, list(filter(_MARKED.search, lines)), sentences),
         _from_strings(typed, sentences),
     ):
-        if any(tag.startswith("B-") for each in other for tag in each.tags):
+        if _marks_entities(other):
             return other
     return parsed
+
+
+def _marks_entities(parsed: list[Parsed]) -> bool:
+    return any(tag.startswith("B-") for each in parsed for tag in each.tags)
 
 
 def _from_either_pairs(

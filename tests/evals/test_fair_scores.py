@@ -1,4 +1,5 @@
 import gzip
+import json
 import re
 
 import pytest
@@ -176,3 +177,40 @@ def test_numbered_tags_are_named(run, written):
     data = written("numbered.jsonl", '{"tokens": ["Ann", "left"], "ner_tags": [1, 0]}\n')
     theirs = written("theirs.txt", "Ann/B-PER left/O\n")
     assert run("--task", "ner", "--tag-names", "O, B-PER", "--predictions", theirs, data=data).systems[0]["f1"] == 1
+
+
+def test_types_that_rules_find_are_scored_on_the_text_as_written(run, written):
+    text = "Write to ann@example.org about the $1,200.50 by 14 March 2024."
+    found = {"EMAIL": "ann@example.org", "MONEY": "$1,200.50", "DATE": "14 March 2024"}
+    spans = [[text.index(words), text.index(words) + len(words), label] for label, words in found.items()]
+    data = written("gold.jsonl", json.dumps({"text": text, "label": spans}))
+    (row,) = run("--task", "ner", "--model", "crf", data=data).systems
+    assert {label: scores["f1"] for label, scores in row["per_tag"].items()} == dict.fromkeys(found, 1)
+
+
+def test_intervals_are_wider_where_mistakes_come_by_the_document(run, written):
+    def score(opening):
+        blocks = [
+            (opening.format(number // 10) if number % 10 == 0 else "") + f"w{number}\tNOUN\n" for number in range(80)
+        ]
+        theirs = [f"w{number}\t{'X' if number < 20 else 'NOUN'}\n" for number in range(80)]
+        data = written("gold.tsv", "\n".join(blocks))
+        low, high = run("--predictions", written("theirs.tsv", "\n".join(theirs)), data=data).systems[0]["interval"]
+        return high - low
+
+    assert score("# newdoc id = {}\n") > 2 * score("")
+
+
+def test_disagreements_go_straight_into_train(run, cli, tmp_path):
+    run("--model", "baseline", "--model", "crf", data=SAMPLES / "articles")
+    disputed = tmp_path / "run" / "disagreements.tsv"
+    taggings = {}
+    for sample in read_run(tmp_path / "run")[1]:
+        taggings.setdefault(sample.index, []).append(sample)
+    expected = [
+        (ours.words, ours.predicted) for ours, theirs in taggings.values() if ours.predicted != theirs.predicted
+    ]
+    assert [(each.words, each.tags) for each in read_corpus(disputed, "upos")] == expected != []
+    assert 'href="disagreements.tsv"' in (tmp_path / "run" / "report.html").read_text("utf-8")
+    cli("train", "--family", "hmm", "--train", disputed, "--out", tmp_path / "model")
+    assert read_card(tmp_path / "model").corpora[0].model_labelled == "baseline"

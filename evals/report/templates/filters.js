@@ -3,6 +3,7 @@ const byId = (id) => document.getElementById(id);
 // Keeps the controls in #filters and the page's address in step, and calls `refresh` when either changes.
 function watchFilters(refresh) {
   const controls = [...byId("filters").querySelectorAll("select, input")];
+  byId("browser").tabIndex = -1;
   const usualValue = (control) => control.options?.[0].value ?? "";
 
   function readAddress() {
@@ -12,10 +13,15 @@ function watchFilters(refresh) {
       if (control.selectedIndex === -1) control.selectedIndex = 0;
     }
     refresh();
-    if (location.hash) byId("browser").scrollIntoView();
+    if (location.hash) {
+      byId("browser").scrollIntoView();
+      byId("browser").focus({ preventScroll: true });
+    }
   }
 
   function writeAddress() {
+    // A shorter list must not pull the page, and the control in use, out from under the reader.
+    document.body.style.minHeight = `${scrollY + innerHeight}px`;
     refresh();
     const changed = controls.filter((control) => control.value !== usualValue(control));
     history.replaceState(null, "", `#${new URLSearchParams(changed.map((control) => [control.id, control.value]))}`);
@@ -23,5 +29,9 @@ function watchFilters(refresh) {
 
   for (const control of controls) control.addEventListener("input", writeAddress);
   addEventListener("hashchange", readAddress);
+  // A link to the address that the page already has changes no hash.
+  for (const link of document.querySelectorAll('a[href^="#"]')) {
+    link.addEventListener("click", () => link.hash === location.hash && readAddress());
+  }
   readAddress();
 }

@@ -22,23 +22,33 @@ const FILTERS = {
   trouble: (answers) => answers.some((answer) => !answer.aligned || answer.status !== "answered"),
 };
 
-// A sentence's words, or the tags of one answer, as a set to search: each as it is written and in lower case.
+const fold = (text) => text.toLowerCase().replace(/[’‘]/g, "'").replace(/[“”]/g, '"');
+
+// Whether a run of whole words spells the term: "don't" is the words "do" and "n't".
+const foldedWords = new WeakMap();
+function hasWords(words, term) {
+  if (!foldedWords.has(words)) foldedWords.set(words, words.map(fold));
+  const folded = foldedWords.get(words);
+  return folded.some((word, first) => {
+    let run = word;
+    for (let next = first + 1; next < folded.length && run !== term && term.startsWith(run); next++) run += folded[next];
+    return run === term;
+  });
+}
+
+// The tags of one answer, as a set to search: each as it is written and in lower case.
 const searchSets = new WeakMap();
-function searchSet(items, variantsOf) {
+function searchSet(items) {
   if (!searchSets.has(items)) {
-    const variants = [...new Set(items)].flatMap(variantsOf);
+    const variants = [...new Set(items)].flatMap((tag) => [tag, typeOf(tag)]);
     searchSets.set(items, new Set([...variants, ...variants.map((each) => each.toLowerCase())]));
   }
   return searchSets.get(items);
 }
 
 function hasTerm(sentence, answers, term) {
-  const hasTag = (tags) => tags && searchSet(tags, (tag) => [tag, typeOf(tag)]).has(term);
-  return (
-    searchSet(sentence.words, (word) => word).has(term) ||
-    hasTag(sentence.gold) ||
-    answers.some((answer) => hasTag(answer.predicted))
-  );
+  const hasTag = (tags) => tags && searchSet(tags).has(term);
+  return hasWords(sentence.words, term) || hasTag(sentence.gold) || answers.some((answer) => hasTag(answer.predicted));
 }
 
 function refresh() {
@@ -47,7 +57,7 @@ function refresh() {
   const systems = [byId("system").value, byId("other").value].filter(Boolean);
   const typed = byId("search").value.split(/\s+/).filter(Boolean);
   // A term that is written exactly as a tag is, such as PER, does not match the word "per".
-  const terms = typed.map((term) => (knownTags.has(term) ? term : term.toLowerCase()));
+  const terms = typed.map((term) => (knownTags.has(term) ? term : fold(term)));
   const lacksPair = show.endsWith("-right") && systems.length < 2;
 
   found = [];
@@ -87,22 +97,26 @@ function marksOf(tags, marksSpans) {
 }
 
 // Every entity that the system gave or missed; of parts of speech, only the wrong ones.
-function marksAgainstGold(marks, gold, dataset) {
+function marksAgainstGold(given, gold, dataset) {
+  const overlaps = (mark, others) => others.some((other) => other.start < mark.end && mark.start < other.end);
+  const isScored = (mark) => !dataset.marksSpans || dataset.scored.includes(mark.label);
+  // An entity that was given a type outside the task has been missed.
+  const marks = given.filter((mark) => isScored(mark) || !overlaps(mark, gold));
   const judged = [];
   for (const mark of marks) {
     const twin = gold.find((other) => other.start === mark.start && other.end === mark.end);
     if (twin?.label === mark.label) {
       if (dataset.marksSpans) judged.push(mark);
-    } else if (dataset.unscored.includes(mark.label)) {
+    } else if (!isScored(mark)) {
       judged.push({ ...mark, label: `${mark.label}, not scored` });
     } else {
       judged.push({ ...mark, style: "wrong", label: `✗ ${mark.label}${twin ? `, should be ${twin.label}` : ""}` });
     }
   }
   for (const mark of gold) {
-    if (!marks.some((other) => other.start < mark.end && mark.start < other.end)) {
-      judged.push({ ...mark, style: "wrong", label: `✗ missed ${mark.label}` });
-    }
+    if (overlaps(mark, marks)) continue;
+    const instead = given.find((other) => overlaps(other, [mark]));
+    judged.push({ ...mark, style: "wrong", label: `✗ missed ${mark.label}${instead ? `, gave ${instead.label}` : ""}` });
   }
   return judged.sort((one, other) => one.start - other.start);
 }
@@ -158,15 +172,23 @@ function drawSentence(sentence, answers) {
     } else if (!gold) {
       const disputed = ({ start, end }) => sentence.words.slice(start, end).some((_, at) => disagree(answers, start + at));
       drawWords(body, sentence.words, marks.map((mark) => ({ ...mark, style: disputed(mark) ? "differs" : "" })));
-    } else if (answer.right === false) {
+    } else if (!answer.right) {
       drawWords(body, sentence.words, marksAgainstGold(marks, gold, dataset));
     } else {
-      add(body, "div", answer.right ? "No mistake." : "Not scored.", "note");
+      add(body, "div", "No mistake.", "note");
+    }
+    for (const [text, label] of answer.misplaced ?? []) {
+      add(body, "div", `✗ “${text}” as ${label} cuts a word, leaves the sentence or overlaps another span.`, "why");
     }
     if (answer.error) add(body, "div", answer.error, "why");
     if (answer.prompt) drawExchange(body, answer);
   }
 }
 
-byId("more").addEventListener("click", () => showMore(NEXT_PAGE));
+byId("more").addEventListener("click", () => {
+  const shown = byId("sentences").childElementCount;
+  showMore(NEXT_PAGE);
+  // The button may be gone now, and the reader goes on from the first new sentence.
+  Object.assign(byId("sentences").children[shown], { tabIndex: -1 }).focus();
+});
 watchFilters(refresh);

@@ -36,7 +36,7 @@ def evaluate(
         run_and_print(suite, **vars(options))
 
 
-def run_and_print(suite: Path | dict[str, Any] | None, **options: Any) -> None:
+def run_and_print(suite: Any, out: Path | None, cache: Path | None = None, **options: Any) -> None:
     """Takes what `tagwright.evaluate` does. A run that fails is still printed."""
     from tagwright.evals import api
     from tagwright.evals.report.tables import result_tables
@@ -47,7 +47,10 @@ def run_and_print(suite: Path | dict[str, Any] | None, **options: Any) -> None:
     try:
         with common.progress_bars() as new_bar:
             watching: dict[str, Any] = {"progress": new_bar, "report": spending.append}
-            results = cast("Results", api.evaluate(suite, command=common.command_line(), **watching, **options))
+            results = cast(
+                "Results",
+                api.evaluate(suite, out=out, cache=cache, command=common.command_line(), **watching, **options),
+            )
     except api.RunFailed as failure:
         results = failure.results
         raise
@@ -57,7 +60,7 @@ def run_and_print(suite: Path | dict[str, Any] | None, **options: Any) -> None:
         for line in spending:
             console.print(line, soft_wrap=True)
         if results:
-            console.print(f"Wrote results.json, samples.jsonl and report.html in {options['out']}", soft_wrap=True)
+            console.print(f"Wrote results.json, samples.jsonl and report.html in {out}", soft_wrap=True)
 
 
 def _print_requests(plans: list["Plan"]) -> None:

@@ -108,3 +108,42 @@ def test_the_best_prompt_is_set_against_the_best_tagger():
     contest = verdict(0.06, kind="prompt", versus={"best": gap}).prompt_against_tagger
     assert (contest.prompt, contest.tagger, contest.gap) == ("cheap", "best", gap)
     assert all(part in contest.text for part in ("$1.00", "$5.00", "3.0 points behind (95% interval 2.0 to 4.0)"))
+
+
+def contest(systems, sentences, limits=None):
+    """`systems` gives each one's kind, error rate and price."""
+    every_tally = population([rate for _, rate, _ in systems.values()])[:, :sentences]
+    tallies = dict(zip(systems, every_tally, strict=True))
+    gap = Difference(difference=0, low=0, high=0, sentences=sentences)
+    common = {"dataset": "d", "task": "upos", "statuses": {}, "words": 1, "versus": dict.fromkeys(systems, gap)}
+    rows = [
+        SystemResult(name=name, kind=kind, usd_per_million_words=price, **common)
+        for name, (kind, _, price) in systems.items()
+    ]
+    for row, (right, _, wanted) in zip(rows, every_tally.sum(1), strict=True):
+        row.accuracy = right / wanted
+    return recommend(rows, evidence_from(tallies), Constraints(**limits or {}))
+
+
+TIED = {"a": ("tagger", 0.04, 1), "b": ("tagger", 0.03, 2)}
+
+
+@pytest.mark.parametrize(
+    ("systems", "sentences", "approach", "system"),
+    [
+        (TIED | {"p": ("prompt", 0.4, 100)}, 20, "tag", None),
+        (TIED | {"p": ("prompt", 0.03, 100)}, 3000, "tag", None),
+        (TIED | {"p": ("prompt", 0.03, 100)}, 40, "undecided", None),
+        ({"a": ("tagger", 0.3, 1), "p": ("prompt", 0.04, 90), "q": ("prompt", 0.03, 100)}, 100, "prompt", None),
+        ({"a": ("tagger", 0.3, 1), "h": ("hybrid", 0.03, 20), "p": ("prompt", 0.03, 100)}, 3000, "both", "h"),
+        (TIED, 100, "undecided", None),
+    ],
+)
+def test_the_approach_is_settled_before_the_system(systems, sentences, approach, system):
+    advice = contest(systems, sentences)
+    assert (advice.approach, advice.system) == (approach, system)
+    assert ("too small to decide" in advice.text) == (approach == "undecided")
+
+
+def test_no_approach_is_recommended_while_all_may_be_under_the_floor():
+    assert contest(TIED | {"p": ("prompt", 0.4, 100)}, 20, {"min_score": 0.95}).approach == "undecided"

@@ -113,3 +113,77 @@ def test_a_right_answer_reads_back_exactly_and_fits_the_limit(task, form, data):
 def test_no_reply_raises_or_changes_the_length(task, form, reply):
     for sentences in ([WORDS], [WORDS, NAMES]):
         assert [len(each.tags) for each in parse(task, form, reply, sentences)] == list(map(len, sentences))
+
+
+LEFT = "Anna Berg left Oslo .".split()
+FOUND = '[{"text": "Anna Berg", "label": "PER"}, {"text": "Oslo", "label": "LOC"}]'
+
+
+def fenced(*blocks):
+    return "\nAnd:\n".join(f"```json\n{block}\n```" for block in blocks)
+
+
+@pytest.mark.parametrize("form", ["json", "inline", "strings"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"ORG": [], "PER": ["Anna Berg"], "LOC": ["Oslo"]}',
+        '{"entities": {"PER": "Anna Berg", "LOC": ["Oslo"]}}',
+        '{"Anna Berg": "PER", "Oslo": "LOC"}',
+        '{"text": "Anna Berg left Oslo .", "notes": [], "result": {"found": ' + FOUND + "}}",
+        '{"entities": [{"entity": "Anna Berg", "type": "PER"}, {"Name": "Oslo", "Category": "LOC"}]}',
+        '{"PER": [{"text": "Anna Berg"}], "LOC": [{"text": "Oslo"}]}',
+        '[["Anna Berg", "PER"], ["Oslo", "LOC"]]',
+        FOUND[1:-1].replace("}, ", "}\n"),
+        fenced('{"entities": []}', '{"entities": ' + FOUND + "}"),
+        fenced(FOUND, FOUND),
+        fenced('{"PER": ["Anna Berg"]}', '{"LOC": ["Oslo"]}'),
+        fenced(FOUND.replace("LOC", "ORG"), FOUND),
+        fenced("Anna Berg left Oslo .", "[Anna Berg](PER) left [Oslo](LOC) ."),
+        fenced("[Anna Berg](PER) left [Oslo](LOC) .", "Anna Berg left Oslo ."),
+        fenced("Anna Berg left Oslo .") + "\n[Anna Berg](PER) left [Oslo](LOC) .",
+        "Anna Berg left Oslo .\n[Anna Berg](PER) left [Oslo](LOC) .",
+        fenced("Anna Berg left Oslo .", "PER: Anna Berg\nLOC: Oslo"),
+    ],
+)
+def test_entities_in_another_shape_or_a_second_fence_are_read(form, reply):
+    assert parse("ner", form, reply, [LEFT])[0].tags == ["B-PER", "I-PER", "O", "B-LOC", "O"]
+
+
+@pytest.mark.parametrize("form", ["json", "inline", "strings"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"entities": ["Anna Berg", "Oslo"]}',
+        '{"errors": [], "entities": [{"start": 0, "end": 9, "kind": 1}]}',
+        "{'ORG': [], 'PER': ['Anna Berg']}",
+        '{"error": "overloaded", "details": []}',
+        "<PER> Anna Berg </PER> left Oslo .",
+    ],
+)
+def test_what_cannot_be_read_is_not_taken_for_no_entities(form, reply):
+    assert not parse("ner", form, reply, [LEFT])[0].readable
+
+
+@pytest.mark.parametrize(
+    ("form", "reply"),
+    [
+        ("json", '{"entities": []}'),
+        ("json", '{"PER": [], "LOC": []}'),
+        ("json", "[]"),
+        ("inline", 'NOTE : left { "a" : "Oslo" }'),
+    ],
+)
+def test_no_entities_is_still_an_answer(form, reply):
+    (parsed,) = parse("ner", form, reply, ['NOTE : left { "a" : "Oslo" }'.split()])
+    assert (set(parsed.tags), parsed.aligned) == ({"O"}, True)
+
+
+def test_the_later_of_two_fenced_taggings_holds():
+    (parsed,) = parse("upos", "slash", fenced(RIGHT.replace("AUX", "X"), RIGHT), [WORDS])
+    assert (parsed.tags, parsed.aligned) == (TAGS, True)
+
+
+def test_a_copy_may_lack_a_words_own_punctuation():
+    (parsed,) = parse("ner", "strings", "PER: anna\nORG: Acme Inc", [["@anna", "of", "Acme", "Inc."]])
+    assert parsed.tags == ["B-PER", "O", "B-ORG", "I-ORG"]
