@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from tagwright.errors import TagwrightError, brief, validation_summary
+from tagwright.errors import TagwrightError, validation_summary
 from tagwright.progress import Progress, ProgressMaker, no_progress
 
 if TYPE_CHECKING:
@@ -81,25 +81,13 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def rates(price: str | None) -> dict[str, float] | None:
-    if price is None:
-        return None
-    try:
-        numbers = [float(part) for part in price.split(",")]
-        return dict(zip(("input", "output", "cached")[: max(2, len(numbers))], numbers, strict=True))
-    except ValueError:
-        raise TagwrightError(
-            f"--price {brief(price)} is not two or three numbers. Write it like --price 0.15,0.60."
-        ) from None
-
-
 def endpoint(price: str | None = None, **options: Any) -> "Endpoint":
     from pydantic import ValidationError
 
-    from tagwright.prompts.llm.endpoint import Endpoint
+    from tagwright.prompts.llm.endpoint import Endpoint, parse_rates
 
     try:
-        return Endpoint.model_validate(given(**options, rates=rates(price)))
+        return Endpoint.model_validate(given(**options, rates=parse_rates(price)))
     except ValidationError as error:
         raise TagwrightError(f"The flags: {validation_summary(error)}. See --help.") from None
 

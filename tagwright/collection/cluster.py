@@ -95,6 +95,8 @@ def tag_on_cluster(address: str, job: Job, inputs: Inputs, out: Path, progress: 
                 run.tally.add(tally)
                 run.tagged += 1
             progress(done, len(due))
+    for draft in out.rglob(".*.partial"):  # of workers that were killed
+        draft.unlink(missing_ok=True)
     if not run.tagged and not run.already_finished:
         raise TagwrightError(f"No file could be read. {run.notes[-1]}")
     return run
