@@ -159,14 +159,13 @@ def _terms(given: list[str] | None) -> list[str]:
 
 def _find(masker: "Masker", cells: dict[str, list["Cell"]]) -> dict["Cell", list["Entity"]]:
     """In every file at once, so that a name which one gives away is masked in the others."""
-    from tagwright.masking.masker import ForeignText
+    from tagwright.masking.finder import ForeignText
 
     fresh = [cell for each in cells.values() for cell in each if not masker.mapping.is_output(cell.text)]
     fresh = list(dict.fromkeys(fresh))
     try:
-        return dict(
-            zip(fresh, masker.find_many([cell.text for cell in fresh], [cell.column for cell in fresh]), strict=True)
-        )
+        found = masker.finder.find([cell.text for cell in fresh], [cell.column for cell in fresh], masker.hide_foreign)
+        return dict(zip(fresh, found, strict=True))
     except ForeignText as error:
         name = next(name for name, each in cells.items() if fresh[error.number] in each)
         raise TagwrightError(

@@ -12,9 +12,10 @@ from pathlib import Path
 from tagwright.document import Entity
 from tagwright.errors import TagwrightError
 from tagwright.io.atomic import atomic_file
+from tagwright.masking.spans import replaced
 
 FORMAT_VERSION = 1
-LITERAL = "TEXT"
+_LITERAL = "TEXT"
 """The type of a text that only looks like a placeholder in use, and would be restored if it were left."""
 _BRACKETS = (("<", ">"), (r"\\<", r"\\>"), ("&lt;", "&gt;"), (r"\[", r"\]"), (r"\{\{", r"\}\}"), ("[{⟨‹«]", "[}⟩›»]"))
 _INSIDE = r" ?([A-Za-z]{1,20})(?:\\?_|[ -])?([0-9]{1,9}) ?"
@@ -54,15 +55,21 @@ class Mapping:
     def is_output(self, text: str) -> bool:
         return _digest(text) in self._outputs
 
-    def hide(self, texts: Sequence[str], found: Sequence[list[Entity]]) -> list[str]:
-        """Each text with a placeholder for each of its entities, such that `restore` gives it back exactly."""
+    def hide(self, texts: Sequence[str], found: Sequence[list[Entity]], keep_lines: bool = False) -> list[str]:
+        """Each text with placeholders for its entities. An entity with a `value` shares that spelling's placeholder.
+
+        `keep_lines` repeats the line ends that an entity holds, so that later lines keep their numbers.
+        """
         with self._lock:
             # Every look-alike is seen before any number is given out.
             literals = [list(self._reserve(text, entities)) for text, entities in zip(texts, found, strict=True)]
             masked = []
             for text, entities, others in zip(texts, found, literals, strict=True):
                 spans = sorted(entities + others, key=lambda entity: entity.start)
-                masked.append(replaced(text, spans, [self.placeholder(span.label, span.text) for span in spans]))
+                names = [self.placeholder(span.label, span.value or span.text) for span in spans]
+                if keep_lines:
+                    names = [name + "\n" * span.text.count("\n") for name, span in zip(names, spans, strict=True)]
+                masked.append(replaced(text, spans, names))
                 if spans:
                     self._outputs.add(_digest(masked[-1]))
             return masked
@@ -72,17 +79,11 @@ class Mapping:
         starts = [0, *(entity.end for entity in entities)]
         ends = [*(entity.start for entity in entities), len(text)]
         for start, end in zip(starts, ends, strict=True):
-            gap = text[start:end]
-            while match := next((each for each in _PLACEHOLDER.finditer(gap) if self._is_used(each)), None):
-                yield Entity(match[0], LITERAL, start + match.start(), start + match.end())
-                start += match.end()
-                gap = gap[match.end() :]
-
-    def _is_used(self, match: re.Match[str]) -> bool:
-        name = _name(match)
-        if name not in self.values:
-            self._reserved.add(name)
-        return name in self.values
+            for match in _PLACEHOLDER.finditer(text[start:end]):
+                if _name(match) in self.values:
+                    yield Entity(match[0], _LITERAL, start + match.start(), start + match.end())
+                else:
+                    self._reserved.add(_name(match))
 
     def restore(self, text: str) -> str:
         return _PLACEHOLDER.sub(self._value, text)
@@ -149,16 +150,6 @@ class Mapping:
             with atomic_file(path) as file:
                 os.chmod(file.name, 0o600)  # noqa: PTH101
                 file.write(json.dumps(stored, indent=1).encode())
-
-
-def replaced(text: str, spans: Sequence[Entity], replacements: Iterable[str]) -> str:
-    """`spans` are in order, and none overlap."""
-    parts = []
-    position = 0
-    for span, replacement in zip(spans, replacements, strict=True):
-        parts += [text[position : span.start], replacement]
-        position = span.end
-    return "".join([*parts, text[position:]])
 
 
 def _name(match: re.Match[str]) -> str:

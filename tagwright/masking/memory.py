@@ -1,5 +1,6 @@
 """What has been found once, to find it again where nothing gives it away."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -25,13 +26,15 @@ class Memory:
         self._labels: dict[str, str] = {}  # by the value in lower case
         self._places: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         """By a value's first letters or digits: how far into the value they start, and its length."""
+        self._lock = threading.Lock()
 
     def learn(self, entities: Iterable[Entity]) -> None:
-        for entity in entities:
-            for value in _values(entity):
+        values = [(value, entity.label) for entity in entities for value in _values(entity)]
+        with self._lock:
+            for value, label in values:
                 first = _PIECE.search(value)
                 if first and len(value) <= _LONGEST and value.lower() not in self._labels:
-                    self._labels[value.lower()] = entity.label
+                    self._labels[value.lower()] = label
                     # A new set, since another thread may be reading the old one.
                     key = first[0][:2].lower()
                     self._places[key] = self._places[key] | {(first.start(), len(value))}

@@ -1,0 +1,73 @@
+"""What stands between files and a caller who may learn no identifier from them."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+from tagwright.document import Entity
+from tagwright.masking.aliases import Aliases
+from tagwright.masking.masked_passages import MaskedPassages
+from tagwright.masking.masker import Masker
+from tagwright.masking.memory import Memory
+from tagwright.masking.spans import merged, replaced
+
+_MOST_FILES = 100_000
+
+
+class Shield:
+    """What the caller sends gets placeholders of its own, or it could learn who <PER_1> is by sending guesses.
+
+    Its user's request is trusted, and shares those of the files.
+    """
+
+    def __init__(self, roots: Sequence[Path], masker: Masker | None = None) -> None:
+        self._roots = roots
+        self.masker = masker or Masker()
+        self.passages = MaskedPassages(self.masker)
+        self._sent = replace(self.masker.finder, memory=Memory())
+        self._sent_aliases = Aliases()
+
+    def mask_request(self, request: str) -> str:
+        request = self._with_file_names(request)
+        found = self.passages.aliases.link(self.masker.find(request))
+        return replaced(request, found, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in found))
+
+    def mask_sent(self, text: str, hide_foreign: bool = False) -> tuple[str, dict[str, str]]:
+        """The masked text, and the placeholder of each thing in it."""
+        found = self._sent.find([text], hide_foreign=hide_foreign)[0]
+        placeholders = self._placeholders(found)
+        return replaced(text, found, placeholders), dict(zip((each.text for each in found), placeholders, strict=True))
+
+    def mask_message(self, message: str, written: str | None) -> str:
+        """A note or an error, which may quote a file's name or its contents."""
+        masked, _ = self.mask_sent(self._without_known(self._with_file_names(message), written), hide_foreign=True)
+        return masked
+
+    def mask_value(self, text: str, written: str | None) -> str:
+        """A string in a result. No model reads it, since one would find names in tags and settings."""
+        text = self._without_known(text, written)
+        found = self._sent.find_without_model(text)
+        return replaced(text, found, self._placeholders(found))
+
+    def _without_known(self, text: str, written: str | None) -> str:
+        """What the files have shown, unless the caller has `written` it. None means that it wrote the whole text."""
+        if written is None:
+            return text
+        known = merged(text, (each for each in self.masker.finder.memory.recall(text) if each.text.casefold() not in written))
+        linked = self.passages.aliases.link(known)
+        return replaced(text, known, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in linked))
+
+    def _placeholders(self, sent: list[Entity]) -> list[str]:
+        linked = self._sent_aliases.link(sent)
+        return [self.masker.mapping.placeholder(each.label, str(each.value), f"\0{each.value}") for each in linked]
+
+    def _with_file_names(self, message: str) -> str:
+        folders = chain.from_iterable(map(os.walk, self._roots))
+        names = islice((name for _, inner, files in folders for name in inner + files), _MOST_FILES)
+        for name in sorted({name for name in names if name in message}, key=len, reverse=True):
+            masked = self.passages.file_name(name).replace("\\", r"\\")
+            message = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", masked, message)
+        return message

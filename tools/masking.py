@@ -1,0 +1,97 @@
+"""The gate behind which no tool gives out an identifier.
+
+Text is masked before any tagger reads it, so a tool cannot return a piece of an identifier, or search for one. What
+comes out is checked again, for whatever reached a tool in another way.
+"""
+
+import json
+import re
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from tagwright.errors import TagwrightError
+from tagwright.progress import Progress
+from tagwright.tagsets import ENTITY_TYPES, UPOS, XPOS
+from tagwright.tools.support.definition import Result, Tool
+from tagwright.tools.support.source import check_length
+from tagwright.tools.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tagwright.masking.masker import Masker
+    from tagwright.masking.shield import Shield
+
+ADVICE = "Personal data is replaced by placeholders such as <PER_1>. Write them unchanged, in calls and in answers."
+_HID_FOREIGN = "Text that is not English cannot be masked, so each such sentence is withheld as <FOREIGN_n>."
+_PATHS = ("path", "terms")
+_WORDS_OF_THE_TEXT = ("word", "about", "near")
+_TAGS = frozenset([*ENTITY_TYPES, *UPOS, *XPOS])
+
+
+class MaskingGate:
+    """Making one puts it in front of a workspace. The masker's model loads at the first call."""
+
+    def __init__(self, workspace: Workspace, masker: "Masker | None" = None) -> None:
+        self._roots = workspace.roots
+        self._masker = masker
+        self._shield: Shield | None = None
+        self._lock = threading.Lock()
+        workspace.gate = self
+        workspace.rewrite = lambda passages: self.shield.passages(passages)
+        workspace.cache = False
+
+    @property
+    def shield(self) -> "Shield":
+        from tagwright.masking.shield import Shield
+
+        with self._lock:
+            self._shield = self._shield or Shield(self._roots, self._masker)
+            return self._shield
+
+    def __call__(self, tool: Tool[Any], workspace: Workspace, given: dict[str, Any], progress: Progress) -> Result:
+        from tagwright.masking.finder import ForeignText
+
+        shield = self.shield
+        has_text = given.get("text") not in (None, "", given.get("path"))
+        written = None if has_text else json.dumps(given, ensure_ascii=False, default=str).casefold()
+        try:
+            arguments = self._with_masked_text(given) if has_text else given
+            result = tool.run(workspace, self._with_real_paths(arguments, workspace), progress)
+        except ForeignText as error:
+            raise TagwrightError(f"The text {error.fault} Send English text.") from None
+        except TagwrightError as error:
+            raise TagwrightError(shield.mask_message(str(error), written)) from None
+        if not has_text and not given.get("path"):  # whatever it returns was sent, and must be known when it does
+            for words in (value for value in given.values() if isinstance(value, list)):
+                shield.mask_sent(" ".join(map(str, words)), hide_foreign=True)
+        masked: Result = _with_strings(result, cache(lambda text: text if text in _TAGS else shield.mask_value(text, written)))
+        notes = [shield.mask_message(note, written) for note in getattr(result, "notes", None) or ()]
+        notes += [_HID_FOREIGN] if "<FOREIGN_" in masked.text() else []
+        return masked.model_copy(update={"notes": notes}) if notes and hasattr(result, "notes") else masked
+
+    def _with_masked_text(self, given: dict[str, Any]) -> dict[str, Any]:
+        check_length(str(given["text"]))
+        text, placeholders = self.shield.mask_sent(str(given["text"]))
+        arguments = given | {"text": text}
+        for name in filter(given.get, _WORDS_OF_THE_TEXT):
+            named = re.compile(rf"(?<!\w){re.escape(str(given[name]))}(?!\w)", re.IGNORECASE)
+            arguments[name] = next((each for value, each in placeholders.items() if named.search(value)), given[name])
+        return arguments
+
+    def _with_real_paths(self, given: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
+        """Only those that exist, since an error would quote any other, perhaps cut too short to be known."""
+        real = {name: self.shield.masker.restore(given[name]) for name in _PATHS if isinstance(given.get(name), str)}
+        return given | {name: path for name, path in real.items() if path != given[name] and workspace.holds(path)}
+
+
+def _with_strings(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_copy(update={name: _with_strings(each, change) for name, each in value})
+    if isinstance(value, dict):
+        return {_with_strings(key, change): _with_strings(each, change) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_strings(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
