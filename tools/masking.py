@@ -8,7 +8,9 @@ import json
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from tagwright.masking.masker import Masker
     from tagwright.masking.shield import Shield
 
-ADVICE = "Personal data is replaced by placeholders such as <PER_1>. Write them unchanged, in calls and in answers."
+MASKING_ADVICE = "Personal data is replaced by placeholders such as <PER_1>. Copy them exactly, in calls and answers."
 _HID_FOREIGN = "Text that is not English cannot be masked, so each such sentence is withheld as <FOREIGN_n>."
 _PATHS = ("path", "terms")
 _WORDS_OF_THE_TEXT = ("word", "about", "near")
@@ -32,11 +34,18 @@ _TAGS = frozenset([*ENTITY_TYPES, *UPOS, *XPOS])
 
 
 class MaskingGate:
-    """Making one puts it in front of a workspace. The masker's model loads at the first call."""
+    """Making one puts it in front of a workspace. The masker's model loads at the first call.
 
-    def __init__(self, workspace: Workspace, masker: "Masker | None" = None) -> None:
+    `mapping` is a file that is kept up to date, so that its owner can unmask what an LLM answers.
+    """
+
+    def __init__(self, workspace: Workspace, masker: "Masker | None" = None, mapping: Path | None = None) -> None:
+        if mapping and workspace.roots.root_of(mapping.resolve()):
+            raise TagwrightError(f"--mapping {mapping} is inside a root, where the tools could read it. Move it.")
         self._roots = workspace.roots
         self._masker = masker
+        self._mapping = mapping
+        self._saved = 0
         self._shield: Shield | None = None
         self._lock = threading.Lock()
         workspace.gate = self
@@ -45,13 +54,25 @@ class MaskingGate:
 
     @property
     def shield(self) -> "Shield":
+        from tagwright.masking.masker import Masker
         from tagwright.masking.shield import Shield
 
         with self._lock:
-            self._shield = self._shield or Shield(self._roots, self._masker)
+            if self._shield is None:
+                earlier = self._mapping if self._mapping and self._mapping.exists() else None
+                self._shield = Shield(self._roots, self._masker or Masker(mapping=earlier))
             return self._shield
 
     def __call__(self, tool: Tool[Any], workspace: Workspace, given: dict[str, Any], progress: Progress) -> Result:
+        masker = self.shield.masker
+        try:
+            return self._call(tool, workspace, given, progress)
+        finally:
+            if self._mapping and self._saved < (count := len(masker.mapping.values)):
+                masker.save(self._mapping)
+                self._saved = count
+
+    def _call(self, tool: Tool[Any], workspace: Workspace, given: dict[str, Any], progress: Progress) -> Result:
         from tagwright.masking.finder import ForeignText
 
         shield = self.shield
@@ -67,7 +88,9 @@ class MaskingGate:
         if not has_text and not given.get("path"):  # whatever it returns was sent, and must be known when it does
             for words in (value for value in given.values() if isinstance(value, list)):
                 shield.mask_sent(" ".join(map(str, words)), hide_foreign=True)
-        masked: Result = _with_strings(result, cache(lambda text: text if text in _TAGS else shield.mask_value(text, written)))
+        masked: Result = _with_strings(
+            result, cache(lambda text: text if text in _TAGS else shield.mask_value(text, written))
+        )
         notes = [shield.mask_message(note, written) for note in getattr(result, "notes", None) or ()]
         notes += [_HID_FOREIGN] if "<FOREIGN_" in masked.text() else []
         return masked.model_copy(update={"notes": notes}) if notes and hasattr(result, "notes") else masked
@@ -84,7 +107,13 @@ class MaskingGate:
     def _with_real_paths(self, given: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
         """Only those that exist, since an error would quote any other, perhaps cut too short to be known."""
         real = {name: self.shield.masker.restore(given[name]) for name in _PATHS if isinstance(given.get(name), str)}
-        return given | {name: path for name, path in real.items() if path != given[name] and workspace.holds(path)}
+        return given | {name: path for name, path in real.items() if path != given[name] and _exists(path, workspace)}
+
+
+def _exists(path: str, workspace: Workspace) -> bool:
+    with suppress(TagwrightError):
+        return bool(workspace.roots.locate(path))
+    return False
 
 
 def _with_strings(value: Any, change: Callable[[str], str]) -> Any:

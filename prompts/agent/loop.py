@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mcp import Client
+from mcp.server import MCPServer
 
 from tagwright.errors import TagwrightError
 from tagwright.prompts.agent.calls import run_calls, server_parameters
@@ -128,9 +129,10 @@ async def start_agent(
     settings: AgentSettings,
     roots: Iterable[str | Path],
     on_step: Callable[[Trace], None] = lambda trace: None,
+    own_server: MCPServer[None] | None = None,
 ) -> AsyncIterator[Agent]:
-    """With a server of its own, which may read the files under `roots`."""
-    async with Client(server_parameters(settings.profile, roots, settings.models)) as server:
+    """With a server of its own, which may read the files under `roots`, or with `own_server` in this process."""
+    async with Client(own_server or server_parameters(settings.profile, roots, settings.models)) as server:
         schemas = ToolSchemas(
             (await server.list_tools()).tools,
             strict=llm.endpoint.at_openai,

@@ -13,10 +13,9 @@ from tagwright.masking.names import find_names, find_unknown_streets
 from tagwright.masking.spans import merged, outside, without_placeholders
 from tagwright.search.terms import Terms
 from tagwright.tagging.tagger import Tagger, batched
-from tagwright.text.identifiers import IDENTIFIER_LABELS
 from tagwright.text.identifiers.finders import identifier_matches
 from tagwright.text.languages import language_name
-from tagwright.text.rules import find_by_rules
+from tagwright.text.rules import IDENTIFIER_LABELS, find_by_rules
 from tagwright.text.rules.addresses import find_addresses
 from tagwright.text.scripts import unknown_script
 
@@ -62,7 +61,11 @@ class Finder:
         found = []
         spared = _terms_in(texts, self.never)
         for text, label, terms in zip(texts, by_column, spared, strict=True):
-            entities = [Entity(text, label, 0, len(text), by_rule=True)] if label and label in self.labels else read.get(text, [])
+            entities = (
+                [Entity(text, label, 0, len(text), by_rule=True)]
+                if label and label in self.labels
+                else read.get(text, [])
+            )
             found.append(outside(without_placeholders(text, entities), terms))
         self.memory.learn(entity for entities in found for entity in entities if entity.label in self.labels)
         return [

@@ -130,7 +130,7 @@ class Mapping:
             raise TagwrightError(f"Cannot read the mapping {path}: {error.strerror}. Check its path.") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise TagwrightError(f"{path} is not a mapping, or is damaged. Name another file.") from None
-        mapping._names = {(name.rpartition("_")[0], value): name for name, value in mapping.values.items()}
+        mapping._names = {(name.rpartition("_")[0], value): name for name, value in reversed(mapping.values.items())}
         return mapping
 
     def save(self, path: Path) -> None:

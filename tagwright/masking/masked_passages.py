@@ -40,7 +40,11 @@ class MaskedPassages:
             masked = self._masked([cell for passage in batch for cell in _cells(passage)])
             headers: dict[int, list[str]] = {}
             copies = [self._copy(passage, masked, headers) for passage in batch]
-            lost = (len(old.text) - len(new.text) for old, new in zip(batch, copies, strict=True) if f"<{FOREIGN}_" in new.text)
+            lost = (
+                len(old.text) - len(new.text)
+                for old, new in zip(batch, copies, strict=True)
+                if f"<{FOREIGN}_" in new.text
+            )
             if number == 0 and 2 * sum(lost) > sum(len(passage.text) for passage in batch):
                 raise TagwrightError("Most of this text is not English, and only English can be masked. Read another.")
             yield from copies

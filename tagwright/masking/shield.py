@@ -23,9 +23,9 @@ class Shield:
     Its user's request is trusted, and shares those of the files.
     """
 
-    def __init__(self, roots: Sequence[Path], masker: Masker | None = None) -> None:
+    def __init__(self, roots: Sequence[Path], masker: Masker) -> None:
         self._roots = roots
-        self.masker = masker or Masker()
+        self.masker = masker
         self.passages = MaskedPassages(self.masker)
         self._sent = replace(self.masker.finder, memory=Memory())
         self._sent_aliases = Aliases()
@@ -33,7 +33,9 @@ class Shield:
     def mask_request(self, request: str) -> str:
         request = self._with_file_names(request)
         found = self.passages.aliases.link(self.masker.find(request))
-        return replaced(request, found, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in found))
+        return replaced(
+            request, found, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in found)
+        )
 
     def mask_sent(self, text: str, hide_foreign: bool = False) -> tuple[str, dict[str, str]]:
         """The masked text, and the placeholder of each thing in it."""
@@ -56,7 +58,9 @@ class Shield:
         """What the files have shown, unless the caller has `written` it. None means that it wrote the whole text."""
         if written is None:
             return text
-        known = merged(text, (each for each in self.masker.finder.memory.recall(text) if each.text.casefold() not in written))
+        known = merged(
+            text, (each for each in self.masker.finder.memory.recall(text) if each.text.casefold() not in written)
+        )
         linked = self.passages.aliases.link(known)
         return replaced(text, known, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in linked))
 

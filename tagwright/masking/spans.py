@@ -33,7 +33,12 @@ def merged(text: str, entities: Iterable[Entity]) -> list[Entity]:
 def without_placeholders(text: str, entities: Iterable[Entity]) -> Iterator[Entity]:
     for entity in entities:
         nearby = _PLACEHOLDER.finditer(text, max(0, entity.start - 30), entity.end + 30)
-        cuts = [edge for match in nearby if match.start() < entity.end and entity.start < match.end() for edge in match.span()]
+        cuts = [
+            edge
+            for match in nearby
+            if match.start() < entity.end and entity.start < match.end()
+            for edge in match.span()
+        ]
         if not cuts:
             yield entity
             continue

@@ -1,6 +1,7 @@
 """tagwright agent"""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +13,11 @@ from tagwright.cli.option_groups import with_option_groups
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
+    from tagwright.masking.shield import Shield
+    from tagwright.prompts.agent.loop import AgentSettings
     from tagwright.prompts.agent.trace import Trace
     from tagwright.prompts.llm.messages import Usage
+    from tagwright.server.app import TagwrightServer
 
 _ENDINGS = {
     "repeated": "The model repeated itself.",
@@ -34,6 +38,7 @@ def agent(
     root: common.Roots = None,
     max_steps: Annotated[int, Option(min=1, help="The most requests to the model.")] = 8,
     trace_file: Annotated[Path | None, Option("--trace", help="Save every step here as JSON.")] = None,
+    mask: Annotated[bool, Option("--mask", help="Show the LLM placeholders in place of personal data.")] = False,
 ) -> None:
     """Answer a request with an LLM that calls the tools. The answer goes to stdout and the steps to stderr."""
     import asyncio
@@ -46,9 +51,13 @@ def agent(
         raise TagwrightError(f"--trace {trace_file} is a folder. Name a file.")
     settings = options.settings(max_steps)
     llm = options.client()
+    server, shield = None, None
+    if mask:
+        settings, server, shield = _masked(settings, root or [])
+        request = shield.mask_request(request)
 
     async def converse() -> "Trace":
-        async with start_agent(llm, settings, root or (), on_step=_log_step) as running:
+        async with start_agent(llm, settings, root or (), _log_step, server) as running:
             return await running.run(request)
 
     trace = asyncio.run(converse())
@@ -57,7 +66,7 @@ def agent(
     if llm.budget.unconfirmed_usd or llm.failed_costs:
         _log(llm.budget.summary())
     if trace.answer:
-        print(printable(trace.answer))
+        print(printable(shield.masker.restore(trace.answer) if shield else trace.answer))
     elif trace.calls:
         _log(trace.findings())
     if trace_file:
@@ -70,6 +79,23 @@ def agent(
         raise TagwrightError(f"No whole answer was given. {reason}")
     if reason:
         _log(f"{reason} The answer is from the results so far.")
+
+
+def _masked(settings: "AgentSettings", roots: list[Path]) -> tuple["AgentSettings", "TagwrightServer", "Shield"]:
+    """The server runs in this process, so that the request and the tools share one mapping that is never written."""
+    from tagwright.server.app import TagwrightServer
+    from tagwright.tools.masking import MASKING_ADVICE, MaskingGate
+    from tagwright.tools.support.workspace import RESULT_BYTES, Workspace
+
+    profile = settings.profile
+    workspace = Workspace(roots, result_bytes=profile.result_bytes or RESULT_BYTES, default_models=settings.models)
+    gate = MaskingGate(workspace)
+    profile = replace(
+        profile,
+        instructions=f"{profile.instructions} {MASKING_ADVICE}",
+        closing_instructions=f"{profile.closing_instructions} {MASKING_ADVICE}",
+    )
+    return replace(settings, profile=profile), TagwrightServer(workspace), gate.shield
 
 
 def _log(text: str) -> None:

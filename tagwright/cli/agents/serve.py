@@ -1,5 +1,6 @@
 """tagwright serve"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -25,11 +26,19 @@ def serve(
     call_seconds: Annotated[
         float, Option(min=0, help="After this long a call gives a partial result, and the next goes on. 0: never.")
     ] = 40,
+    no_cache: Annotated[bool, Option("--no-cache", help="Keep no tags on disk.")] = False,
+    mask: Annotated[bool, Option("--mask", help="Give out placeholders in place of personal data.")] = False,
+    mapping: Annotated[Path | None, Option(help="With --mask, keep what they stand for in this file.")] = None,
 ) -> None:
     """Run the MCP server."""
     from tagwright.server.app import serve_stdio
     from tagwright.tools import Workspace, served_tools
+    from tagwright.tools.masking import MaskingGate
 
+    if mapping and not mask:
+        raise TagwrightError("--mapping is for masking. Add --mask, or leave it out.")
+    if mask and workers and workers > 1:
+        raise TagwrightError("--mask needs one worker, since each would number its own placeholders. Drop --workers.")
     workspace = Workspace(
         root or (),
         model or (),
@@ -37,7 +46,11 @@ def serve(
         default_models=default_model or (),
         tools=tool or (),
         call_seconds=call_seconds,
+        cache=not no_cache,
+        jobs=0,
     )
+    if mask:
+        MaskingGate(workspace, mapping=mapping)
     tools = list(served_tools(workspace))
     if not http:
         for name in common.given(host=host, port=port, workers=workers, allow_host=allow_host):
@@ -47,6 +60,9 @@ def serve(
         serve_stdio(workspace)
         return
     from tagwright.server.http import HttpSettings, serve_http
+
+    if mask and "mask" not in HttpSettings.model_fields:
+        raise TagwrightError("--mask is served on stdio. Leave out --http.")
 
     serve_http(
         HttpSettings(
@@ -60,5 +76,8 @@ def serve(
             tools=tools,
             result_bytes=result_bytes,
             call_seconds=call_seconds,
+            cache=not no_cache,
+            mask=mask,
+            mapping=mapping,
         )
     )

@@ -5,9 +5,8 @@ Each rule starts from a digit or a rare word and reads a bounded stretch around 
 
 from collections.abc import Collection, Sequence
 
+from tagwright.text.rules import IDENTIFIER_LABELS
 from tagwright.text.rules.match import RuleMatch
-
-IDENTIFIER_LABELS = ("PHONE", "ADDRESS", "CARD", "IBAN", "ID", "IP", "HANDLE", "SECRET")
 
 
 def identifiers_in(texts: Sequence[str], labels: Collection[str] = IDENTIFIER_LABELS) -> list[list[RuleMatch]]:
