@@ -1,8 +1,9 @@
-"""Searching a folder: five questions and their cost, how well variants are merged, and how the index grows."""
+"""Searching a folder: scripted answers and their cost, how well variants are merged, and how the index grows."""
 
 import csv
 import gc
 import gzip
+import re
 import tempfile
 import time
 import tracemalloc
@@ -11,31 +12,26 @@ from collections.abc import Hashable
 from itertools import accumulate
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
+import numpy as np
 import typer
 
 from benchmarks.tokens import compact_json, gpt2_tokens
 from tagwright.document import Document, Entity
 from tagwright.errors import TagwrightError
-from tagwright.io.corpus.sources import corpora_folder
+from tagwright.evals.agent.question import Question
+from tagwright.evals.agent.questions import make_questions
+from tagwright.io.atomic import write_atomically
+from tagwright.io.corpus.sources import corpora_folder, locate
 from tagwright.search import index_entities
+from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.loading import load
 from tagwright.tools import TOOLS, Workspace
+from tagwright.training.intervals import interval
 
 app = typer.Typer(help=__doc__)
 _ARTICLES = 200
-_QUESTIONS: list[tuple[str, str, dict[str, Any]]] = [
-    (
-        "Which organisations come up in the most articles, and where?",
-        "find_entities",
-        {"counts": True, "labels": ["ORG"], "sort": "documents", "limit": 5},
-    ),
-    ("Who is named with Donald Trump?", "find_entities", {"near": "Trump", "labels": ["PER"], "limit": 4}),
-    ("Who is quoted most?", "find_phrases", {"pattern": 'PER "said"|"told"', "limit": 5}),
-    ("Which sums of money come up?", "find_entities", {"counts": True, "labels": ["MONEY"], "limit": 5}),
-    ("What are the recurring topics?", "find_phrases", {"pattern": "ADJ|NOUN NOUN+", "lemmas": True, "limit": 10}),
-]
+_ITEMS_READ = 10
 _MERGING_SAMPLE = Path(__file__).with_name("merging-model-labelled.tsv")
 
 
@@ -46,25 +42,45 @@ def _documents(corpus: str) -> list[str]:
     return gzip.decompress(path.read_bytes()).decode().split("\n\n")
 
 
+def scripted_answer(workspace: Workspace, question: Question) -> tuple[str, str]:
+    """What a reader takes from the result of the question's one call, and that call with its result."""
+    tool, arguments = question.tools[0], {"path": question.path, **question.arguments}
+    if not {"about", "by", "near"} & arguments.keys():
+        arguments["limit"] = _ITEMS_READ
+    result = TOOLS[tool](workspace, arguments)
+    found = result.structured()
+    items = found.get("entities") or found.get("phrases") or found.get("passages") or []
+    if "by" in arguments:
+        said = [item["group"] for item in sorted(items, key=lambda item: -item["count"])[:1]]
+    elif question.kind == "largest or latest":
+        said = [item["value"].replace("-", " ").split()[0] for item in items if "EUR" not in item["value"]][:1]
+    elif question.kind == "which document":
+        said = [item["file"] for item in items]
+    elif question.kind == "opinion in some rows":
+        said = [word for item in items for word in re.findall(rf"(?i)(\w+) {arguments['about']}", item["text"])]
+    else:
+        said = [item["text"] for item in items[: 1 if "limit" in arguments else None]]
+    return ", ".join(said), f"{tool} {compact_json(arguments)}\n{result.text()}"
+
+
 @app.command()
-def questions(model: str = "default") -> None:
-    """Prints each call with its result, and then a Markdown table of their tokens."""
-    articles = _documents("raw-wikinews")[:_ARTICLES]
-    pasted = gpt2_tokens("\n\n".join(articles))
-    rows = ["| question | call | result as text | result as JSON | pasting the articles |", "| --- " * 5 + "|"]
+def scripted(model: str = "default", rows: int = 200, questions: int = 54, split: str = "dev") -> None:
+    """The folder questions of `eval-agent`, each answered by one call that a script makes."""
+    pos, ner = read_corpus(locate("ud-en-ewt", split), "upos"), read_corpus(locate("uner-en-ewt", split), "ner")
+    asked = make_questions(pos, ner, questions, 0, rows, folder_only=True)
     with tempfile.TemporaryDirectory() as root:
-        Path(root, "news").mkdir()
-        for number, article in enumerate(articles, 1):
-            Path(root, "news", f"{number:03}.txt").write_text(article, encoding="utf-8")
-        workspace = Workspace([root], default_models=[model])
-        for question, tool, own_arguments in _QUESTIONS:
-            arguments = {"path": "news", **own_arguments}
-            result = TOOLS[tool](workspace, arguments)
-            print(f"{question}\n> {tool} {compact_json(arguments)}\n{result.text()}\n")
-            forms = (tool + compact_json(arguments), result.text(), compact_json(result.structured()))
-            rows.append(f"| {question} | {' | '.join(str(gpt2_tokens(form)) for form in forms)} | {pasted:,} |")
-    print(f"{len(articles)} articles, {sum(len(article.split()) for article in articles):,} words")
-    print("\n".join(rows))
+        for path, text in asked[0].files.items():
+            write_atomically(Path(root, path), text)
+        workspace = Workspace([root], default_models=[model], cache=False)
+        answers = [scripted_answer(workspace, question) for question in asked]
+    faults = [question.key.faults(said).in_words() for question, (said, _) in zip(asked, answers, strict=True)]
+    for question, (_, exchange), wrong in zip(asked, answers, faults, strict=True):
+        if wrong:
+            print(f"{question.worded(pasted=False)}\n{exchange}\n{' '.join(wrong)}\n")
+    low, high = interval(np.array([(not wrong, 1, 1) for wrong in faults]))
+    print(f"{faults.count([])} of {len(asked)} right (95% interval {low:.1%} to {high:.1%})")
+    called = mean(gpt2_tokens(exchange) for _, exchange in answers)
+    print(f"GPT-2 tokens: a call and its result {called:.0f}, pasted {gpt2_tokens(asked[0].worded(pasted=True)):,}")
 
 
 @app.command()

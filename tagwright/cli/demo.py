@@ -161,6 +161,22 @@ def sentiment(
 
 
 @app.command()
+def complaints(
+    path: Annotated[Path | None, Argument(help="A table of reviews. By default a small sample.")] = None,
+    where: Annotated[list[str] | None, Option(help="Who is unhappy. By default stars<=2.")] = None,
+    column: common.Column = None,
+    model: common.Model = "default",
+    top: Top = 5,
+) -> None:
+    """Find what unhappy reviewers complain of that the others do not, with quotations."""
+    from tagwright.demos import SAMPLES
+    from tagwright.demos.complaints import report
+
+    for line in report(path or SAMPLES / "earbuds.csv", where or ["stars<=2"], column, model, top):
+        print(printable(line), flush=True)
+
+
+@app.command()
 def entities(
     path: Annotated[Path | None, Argument(help="Documents: a folder or a file. By default a small sample.")] = None,
     column: common.Column = None,
@@ -190,8 +206,8 @@ def entities(
     common.console().print(table(title, ["name", "type", "also", "context", "mentions", "documents"], rows, left=4))
 
 
-@app.command()
-def teach(
+@app.command("teach")
+def from_examples(
     path: Annotated[Path | None, Argument(help="Text to tag: a folder or a file. By default a small sample.")] = None,
     marked: Annotated[Path | None, Option(help="Sentences like `Take [aspirin](DRUG).`, one on each line.")] = None,
     column: common.Column = None,
@@ -199,14 +215,13 @@ def teach(
 ) -> None:
     """Learn new entity types from a few marked sentences, as an agent does in one call."""
     from tagwright.demos import SAMPLES
-    from tagwright.demos.teach import teach_and_apply
+    from tagwright.demos.examples import learn_and_apply
     from tagwright.io.files import read_lines
     from tagwright.io.inputs import read
-    from tagwright.text.normalise import printable
 
     examples = [line.strip() for line in read_lines(marked or SAMPLES / "drugs-model-labelled.txt") if line.strip()]
     passages = read(path or SAMPLES / "clinic-notes.txt", column or ())
-    turn = teach_and_apply(examples, (passage.text for passage in passages))
+    turn = learn_and_apply(examples, (passage.text for passage in passages))
     lines = [
         *passages.notes,
         f"1. Learnt {', '.join(turn.lesson.tagger.entity_types)} from {len(examples)} marked sentences.",

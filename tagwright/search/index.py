@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -68,6 +69,8 @@ class EntityIndex:
     def __init__(self, mentions: list[Mention], whole: "EntityIndex | None" = None) -> None:
         self._mentions = mentions
         self._whole: EntityIndex = whole or self
+        self._meanings: Callable[[str], list[Identity]]
+        self._meanings = whole._meanings if whole else lru_cache(1)(self._identities)  # its parts all ask the same
         grouped = _by_identity(mentions)
         summaries = {identity: _summary(own) for identity, own in grouped.items()}
         for identity, summary in summaries.items() if whole else ():
@@ -94,11 +97,11 @@ class EntityIndex:
 
     def named(self, name: str) -> list[IndexedEntity]:
         """The entities that `name` may mean, the likeliest first."""
-        return [self._entities[identity] for identity in self._whole._identities(name) if identity in self._entities]
+        return [self._entities[identity] for identity in self._meanings(name) if identity in self._entities]
 
     def mentions_of(self, name: str) -> list[Mention]:
         """Those of the first of `named(name)`, in any of its spellings and in the order of the texts."""
-        fitting = self._whole._identities(name)
+        fitting = self._meanings(name)
         # A name whose type could not be settled is still one name to whoever asks.
         targets = {identity for identity in fitting if identity[1] == fitting[0][1]}
         return [mention for mention in self._mentions if mention.usage.identity in targets]

@@ -1,4 +1,4 @@
-"""One turn of the loop by which an agent teaches its own entity types: mark, apply, and ask what to mark next."""
+"""One turn of the loop by which an agent adds entity types from examples: mark, apply, and ask what to mark next."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ class Turn:
     tagged: list[str]
     """Every sentence, with the model's entities marked."""
     unsure: list[str]
-    """Those to correct and teach next."""
+    """Those to correct and add next."""
 
 
-def teach_and_apply(marked: list[str], texts: Iterable[str], unsure_count: int = 3) -> Turn:
+def learn_and_apply(marked: list[str], texts: Iterable[str], unsure_count: int = 3) -> Turn:
     lesson = learn_marked(marked)
     documents = lesson.tagger.tag_many(texts, confidence=True)
     pairs = [(document, sentence) for document in documents for sentence in document.sentences]
