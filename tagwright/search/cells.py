@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 import regex
-
-from tagwright.text.rules.calendar_names import month_number
 
 _NUMBER = regex.compile(
     r"(?P<before>[-+(]?\s?(?:[a-z]{0,2}\p{Sc}|[a-z]{3}\s|(?:usd|eur|gbp|chf))?\s?[-(]?)"
@@ -89,8 +88,8 @@ def moments_in(cell: str) -> dict[str, Moment]:
 
 def _day(parts: list[str]) -> Moment | None:
     """From a year, and perhaps a month and a day."""
-    if len(parts) > 1:
-        parts = [parts[0], str(month_number(parts[1]) or parts[1]), *parts[2:]]
+    if len(parts) > 1 and parts[1].isalpha():
+        parts = [parts[0], _months().get(parts[1], ""), *parts[2:]]
     try:
         year, *rest = map(int, parts)
         if len(parts[0]) == 2:
@@ -99,6 +98,15 @@ def _day(parts: list[str]) -> Moment | None:
     except ValueError:
         return None
     return (year, *rest) if year >= 1000 else None
+
+
+@cache
+def _months() -> dict[str, str]:
+    from babel import Locale
+
+    calendars = [Locale(language).months["format"] for language in ("pt", "nl", "it", "fr", "es", "de", "en")]
+    names = [pair for months in calendars for width in ("abbreviated", "wide") for pair in months[width].items()]
+    return {name.lower().rstrip("."): str(number) for number, name in names}
 
 
 def habits(readings: Iterable[Iterable[str]]) -> set[str]:
