@@ -1,15 +1,19 @@
-"""Times one tagger, once, in a new process. It runs by its path, so spaCy's Python needs no Tagwright.
+"""Times one tagger, once, in a new process. The peers' Python needs no Tagwright to run it.
 
-Usage: contender.py NAME upos|ner INPUT. The input is a JSON list of texts or of word lists, in the folder that holds
-the peers' models. It prints the CPU seconds of the pass and the process's peak megabytes, as JSON.
+Usage: python -m benchmarks.support.contender NAME upos|ner WAY INPUT
+
+The input is JSON, in the folder that holds the peers' models: a few items to warm up on, and the items to time. They
+are word lists if WAY is `words`, and else texts. It prints the cost of the pass. The way `train` makes a peer's model.
 """
 
 import json
+import os
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from benchmarks.support.meter import spent_by
 
 
 def textbook_features(words: list[str]) -> list[list[str]]:
@@ -30,17 +34,15 @@ def textbook_features(words: list[str]) -> list[list[str]]:
 
 
 _SHAPES = {code: mark for first, last, mark in ("azx", "AZX", "09d") for code in range(ord(first), ord(last) + 1)}
-# Its German loads the language detector, which any long text comes to need.
-_WARM_UP = "Ready now.\n\nDas ist nicht die Frage, und wir haben auch keine Antwort für euch."
 
 
-def _ready(name: str, task: str, raw: bool, work: Path) -> Callable[[list[Any]], object]:
+def _ready(name: str, task: str, way: str, work: Path) -> Callable[[list[Any]], object]:
     """The tagger, loaded. Each gives every word's tag as Python objects."""
     if name == "python-crfsuite":
         import pycrfsuite
 
         suite = pycrfsuite.Tagger()
-        suite.open(str(work / "crfsuite.model"))
+        suite.open(str(work / "python-crfsuite.model"))
         return lambda sentences: [suite.tag(textbook_features(words)) for words in sentences]
     if name == "rustling":
         from rustling.perceptron_pos_tagger import AveragedPerceptron
@@ -69,25 +71,48 @@ def _ready(name: str, task: str, raw: bool, work: Path) -> Callable[[list[Any]],
 
     COMPILER.is_eager = True
     tagger = tagwright.load(name, task)
-    if raw:
-        return lambda texts: [[each.tags for each in document.sentences] for document in tagger.tag_many(texts)]
-    return tagger.tag_words
+    if way == "words":
+        return tagger.tag_words
+    if way == "singly":
+        return lambda texts: [_results(tagger.tag(text)) for text in texts]
+    labels = "all" if way == "all-types" else None
+    return lambda texts: [_results(document) for document in tagger.tag_many(texts, labels=labels)]
 
 
-def _peak_megabytes() -> float:
-    """`getrusage` would count the peak of the process that started this one."""
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+def _results(document: Any) -> object:
+    return document.entities if document.task == "ner" else [each.tags for each in document.sentences]
 
 
-def main(name: str, task: str, path: Path) -> None:
-    items = json.loads(path.read_bytes())
-    raw = isinstance(items[0], str)
-    tag = _ready(name, task, raw, path.parent)
-    tag([_WARM_UP if raw else ["Ready", "now"]])  # loads compiled code; no cache is warmed
-    started = time.process_time()
+def _train(name: str, work: Path) -> None:
+    """For the peers that come with no model."""
+    sentences, tags = json.loads((work / "train.json").read_bytes())
+    if name == "rustling":
+        from rustling.perceptron_pos_tagger import AveragedPerceptron
+
+        perceptron = AveragedPerceptron()
+        perceptron.fit(sentences, tags)
+        perceptron.save(work / "rustling.model")
+    else:
+        import pycrfsuite
+
+        trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False)
+        for words, own_tags in zip(sentences, tags, strict=True):
+            trainer.append(textbook_features(words), own_tags)
+        trainer.train(str(work / "python-crfsuite.model"))
+
+
+def main(name: str, task: str, way: str, path: Path) -> None:
+    if way == "train":
+        _train(name, path.parent)
+        print(json.dumps(spent_by(os.getpid())))
+        return
+    warm_up, items = json.loads(path.read_bytes())
+    tag = _ready(name, task, way, path.parent)
+    tag(warm_up)
+    before = spent_by(os.getpid())
     tag(items)
-    print(json.dumps([time.process_time() - started, _peak_megabytes()]))
+    print(json.dumps(spent_by(os.getpid()).since(before)))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    main(sys.argv[1], sys.argv[2], sys.argv[3], Path(sys.argv[4]))
