@@ -1,7 +1,5 @@
 """A data set as the user wrote it: whole texts, with each word's place in them."""
 
-from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from tagwright.document import Sentence
@@ -19,13 +17,19 @@ class Text(NamedTuple):
     """With their gold tags, and offsets in `text`."""
 
 
-def texts_of(sentences: list[TaggedSentence]) -> Iterator[Text]:
-    for (_, record), group in groupby(enumerate(sentences), lambda pair: (pair[1].document, pair[1].record)):
-        if record is None:
-            yield from (_alone(index, sentence) for index, sentence in group)
+def texts_of(sentences: list[TaggedSentence]) -> list[Text]:
+    texts: list[Text] = []
+    for index, sentence in enumerate(sentences):
+        if sentence.record is None:
+            texts.append(_alone(index, sentence))
             continue
-        indices, own = zip(*group, strict=True)
-        yield Text(record, list(indices), [_placed(each, each.offsets) for each in own])
+        placed = _placed(sentence, sentence.offsets)
+        # The next record may have the same text, and then its offsets start again.
+        if not texts or texts[-1].text != sentence.record or texts[-1].sentences[-1].ends[-1] > placed.starts[0]:
+            texts.append(Text(sentence.record, [], []))
+        texts[-1].indices.append(index)
+        texts[-1].sentences.append(placed)
+    return texts
 
 
 def _alone(index: int, sentence: TaggedSentence) -> Text:

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 from typing import NamedTuple, Protocol
 
 from tagwright.tagsets import ENTITY_TYPES, UPOS, XPOS
@@ -14,8 +14,10 @@ from tagwright.task import task_named
 UNSURE_BELOW = 0.8
 LEAST_SURE_LISTED = 10
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_LIST_ITEM = re.compile(r"\s*(?:[-*•>|]|\d+[.)])\s")
-_NARROWEST_WRAP = 40
+# A list's item, a quoted line, or a field or speaker with its colon.
+_OWN_LINE = re.compile(r"\s*(?:[-*•>|]|\d+[.)]|[A-Z][\w-]*:)\s")
+_SENTENCE_END = re.compile(r"[.!?:।。][\"'”’)]?\s*$")
+_MARGINS = range(40, 140)
 # Hues that the eye tells apart, each far from those before it. Further labels take them again in other tones.
 _HUES = (215, 25, 130, 300, 52, 180, 350, 262, 85)
 _TONES = ("90% 55%", "90% 28%", "35% 70%", "100% 75%", "30% 35%", "55% 50%")
@@ -163,17 +165,22 @@ def _unwrapped(paragraph: str) -> str:
     """With a space for each line end that only a margin caused: the next word had no room. Offsets stay."""
     lines = paragraph.split("\n")
     width = max(map(len, lines))
-    parts = [lines[0]]
-    for line, following in pairwise(lines):
-        is_full = len(line) + 1 + len(following.lstrip().partition(" ")[0]) > 0.85 * width
-        is_wrap = is_full and width >= _NARROWEST_WRAP and not _LIST_ITEM.match(following)
-        if is_wrap:
-            parts[-1] = parts[-1].replace("\r", " ")
-        parts += [" " if is_wrap else "\n", following]
-    return "".join(parts)
+    wraps = [
+        len(line) + 1 + len(following.lstrip().partition(" ")[0]) > 0.85 * width and not _OWN_LINE.match(following)
+        for line, following in pairwise(lines)
+    ]
+    # The longest line always looks full, so some line must also break off within a sentence.
+    if width not in _MARGINS or all(map(_SENTENCE_END.search, compress(lines, wraps))):
+        return paragraph
+    joined = (
+        f"{line.replace(chr(13), ' ')} " if is_wrap else f"{line}\n"
+        for line, is_wrap in zip(lines, wraps, strict=False)
+    )
+    return "".join(joined) + lines[-1]
 
 
 def _doubts(document: _Document) -> dict[_Mark, Doubt]:
+    """Guesses in a foreign sentence have a confidence of 0 and a warning of their own, and would fill the list."""
     unsure = [(mark.confidence, mark) for mark in _marks(document) if (mark.confidence or 1) < UNSURE_BELOW]
     doubts = {}
     for confidence, mark in sorted(unsure)[:LEAST_SURE_LISTED]:

@@ -18,6 +18,7 @@ _LEAST_WIDTH = 360
 # The font is monospaced, so that a label's width is known without measuring it.
 _CHARACTER_WIDTH = 8
 _LABEL_CHARACTERS = 24
+_FIRST_WIDE = "\u0800"  # after Latin, Greek, Cyrillic, Hebrew and Arabic
 _SMALLEST_LOG = -700  # of a probability that a float can hold
 # Plain colours, since many viewers of SVG know no CSS variables.
 _STYLE = """
@@ -94,10 +95,14 @@ def _wrapped(label: str) -> list[str]:
 
 
 def _widest(lines: Iterable[str]) -> int:
-    def columns(line: str) -> int:
-        return sum(2 if unicodedata.east_asian_width(character) in ("W", "F") else 1 for character in line)
+    return _CHARACTER_WIDTH * max(sum(map(_columns, line)) for line in lines)
 
-    return _CHARACTER_WIDTH * max(map(columns, lines))
+
+def _columns(character: str) -> int:
+    """Monospaced fonts lack Tamil, Chinese and the like, whose glyphs then come from a wider font."""
+    if unicodedata.category(character) == "Mn":
+        return 0
+    return 1 if character < _FIRST_WIDE else 2
 
 
 def _backpointer(right: int, from_y: int, to_y: int, on_path: bool) -> str:
