@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.passage import Passage
 from tagwright.search.distinctive import distinctive
-from tagwright.search.rows import group_keys, parse_where, passing
 
 BY_DOCUMENT = "document"
 REST = "\0rest"  # the group of the rows that fail `where`, when the others are compared with them
@@ -31,7 +30,11 @@ class Selection:
         self.lone_name = ""
         self.words: Counter[str] = Counter()
         """In each group."""
-        self._tests = parse_where(where) if where else []
+        self._tests = []
+        if where:
+            from tagwright.search.rows import parse_where
+
+            self._tests = parse_where(where)
         self._by_column = None if by and by.lower() == BY_DOCUMENT else by
         self._keeps_rest = keeps_rest
         self._groups: dict[Hashable, str] = {}
@@ -42,6 +45,8 @@ class Selection:
 
     def choose(self, passages: list[Passage]) -> list[Passage]:
         """It takes them all at once, since a column's other cells settle what "3/4/24" or "1,500" means."""
+        from tagwright.search.rows import group_keys, passing
+
         rows = {passage.document_key: passage.cells for passage in passages if passage.header}
         asked = "where" if self._tests else f"by {brief(self.by)}"
         if passages and not rows:
