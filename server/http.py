@@ -3,6 +3,7 @@
 import hmac
 import os
 import socket
+from pathlib import Path
 
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
@@ -15,6 +16,7 @@ from tagwright.errors import TagwrightError
 from tagwright.network import is_loopback
 from tagwright.server.app import TagwrightServer, prepare_process
 from tagwright.tools import Workspace
+from tagwright.tools.masking import MaskingGate
 
 TOKEN_VARIABLE = "TAGWRIGHT_TOKEN"
 # The longest text, with every character written as a \u escape, and room to spare.
@@ -35,6 +37,8 @@ class HttpSettings(BaseModel):
     result_bytes: int
     call_seconds: float | None = None
     cache: bool = True
+    mask: bool = False
+    mapping: Path | None = None
 
     def security(self) -> TransportSecuritySettings:
         names = [*_LOOPBACK_NAMES, f"[{self.host}]" if ":" in self.host else self.host, *self.allowed_hosts]
@@ -85,6 +89,8 @@ def worker_app() -> ASGIApp:
         cache=settings.cache,
         jobs=max(1, usable_cores() // settings.workers),
     )
+    if settings.mask:
+        MaskingGate(workspace, mapping=settings.mapping)
     app = TagwrightServer(workspace).streamable_http_app(
         stateless_http=True,
         max_request_body_size=MOST_REQUEST_BYTES,

@@ -78,6 +78,8 @@ def _lookup(readers: dict[str, Callable[[], str]]) -> Callable[[str], str]:
 
 
 def _paths(workspace: Workspace, typed: str) -> list[str]:
+    if workspace.gate:  # a file's name may identify someone
+        return []
     folder, slash, _ = typed.rpartition("/")
     try:
         names = sorted(each.name for each in workspace.roots.locate(folder or ".")[0].iterdir())

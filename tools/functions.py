@@ -4,12 +4,16 @@ import json
 from collections.abc import Iterable
 from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tagwright.errors import TagwrightError, brief, check_choice
+from tagwright.tools.masking import MaskingGate
 from tagwright.tools.registry import served_tools
 from tagwright.tools.support.definition import Schema
 from tagwright.tools.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tagwright.masking import Masker
 
 
 def strict_schema(schema: Schema) -> Schema:
@@ -52,6 +56,7 @@ class Toolbox:
     """`roots` are the folders that `path` may read, and `models` those offered beside the bundled ones.
 
     `tools` names the tools to offer, if not all. `cache` keeps tags on disk.
+    `masker` hides personal data in every result, and can restore the answer.
     """
 
     def __init__(
@@ -61,8 +66,11 @@ class Toolbox:
         *,
         tools: Iterable[str] = (),
         cache: bool = True,
+        masker: "Masker | None" = None,
     ) -> None:
         self.workspace = Workspace(roots, models, tools=tools, cache=cache)
+        if masker is not None:
+            MaskingGate(self.workspace, masker)
         self._tools = served_tools(self.workspace)
 
     def definitions(self, api: str = "chat", *, main_only: bool = False) -> list[dict[str, Any]]:

@@ -96,7 +96,8 @@ class Run:
 
         for step in tagged_batches(taggings, batches(), workers):
             if isinstance(step, Batch):
-                self._add(step)
+                with collector_paused():  # until the batch's sentences are gone again
+                    self._add(step)
             share = 0 if isinstance(step, Batch) else step
             self._tagged = max(self._tagged, self._searched + int(share * in_hand))
             yield
@@ -127,13 +128,12 @@ class Run:
         return chain((read.popleft() for _ in range(len(read))), unread)
 
     def _add(self, batch: Batch) -> None:
-        with collector_paused():
-            pairs = zip(self._search.taggings, batch.packed, strict=True)
-            documents = [tagging.documents(batch.texts, packed) for tagging, packed in pairs]
-            for tally, own in zip(self._tallies, documents, strict=True):
-                for passage, document in zip(batch.passages, own, strict=True):
-                    tally.count(passage, document)
-            self._search.add(batch, documents)
+        pairs = zip(self._search.taggings, batch.packed, strict=True)
+        documents = [tagging.documents(batch.texts, packed) for tagging, packed in pairs]
+        for tally, own in zip(self._tallies, documents, strict=True):
+            for passage, document in zip(batch.passages, own, strict=True):
+                tally.count(passage, document)
+        self._search.add(batch, documents)
         self._searched += _characters(batch.passages)
         self._last = batch.passages[-1] if batch.passages else self._last
 
