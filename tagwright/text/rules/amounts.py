@@ -22,16 +22,23 @@ _SIGNED_FIGURES += rf"|(?P<number>(?P<minus>{_LOSS})(?P<scale>{SCALE})?)"
 _NUMBER_IN_WORDS = rf"(?P<number>{IN_WORDS})(?P<figure>)(?P<minus>)"
 _MINUS_BEFORE = (
     r"(?<![\w%)\p{Sc}/+-])[-−]|(?<=[\s(]|^)–(?<!\w –)|(?<=: )[-−] "
-    rf"|(?<!(?:[\d%]|\bor|illion|dollars|euros|pounds|(?-i:[A-Z]{{3}})),? )\b(?:minus|negative){GAP}"
+    # After another sum, "minus" takes one from the other.
+    rf"|\b(?:negative|(?<!(?:\p{{Sc}}[\d.,]{{0,20}}|%|\bor|illion|dollars|euros|\d (?-i:[A-Z]{{3}})),? )minus){GAP}"
 )
-_BRACKET_IN_ACCOUNTS = r"(?<=(?:[:\t|]|\S  |\b(?:of|was|were|is|to|at|from)) {0,40})\("
+# Brackets make a loss of a sum where they can hold no aside: in a cell, after "of", or to end an account's line.
+_ACCOUNT = any_of("balance loss income total profit net result earnings ebitda cash equity adjustment variance")
+_BRACKET_IN_ACCOUNTS = (
+    r"(?:(?<=(?:[:\t|]|\S  |\b(?:of|was|were|is|to|at|from)) {0,40})"
+    rf"|(?<=\b{_ACCOUNT}s?\b[a-z ]{{0,30}})(?=[^)]{{1,25}}\) *+(?:[\r\n(]|$)))\("
+)
 _CENTS = rf"(?P<cents>\d\d?(?![.,:/]?\d)|{BELOW_HUNDRED})"
 _TAIL = (
     rf"(?<!\d)(?P<scale>{SCALE})|(?<!\d) and a (?P<half>half)(?={PHRASE_END})"
-    rf"|(?:,?{GAP}and)?{GAP}{_CENTS}(?:{GAP}(?:cents?|pence|penny|pennies|centavos|centimes|paise|sen)|[cp]| ?¢)(?!\w)"
+    rf"|,?(?:{GAP}and)?{GAP}{_CENTS}(?:{GAP}(?:cents?|pence|penny|pennies|centavos|centimes|paise|sen)|[cp]| ?¢)(?!\w)"
     rf"|(?:(?<=[€$£]) ?|(?<=[a-z]{{4}}) )(?=\d\d|[a-z]{{3}}(?<!one|two|six)){_CENTS}(?={PHRASE_END})"
-    rf"|(?<=[.,]\d\d)(?P<minus>[-−])(?!\S| (?-i:[a-z])| ?\p{{Sc}})|(?<=[.,]\d\d)(?P<minus>-)(?=[.,;)](?!\w))|(?<=\d)/-"
-    r"|(?<=\d)[.,][-–]{1,2}(?!\w)"
+    r"|(?<=[.,]\d\d?(?: ?[A-Z€]{1,3})?)(?P<minus>[-−])"
+    r"(?:(?!\S| (?-i:[a-z])| \p{Sc})|(?=[.,;)](?!\w)| (?:in|on|for|as|at|after)\b))"
+    r"|(?<=\d)/-|(?<=\d)[.,][-–]{1,2}(?!\w)"
 )
 # Before a number that is no sum, and after one that counts something.
 _NUMBERS_A_THING = (
@@ -42,13 +49,16 @@ _COUNTS_A_THING = (
     rf" ?(?:%|[-/:]\d|[ap]\.?m\b|(?:st|nd|rd|th|x|pcs|kg|km|g|ml)\b)|(?!{PHRASE_END}) "
     rf"(?:{MONTH}|people|men|women|children|percent|pence|cent|(?-i:[a-z]+[^\Wsu]s))\b"
 )
+_REST_OF_WORD = r"(?!(?:p[amwp]|pcm|ea|each|ish|off|inc)\b)[a-z]"
 _YEAR = r"(?:19|20)\d\d(?![.,]?\d)"
 _MONEY_WORD = any_of(
     "pay pays paid paying payment cost costs costing price priced fee fees fine fined worth owe owes owed spent spend "
     "earn earns earned salary rent budget charge charges charged total refund refunded revenue profit sold invoice "
-    "raised amount balance due deposit lend lent borrow borrowed loan fare bill bought ticket tickets cash"
+    "raised amount balance due deposit lend lent borrow borrowed loan fare bill bought ticket tickets cash "
+    "debt debts deal bid losses sales turnover valued wage wages tax funding invested donated compensation damages"
 )
 _MONEY_CUE = rf"\b{_MONEY_WORD}\b:?(?: (?!weigh|los[et]|gain)\w+){{0,4}} {{0,20}}"
+_SURE_FORM = r"(?<=\d[. ]\d{3} ?(?-i:Ft))|(?<=pounds?) (?:[a-z]{3,5}ty\b|(?:and )?[\w-]+ ?p(?:ence)?\b)"
 _LINK = rf"(?P<dash>{DASH})|{SPACE}{DASH}{GAP}|{GAP}(?P<word>to|and|or){GAP}"
 _CHANGE_CUE = (
     r"\b(?:from|by|up|down|rose|fell|grew|(?:in|de)creas\w+|declin\w+|dropp\w+|jump\w+|rais\w+|cut|compared)\b"
@@ -86,6 +96,8 @@ def read_amount(text: str, position: int) -> RuleMatch | None:
 
 def _amount_at(text: str, position: int) -> _Amount | None:
     """None for digits inside a word, such as those of "A380"."""
+    if text[position - 1 : position] == "." and match_before(r"(?<![\w.)%])\.(?=\d)", text, position):
+        position -= 1
     unit, start, after_unit = currency_before(text, position)
     in_words = text[after_unit : after_unit + 1].isalpha()
     number = match_after(_NUMBER_IN_WORDS if in_words else _SIGNED_FIGURES, text, after_unit)
@@ -99,8 +111,8 @@ def _amount_at(text: str, position: int) -> _Amount | None:
     _take_unit_after(text, amount)
     if amount.unit is None and number[0].endswith(" grand"):
         amount.unit = Currency(None)
-    follower = text[amount.end : amount.end + 1]
-    return None if follower.isalpha() and follower.isascii() else amount
+    is_in_word = text[amount.end : amount.end + 1].isalpha() and match_after(_REST_OF_WORD, text, amount.end)
+    return None if is_in_word else amount
 
 
 def _settle_spaces(text: str, amount: _Amount) -> bool:
@@ -178,7 +190,7 @@ def _is_credible(text: str, amount: _Amount, unit: Currency, end: int) -> bool:
         unit.code in ("ALL", "TOP") and match_after(r" (?-i:[A-Z]{4})", text, end)
     ):
         return False  # "5 pounds of flour", "ALL 1,200 WORKERS"
-    if match_before(_MONEY_CUE, text, amount.start):
+    if match_before(_MONEY_CUE, text, amount.start) or match_after(_SURE_FORM, text, end):
         return True
     closes_phrase = match_before(r"\d ?(?-i:[A-Z]{2,3})", text, end) and match_after(PHRASE_END, text, end)
     return unit.doubt is Doubt.NEEDS_FORM_OR_CUE and bool(closes_phrase or _looks_like_sum(amount.number))

@@ -31,7 +31,7 @@ PERCENT = Currency("%")
 # ISO codes that are also words, units or well-known abbreviations.
 _WORDLIKE_CODES = frozenset(
     "ALL AMD ANG BAM BOB BSD CDF COP CRC CUP CVE DOP ERN GEL GIP KGS MAD MOP NAD PEN PHP RON RUB SAR SCR SDG SOS "
-    "SRD SSP SVC TOP TRY WST YER".split()
+    "BBD BTN MDL MRU NPR SLE SRD SSP STN SVC TMT TOP TRY TTD WST YER".split()
 )
 _WORDLIKE_NAMES = frozenset("won real reals sol soles som soms rand lek colon colons sum dram drams gold".split())
 # Everyday spellings that the CLDR's English data lacks, by their code. Several currencies share those under None.
@@ -40,7 +40,8 @@ _EVERYDAY_SIGNS = {
     "JPY": "JP¥ 円", "CNY": "RMB", "KRW": "원", "MYR": "RM", "IDR": "Rp Rp.", "KES": "KSh", "CHF": "SFr SFr.",
     "PLN": "zł zl", "CZK": "Kč", "RUB": "₽ руб", "TRY": "₺", "NGN": "₦", "UAH": "₴ грн", "THB": "฿ บาท", "BGN": "лв",
     "KZT": "₸ тг", "GHS": "₵ GH₵", "VND": "đ VNĐ", "PEN": "S/ S/.", "MNT": "₮", "CRC": "₡", "GEL": "₾", "AZN": "₼",
-    "BDT": "৳", "PYG": "₲", "GBP": "￡", "EGP": "E£", None: "¥ ￥ 元 Rs Rs. kr kr. lei Dhs",
+    "BDT": "৳", "PYG": "₲", "GBP": "￡ UK£ GB£", "EGP": "E£", "EUR": "Euro Euros",
+    None: "¥ ￥ 元 Rs Rs. kr kr. lei Dhs",
 }  # fmt: skip
 _WORDLIKE_SIGNS = {"R": "ZAR", "TL": "TRY", "Fr.": None, "Tk": "BDT", "NIS": "ILS"}
 _EVERYDAY_NAMES = {
@@ -54,17 +55,20 @@ _SCALED_CODES = "EUR USD CHF GBP SEK NOK DKK"
 _CODE_SCALES = {"T": 10**3, "K": 10**3, "k": 10**3, "M": 10**6}
 
 _LETTERS_OF_SIGN = r"(?:U\.S\.|(?-i:[A-Z]{1,3})|us|hk|nz|au|ca)"
+_SPACED_LETTERS = r"(?-i:US|AU|CA|CDN|CAN|NZ|HK|NT|SG|MX|(?<![a-z] )[CR]) (?=\$)"
 _SIGN_BEFORE = (
-    r"(?:(?P<code>(?-i:[A-Z]{3})) (?=\p{Sc}))?"
-    rf"(?P<sign>(?:(?<=(?<!\p{{L}})(?P<letters>{_LETTERS_OF_SIGN}))|{_LETTERS_OF_SIGN})?[^\P{{Sc}}¢]"
-    r"(?:(?-i:[A-Z]{1,3})(?= ?\d))?|(?:(?:rs|rp|kr|s?fr)\.|(?-i:S)/\.?|\p{L}{1,4}+)(?!-\d))"
+    r"(?:(?P<code>(?-i:[A-Z]{3}))(?<!CDN|CAN) (?=\p{Sc}))?"
+    rf"(?P<sign>(?:(?<=(?<!\p{{L}})(?P<letters>{_LETTERS_OF_SIGN}|{_SPACED_LETTERS}))|{_LETTERS_OF_SIGN})?[^\P{{Sc}}¢]"
+    r"(?:(?-i:[A-Z]{1,3})(?= ?\d))?"
+    r"|(?:(?:rs|rp|kr|s?fr)\.|euros?(?= \d+[.,]\d\d)|(?-i:S)/\.?|(?<!\w\.)\p{L}{1,4}+)(?!-\d))"
     rf"{SPACE}{{0,2}}(?=[-−–(.]? ?[\d½¼¾])"
 )
 # A dash stands for no cents in "12,- €".
 _AFTER = (
     rf"{SPACE}?(?P<percent>[%％])|(?:{GAP}|-)?(?P<percent>per[ -]?cent|pct)\b"
     r"|(?<=(?<![\d.,])\d\d?)(?P<coin>(?-i:[pc]))\b(?!\.m)"
-    rf"|(?:[.,][-–]{{1,2}})?{SPACE}{{0,2}}(?P<sign>(?:US|(?-i:[A-Z]{{1,2}}))?\p{{Sc}}(?:(?-i:US|CA|AU)\b)?|[円元원]"
+    rf"|(?:[.,][-–]{{1,2}})?{SPACE}{{0,2}}(?P<sign>(?:US|(?-i:[A-Z]{{1,2}}))?\p{{Sc}}"
+    r"(?:(?-i: ?(?:US|CAN?|AU))\b(?! ?\$))?|[円元원]"
     r"|\p{L}{1,4}+(?!\p{Sc}|[-'’]\w))"
 )
 _NAME_AFTER = rf"(?:{GAP}(?:(?<=(?:s|ion) )(?:of|de) |d['’])?|-)?(?:(?P<word>U\.S\.|\p{{L}}{{1,20}}+)(?:{GAP})?){{1,4}}"
@@ -143,7 +147,7 @@ def name_words() -> str:
 def _currency_of_sign(spelling: str) -> Currency | None:
     """For what may stand before or after a number: a code, a sign, or letters and a sign, as in "HK$"."""
     known = _codes().get(spelling) or _signs().get(spelling) or _signs().get(spelling.upper())
-    if known and spelling != "r":
+    if known and spelling not in ("r", "rm"):
         return known
     if not compiled(r"\p{Sc}").search(spelling):
         return None
@@ -159,7 +163,7 @@ def currency_before(text: str, position: int) -> tuple[Currency | None, int, int
     named = _currency_of_sign(found["code"]) if found["code"] else None  # "CAD $5"
     if found["code"] and not (named and named.doubt is Doubt.NONE):
         return None, position, position
-    currency = named or _currency_of_sign(letters + found["sign"])
+    currency = named or _currency_of_sign(letters.strip() + found["sign"])
     return (currency, position - len(letters), found.end()) if currency else (None, position, position)
 
 
@@ -176,7 +180,7 @@ def currency_after(text: str, position: int) -> tuple[Currency | None, int, bool
             if currency := _names().get(" ".join(text[first:end].lower().split())):
                 return currency, end, True
     if found and found["sign"] and found["sign"] != "R":
-        return _names().get(found["sign"]) or _currency_of_sign(found["sign"]), found.end(), False
+        return _names().get(found["sign"]) or _currency_of_sign(found["sign"].replace(" ", "")), found.end(), False
     return None, position, False
 
 

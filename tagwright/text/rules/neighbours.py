@@ -12,15 +12,17 @@ _NEAR = r"(?:-|(?!\n\n)[^\S\t]{1,30})"
 _NUMBER_WORD = rf"\b{any_of(NUMBER_WORDS)}\b"
 _ANY_SCALE = r"(?:[a-z]{1,7}ill?ion(?:s|en)?|(?:thousand|hundred|lakh|crore)s?|[mb]l?n|mm|[mb]ilh\w+|тыс)\b"
 _AMOUNT_BEFORE = (
-    rf"(?=\p{{L}})(?={_NUMBER_WORD}|{SCALE_WORD})(?<=(?:{_NUMBER_WORD}|\b{PART}|\b\d{{1,3}}|multi|many|odd|oh){_NEAR})"
+    rf"(?=\p{{L}})(?={_NUMBER_WORD}|{SCALE_WORD})(?<=(?:{_NUMBER_WORD}|\b{PART}|multi|many|odd|oh){_NEAR})"
     rf"|(?=[\d.])(?<=\b(?:{SCALE_WORD}|point){_NEAR}|\^|\d ?[⁄÷] ?|\d \. |\d[eE][-+]?)|(?=0\d)(?<=\d ?[,.]? )"
-    r"|(?<=(?:^|[\n\0]|\b(?:balance|loss|income|total|profit|net) )\()(?=[^()]{1,25}\) {0,9}(?:[\r\n]|$))"
+    r"|(?=(?:\d|1[0-2])p\b)(?<=\b(?:at|by|until|till) )"
+    r"|(?<=(?:^|\n)\()(?=[^()]{1,25}\) {0,9}(?:[\r\n]|$))"
     r"|(?<=\bbetween )(?=(?:(?!dollar|euro|pound|cent)[a-z -]){1,60} and )"
 )
 _AMOUNT_AFTER = (
     rf"{_NEAR}(?:{_ANY_SCALE}|point {_NUMBER_WORD}|and (?:a|{_NUMBER_WORD}) (?:{PART}|nickel|dimes?){PHRASE_END}"
-    rf"|and change|odd\b|something{PHRASE_END}|(?-i:CR|DR|Cr|Dr|T)(?={PHRASE_END})(?!\. ?\w)|\(?(?:in )?['’]000)"
-    rf"|(?<=\d)(?: ?[x×*] ?10\b(?:\^|\p{{No}})|\^|(?<=\b10)\p{{No}}|(?<=[.,]\d\d)- |/\d{{1,2}} {_ANY_SCALE}"
+    rf"|and change|odd\b|something{PHRASE_END}|(?:[cd]r|(?-i:T))(?={PHRASE_END})(?!\. ?\w)|\(?(?:in )?['’]000)"
+    r"|[-−](?<![,./].)(?= *+(?:[\t\r\n]|$))|(?<=\b\d,\d{3} ?€) ?(?:/|per |pro )l"
+    rf"|(?<=\d)(?: ?[x×*] ?10\b(?:\^|\p{{No}})|\^|(?<=\b10)\p{{No}}|(?<=[.,]\d\d?)- |(?:/|[.,] )\d{{0,2}} ?{_ANY_SCALE}"
     rf"|(?<![.,]\d{{1,3}})(?: ?[.,] | \.| )\d\d(?={SPACE}*(?:[\n.]|$))(?!\.\d)"
     rf"|(?<![.,]\d\d) ?, \d{{3}}(?:{PHRASE_END}|,\d)| \. \d)"
     # In "$2 and $3 million" the scale may be that of both.
@@ -47,8 +49,8 @@ _CHANGERS = {
 
 # These reach further: they speak of every amount around them. `re` searches many times faster than `regex`.
 _OTHER_UNITS = {
-    "USD": r"(?:CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b|(?:C|CA|CDN|A|AU|NZ|S|HK|NT|MX)\$(?<!US\$)|[Pp]esos?\b"
-    r"|(?:Canadian|Australian|Zealand|Singapore|Kong|Taiwan) [Dd]ollar",
+    "USD": r"(?:CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b(?<![A-Z]...)|\$(?<=[ACKNSTUXZ].)(?<!US.)"
+    r"|[Pp]esos?\b|(?:Canadian|Australian|Zealand|Singapore|Kong|Taiwan) [Dd]ollar",
     "GBP": r"Egypt|Leban|Syria|Sudan|EGP|LBP",
 }
 _SAYS_WHICH = r"U\.?S|United|America|GBP|£|[Ss]terling|British|quid|\dp|pence"

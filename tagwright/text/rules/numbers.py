@@ -38,11 +38,12 @@ COUNT = rf"(?:\d{{1,3}}|{BELOW_HUNDRED})"
 SCALE_WORD = rf"{any_of(_FULL_SCALES)}\b"
 PART = rf"{any_of(' '.join(_PARTS))}s?\b"
 _WRAP = r"(?:[^\S\t\r\n]{0,3}(?:\r?\n {0,20})?| ?- ?)"
-_LONG_SCALE = any_of(" ".join(word for word in _SCALES if len(word) > 1 and word != "grand"))
-# A lone letter after a space is a scale in "$5 M", and not in "$5 T-shirt" or "$5 B&B".
+_LONG_SCALE = any_of(" ".join(word for word in _SCALES if len(word) > 1 and word not in ("grand", "cr")))
+# A lone letter after a space is a scale in "$5 M", and not in "$5 B&B". "CR" is a crore of rupees, or else a credit.
 SCALE = (
     rf"(?:(?:{_WRAP}(?=[bcdhklmtм]){_LONG_SCALE}(?:(?<=mio|mrd|tsd)\.(?= [€E]))?|[kmbt]| [kmb](?![-&'’/]|\.\w)"
-    rf"| grand(?={PHRASE_END}))(?:(?!\p{{L}})|(?=(?-i:[A-Z]{{3}})\b))|[万億亿])"
+    rf"| grand(?={PHRASE_END})|(?<=(?:₹|rs\.?|inr) ?[\d.,]{{1,9}}|lakh) ?(?-i:cr|(?<!\.\d\d )C[Rr]))"
+    r"(?:(?!\p{L})|(?=(?-i:[A-Z]{3})\b|p[acm]\b))|[万億亿])"
 )
 _FRACTION = rf"(?:[{''.join(_FRACTION_SIGNS)}]|[1-7]/[2348](?![\d/]))"
 _AND_A_PART = rf"{JOIN}and{JOIN}(?:(?:a|{UNIT_WORD}){JOIN}{PART}|(?:\d\d|no|xx)/100)"
@@ -73,11 +74,14 @@ def number_value(number: str, point: str = "decimal") -> Decimal | None:
     """
     total = group = Decimal(0)  # `group` is what the next scale multiplies
     last_scale = 0
-    for term in _terms(number):
+    terms = _terms(number)
+    if terms[0] in _SCALES:
+        return None  # "millions", or what is left of "59+ million"
+    for term in terms:
         if term in _SCALES and _SCALES[term] <= 100:
             if group >= 100:
                 return None  # "two hundred and three hundred"
-            group = (group or 1) * _SCALES[term]
+            group = group * _SCALES[term]
         elif term in _SCALES:
             if last_scale and (not group or term.startswith("crore")):  # "five thousand million"
                 total = (total + group) * _SCALES[term]
@@ -91,7 +95,7 @@ def number_value(number: str, point: str = "decimal") -> Decimal | None:
         else:
             # "A million and a half" has half a million more, and "a million and 50/100 dollars" has fifty cents.
             group += value * last_scale if last_scale and not group and term in ("1/2", "1/4", "3/4") else value
-    return total + group if total or not last_scale else None  # "millions"
+    return total + group
 
 
 def _terms(number: str) -> list[str]:
@@ -107,7 +111,7 @@ def _terms(number: str) -> list[str]:
             terms[-1] = (previous[:-1] if follows_tens else previous) + digits
         elif term not in ("and", "of") and not ("/" in previous and term in ("a", "one")):
             terms.append("." if term == "point" else _FRACTION_SIGNS.get(term, term))
-    return ["one", *terms] if terms[0] in _FULL_SCALES.split() else terms
+    return terms
 
 
 def _term_value(term: str, point: str) -> Decimal | None:

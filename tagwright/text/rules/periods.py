@@ -66,8 +66,8 @@ _MEASURES = any_of(
     "seconds ms days years times words pages pixels px rpm mph mhz kb mb gb calories units steps bytes square sq x"
 )
 _PERIOD = rf"{OPENS}(?:{_PART_OF_YEAR}|{_FISCAL_YEAR}|{_RELATIVE}|{_DECADE}|{_WEEK_OR_MONTH}){CLOSES}"
-_MEASURE_AFTER = rf"[ -]?{_MEASURES}\b"
-_STRONG_CUE_BEFORE = rf"(?:\b{_STRONG_CUE}|©)(?:{GAP}|-)"
+_MEASURE_AFTER = rf"[ -]?{_MEASURES}\b|(?-i:(?: [A-Z]\w*\.?){{1,3}} (?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd)\b)"
+_STRONG_CUE_BEFORE = rf"(?:\b{_STRONG_CUE}|\bca?\.|©)(?:{GAP}|-)"
 
 
 def _read_day_or_month(text: str, position: int) -> RuleMatch | None:
@@ -108,7 +108,9 @@ def _is_a_year(text: str, match: regex.Match[str]) -> bool:
         return True
     if year < 1900:
         return (
-            year >= 1500 and year % 100 != 0 and bool(match_before(r"\b(?:from|to|of|by|and)\s+", text, match.start()))
+            year >= 1500
+            and year % 100 != 0
+            and bool(match_before(r"\b(?:from|to|of|by|and|between)\s+", text, match.start()))
         )
     return bool(match_before(_BEFORE_A_RECENT_YEAR, text, match.start()))
 

@@ -37,7 +37,7 @@ _NOON = r"(?P<half>noon|midday|midnight)"
 # After minutes alone, "-05:00" would be the end of a range, so a bare offset needs seconds or a plus.
 _CLOCK = (
     rf"{_HOUR}(?:(?P<mark>:){_MINUTE}(?::{_SECOND}(?: ?{_OFFSET}(?![:\d]))?|(?=\+){_OFFSET})?|(?P<mark>h){_MINUTE}"
-    rf"|[. ]?{_MINUTE})?(?!\d)|(?P<hour>{_HOUR_WORD})(?:{JOIN}(?:oh?{JOIN}(?P<minute>{UNIT_WORD})\b"
+    rf"|(?:\.| (?!1[0-2]))?{_MINUTE})?(?!\d)|(?P<hour>{_HOUR_WORD})(?:{JOIN}(?:oh?{JOIN}(?P<minute>{UNIT_WORD})\b"
     rf"|(?!{UNIT_WORD}\b)(?P<minute>{BELOW_HUNDRED})))?|{_NOON}"
 )
 _DAY_PART = r"(?P<half>morning|afternoon|evening|(?:to)?night)\b"
@@ -68,11 +68,13 @@ TIME_TRIGGERS = (
 _LINK = rf"(?P<dash>{DASH}| {DASH} )| (?:to|or|till|until|(?<=\bbetween [\w:. ]{{1,12}})and) "
 _POINTS_TO_TIME = r"(?:^|[\n\0@]|\b(?:at|by|until|till|around|about|before|after|from|since|for|is|was|it['’]?s)) ?"
 _DAY = r"(?:on )?(?:tomorrow|yesterday|last|that|[a-z]{3,6}day)"
-_DAY_PART_BESIDE = rf"(?<=\b{_DAY_PART},? (?:at|around|by) [\w:.'’ ]{{1,25}})|,? (?:{_DAY} |in the |this ){_DAY_PART}"
+_DAY_PART_BESIDE = (
+    rf"(?<=(?<!good )\b{_DAY_PART}(?:,? (?:at|around|by))? \S+(?: o.?clock)?)|,? (?:{_DAY} )?(?:in the )?{_DAY_PART}"
+)
 # Figures with a colon are also ratios, scores, lengths of time and verses.
 _NO_CLOCK_BEFORE = (
     r"\b(?:(?:ratios?|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length"
-    r"|runtime|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
+    r"|runtime|screen|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
     r"|(?:finished|ran|done|completed)(?: \w+){0,3} in|(?-i:Genesis|Exodus|Leviticus|Deuteronomy|Samuel|Kings|Psalms?"
     r"|Proverbs|Isaiah|Jeremiah|Matthew|Mark|Luke|John|Acts|Romans|Corinthians|Hebrews|Revelation|Quran|Surah?)):? "
 )
@@ -102,6 +104,8 @@ def read_time(text: str, position: int) -> RuleMatch | None:
 
 def _is_a_time(text: str, time: regex.Match[str]) -> bool:
     half = (time["half"] or "").lower()
+    if not time["hour"] and match_after(r"(?-i:[MN]\w+ (?![A-Z][a-z]*day)[A-Z][a-z])", text, time.start()):
+        return False  # "Midnight Oil"
     if time["oclock"] or half in ("a", "p", "noon", "midday", "midnight"):
         return bool(time["mark"] or not time["hour"] or _number(time["hour"]) <= 12)
     if time["mark"]:
