@@ -31,7 +31,6 @@ from tagwright.training.intervals import interval
 
 app = typer.Typer(help=__doc__)
 _ARTICLES = 200
-_ITEMS_READ = 10
 _MERGING_SAMPLE = Path(__file__).with_name("merging-model-labelled.tsv")
 
 
@@ -45,15 +44,15 @@ def _documents(corpus: str) -> list[str]:
 def scripted_answer(workspace: Workspace, question: Question) -> tuple[str, str]:
     """What a reader takes from the result of the question's one call, and that call with its result."""
     tool, arguments = question.tools[0], {"path": question.path, **question.arguments}
-    if not {"about", "by", "near"} & arguments.keys():
-        arguments["limit"] = _ITEMS_READ
+    if arguments.get("counts") or arguments.get("sort") == "distinctive":
+        arguments["limit"] = 3
     result = TOOLS[tool](workspace, arguments)
     found = result.structured()
     items = found.get("entities") or found.get("phrases") or found.get("passages") or []
     if "by" in arguments:
         said = [item["group"] for item in sorted(items, key=lambda item: -item["count"])[:1]]
     elif question.kind == "largest or latest":
-        said = [item["value"].replace("-", " ").split()[0] for item in items if "EUR" not in item["value"]][:1]
+        said = [re.split("[- ]", item["value"])[0] for item in items if "EUR" not in item.get("value", "EUR")][:1]
     elif question.kind == "which document":
         said = [item["file"] for item in items]
     elif question.kind == "opinion in some rows":

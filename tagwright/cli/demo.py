@@ -39,13 +39,9 @@ def tour(
     import asyncio
 
     from tagwright.cli.harness.evaluate import run_and_print
-    from tagwright.cli.harness.evaluate_options import EndpointOptions
     from tagwright.demos.tour import call_the_tools, local_llm, suite_settings
-    from tagwright.evals.suite import checked_suite
 
-    endpoints = EndpointOptions(llm=[llm] if llm else None, base_url=base_url, api_key_env=api_key_env).entries()
-    endpoint = endpoints[0] if endpoints else local_llm()
-    suite = checked_suite(suite_settings(endpoint), "The demo")
+    endpoint = common.given(llm=llm, base_url=base_url, api_key_env=api_key_env) or local_llm()
     print("1. Starting the MCP server and calling its tools through an MCP client.", flush=True)
     asyncio.run(call_the_tools(lambda text: print(text, flush=True)))
     if endpoint:
@@ -54,7 +50,7 @@ def tour(
         print("\n2. Comparing HMM, CRF and BERT.")
         print("Prompts are left out. To add them, install the `neural` extra, or pass --llm ID --base-url URL.")
     sys.stdout.flush()
-    run_and_print(suite, out, out / "replies")
+    run_and_print(suite_settings(endpoint), out=out)
 
 
 def _documents(path: Path, column: str | None, model: str, task: str) -> Iterator[tuple["Passage", "Document"]]:

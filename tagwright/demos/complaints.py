@@ -15,12 +15,15 @@ def report(path: Path, unhappy: list[str], column: list[str] | None, model: str,
     yield "  3. Quote what they say of each."
     nouns = reviews.nouns(where=unhappy, sort="distinctive", lemmas=True)
     yield from nouns.notes
-    # One mention shows no pattern, and a noun of which nothing is said is no complaint.
-    complaints = [noun for noun in nouns if noun.count > 1 and noun.descriptions]
-    for noun in complaints[:top]:
-        yield f"\n{noun.text}: {noun.count} mentions in those reviews, {noun.rest} in the others"
-        places = {each["sentence"]: each["place"] for each in noun.descriptions}
-        for sentence, place in list(places.items())[:_QUOTATIONS]:
-            yield f'  "{sentence}" ({place.get("file", path.name)}, row {place.get("row")})'
-    if not complaints:
+    repeated = [noun for noun in nouns if noun.count > 1]  # one mention shows no pattern
+    quoted = [(noun, {each["sentence"]: each["place"] for each in noun.descriptions}) for noun in repeated]
+    shown = 0
+    for noun, places in quoted:
+        # In "the app forgets my settings", the complaint is of the app.
+        if shown < top and places and not any(places.keys() < others.keys() for _, others in quoted):
+            shown += 1
+            yield f"\n{noun.text}: {noun.count} mentions in those reviews, {noun.rest} in the others"
+            for sentence, place in list(places.items())[:_QUOTATIONS]:
+                yield f'  "{sentence}" ({place.get("file", path.name)}, row {place.get("row")})'
+    if not shown:
         yield "Nothing comes up repeatedly and more often in those reviews."

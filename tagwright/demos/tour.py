@@ -62,7 +62,7 @@ def suite_settings(endpoint: dict[str, Any] | None) -> dict[str, Any]:
     taggers = [{"model": name} for name in ("hmm", "crf", "bert")]
     if endpoint is None:
         return {"data": long, "systems": taggers}
-    model_name = endpoint["llm"].rpartition("/")[2]
+    model_name = endpoint.get("llm", "").rpartition("/")[2]
     short_names = [each["name"] for each in short]
     prompts = [
         {**endpoint, "name": f"{model_name} {shots}-shot", "shots": shots, "data": short_names} for shots in (0, 4)

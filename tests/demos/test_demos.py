@@ -44,8 +44,8 @@ def test_the_entity_demo_and_the_tour_run(cli):
 
 
 def test_complaints_are_what_only_the_unhappy_name_with_their_own_sentences(cli):
-    said = cli("demo", "complaints", "--model", "crf", "--top", 3).stdout
+    said = cli("demo", "complaints", "--model", "crf", "--top", 4).stdout
     assert "hinge: 5 mentions in those reviews, 0 in the others" in said
-    assert '"The hinge snapped after a week." (earbuds.csv, row 2)' in said
+    assert '"The app is slow." (earbuds.csv, row 17)' in said
     assert "sound:" not in said
     assert "stars" in cli("demo", "complaints", "--model", "crf", "--where", "rating<3", fails=True).stderr

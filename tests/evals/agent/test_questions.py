@@ -5,11 +5,14 @@ from itertools import compress
 
 import pytest
 
+from benchmarks.search import scripted_answer
 from tagwright.errors import TagwrightError
 from tagwright.evals.agent.questions import make_questions
+from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
 from tagwright.search.rows import parse_where, passing
 from tagwright.tagging.corpus import read_corpus
+from tagwright.tools import Workspace
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +80,17 @@ def test_a_sentence_that_only_lists_its_names_is_not_asked_about(gold):
     words = "Ann Berg , Carl Dahl and Eva Falk".split()
     names = TaggedSentence(words, "B-PER I-PER O B-PER I-PER O B-PER I-PER".split())
     assert "people" not in {question.kind for question in make_questions(gold[0], [names], 8, seed=0)}
+
+
+def test_scripted_calls_get_every_answer_that_the_taggers_own_tags_give(gold, load, tmp_path):
+    """Its tags stand as the gold ones, so its mistakes cost nothing, and any other loss fails."""
+    documents = load("crf", "ner").tag_many(sentence.text for sentence in gold[0])
+    whole = [(document.sentences[0], document.text) for document in documents if len(document.sentences) == 1]
+    tagged = [TaggedSentence(each.words, each.tags, text=text) for each, text in whole if not each.other_language]
+    asked = make_questions(gold[0], tagged, 54, seed=1, folder_only=True)
+    for path, text in asked[0].files.items():
+        write_atomically(tmp_path / path, text)
+    workspace = Workspace([tmp_path], default_models=["crf"], cache=False)
+    for question in asked:
+        said, exchange = scripted_answer(workspace, question)
+        assert not question.key.faults(said).in_words(), exchange
