@@ -1,4 +1,7 @@
 import re
+import textwrap
+
+import pytest
 
 from tagwright import highlight
 from tagwright.document import Document, Entity, Sentence
@@ -47,3 +50,23 @@ def test_a_sentence_in_another_language_is_flagged():
     sentence = Sentence(["Guten", "Tag"], ["X", "X"], [0, 6], [5, 9], other_language="de")
     (shown,) = paragraphs(highlight.document_html(Document("Guten Tag", "m", "upos", [sentence])))
     assert shown == "(language de, unknown to the model: these tags are guesses) Guten Tag"
+
+
+WRAPPED = textwrap.fill(
+    "The committee met on Monday. It agreed to the plan, and then it went home for the day. " * 3, 58
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (WRAPPED, 1),
+        (WRAPPED.replace("\n", "\r\n"), 1),
+        (WRAPPED + "\n- an item\n- another", 3),
+        ("The battery lasts for a whole week, and charges quickly.\nThe screen is dim in the sun, but sharp.", 2),
+        ("Ann: have you seen the figures for the last quarter\nBo: not yet", 2),
+    ],
+)
+def test_only_lines_that_a_margin_broke_are_joined(text, lines):
+    (shown,) = paragraphs(highlight.document_html(Document(text, "m", "ner", [], [])))
+    assert (len(shown.splitlines()), shown.split()) == (lines, text.split())

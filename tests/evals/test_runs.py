@@ -1,3 +1,4 @@
+import json
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tagwright.demos import SAMPLES
+from tagwright.evals.report.page import write_report
 from tagwright.evals.results import read_run
 
 DATA, EXAMPLES = SAMPLES / "pos-model-labelled.txt", SAMPLES / "pos-examples-model-labelled.txt"
@@ -177,6 +179,21 @@ def test_a_run_and_a_cache_of_format_1_still_open(cli, tmp_path):
     ]
     assert results.systems[0].output_tokens > 0
     assert (results.date, results.systems[0].ranked, [each.right for each in samples]) == (None, True, [False, False])
+
+
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
+def test_a_stored_run_opens_whole_with_its_approach(cli, tmp_path, version):
+    """Never regenerate these. They hold two taggers and a mock LLM that calls every word a noun."""
+    folder = Path(__file__).with_name("stored") / version
+    stored = json.loads((folder / "results.json").read_text())
+    results, samples = read_run(folder)
+    opened = json.loads(results.model_dump_json())
+    for kept, row in zip(stored["systems"], opened["systems"], strict=True):
+        assert kept.items() <= row.items()
+    (verdict,) = (dataset["recommendation"] for dataset in opened["datasets"])
+    assert verdict == stored["datasets"][0]["recommendation"] | {"approach": "tag"}
+    write_report(tmp_path / "report.html", results, samples)
+    assert "No regression" in cli("compare", folder, folder.with_name("format-2")).stdout
 
 
 def test_results_say_when_and_how_they_were_made(run, tmp_path):

@@ -8,6 +8,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tagwright import highlight
+from tagwright.decoding.tables import decode_tables
+from tagwright.decoding.trellis import trellis_svg
+from tagwright.document import Document, Entity
+from tagwright.evals.api import evaluate as run_eval
 from tagwright.evals.report.charts import Point, scatter
 from tagwright.evals.report.page import write_report
 from tagwright.evals.results import read_run
@@ -41,7 +46,7 @@ def in_browser(need, tmp_path):
     def evaluate(page, expression, address=""):
         probe = f"<script>{HELPERS} document.body.dataset.seen = JSON.stringify({expression});</script>"
         probed = tmp_path / "probed.html"
-        probed.write_text(page.read_text("utf-8").replace("</body>", f"{probe}</body>"), "utf-8")
+        probed.write_text(page.read_text("utf-8").replace("default-src 'none';", "") + probe, "utf-8")
         command = [browser, *flags, "--dump-dom", probed.as_uri() + address]
         dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
         return json.loads(html.unescape(re.search('data-seen="(.*?)"', dom)[1]))
@@ -84,6 +89,70 @@ def test_the_filters_work_in_a_browser_and_text_stays_text(report, in_browser):
     assert seen["exchange"] == [["reply", False], ["prompt", False]]
     assert HOSTILE in seen["hostile"]
     assert seen["markup"] == [0, "Prompt or tag?"]
+
+
+def test_a_link_works_twice_and_filtering_keeps_the_reader_in_place(report, in_browser):
+    seen = in_browser(
+        report,
+        """(() => {
+          const link = document.querySelector(".tile a");
+          const top = (id) => Math.round(byId(id).getBoundingClientRect().top);
+          location.hash = link.hash;
+          link.click();
+          const clicked = [top("browser"), document.activeElement.id];
+          byId("search").focus();
+          const before = top("search");
+          const found = choose({ search: "absent" });
+          return { clicked, typed: [found, top("search") - before, document.activeElement.id] };
+        })()""",
+    )
+    assert seen == {"clicked": [0, "browser"], "typed": [[], 0, "search"]}
+
+
+def test_contractions_are_found_and_a_missed_entity_is_called_missed(tmp_path, in_browser):
+    (tmp_path / "gold.txt").write_text("Bo/B-PER do/O n’t/O ski/O\n" + "We/O do/O\n" * 30)
+    spans = {"Bo do n’t ski": [(0, 2, "MISC"), (10, 13, "SPORT")], "We do": [(0, 2, "PER")]}
+    run_eval(data=tmp_path / "gold.txt", task="ner", system=spans.get, out=tmp_path)
+    seen = in_browser(
+        tmp_path / "report.html",
+        """{
+          focus: (byId("more").click(), document.activeElement.firstChild.textContent),
+          found: choose({ search: "Don't" }),
+          marks: [...document.querySelectorAll(".tag small")].map((each) => each.textContent),
+        }""",
+    )
+    assert (seen["found"], seen["focus"]) == ([1], "gold.txt, sentence 26")
+    assert seen["marks"] == ["PER", "✗ missed PER, gave MISC", "SPORT, not scored"]
+
+
+def test_each_label_has_its_own_colour_and_the_least_sure_can_be_reached(tmp_path, in_browser):
+    labels = ["PER", "ORG", "LOC", "DATE", *(f"my type {number}" for number in range(56))]
+    entities = [Entity("x", label, 2 * at, 2 * at + 1, 1 - at / 100) for at, label in enumerate(labels)]
+    document = Document("x " * len(labels), "m", "ner", [], entities)
+    end = highlight.page_end(highlight.label_counts(document), "m", highlight.least_sure(document))
+    (tmp_path / "page.html").write_text(highlight.PAGE_START + highlight.document_html(document) + end, "utf-8")
+    marks, legend, reached = in_browser(
+        tmp_path / "page.html",
+        """[
+          ...["main mark", "header mark"].map((marks) =>
+            [...document.querySelectorAll(marks)].map((mark) => getComputedStyle(mark).backgroundColor)),
+          (document.querySelector("header a").click(), document.querySelector(":target").textContent),
+        ]""",
+    )
+    assert (marks == legend, len(set(marks)), reached) == (True, len(labels), "x my type 55 0.41")
+
+
+def test_no_two_labels_of_a_trellis_overlap(tmp_path, in_browser):
+    words = ["Donaudampfschifffahrtsgesellschaftskapitän", "மாணவர்களுக்கான", "ஒருங்கிணைப்பாளர்களை", "東京都庁舎", "😀" * 9]
+    decoding = decode_tables("scores", words, dict.fromkeys(["A", "a name that goes on and on and on"], 1), {}, {})
+    (tmp_path / "page.html").write_text(f'<meta charset="utf-8">{trellis_svg(decoding)}', "utf-8")
+    boxes = in_browser(
+        tmp_path / "page.html", '[...document.querySelectorAll("text")].map((text) => text.getBoundingClientRect())'
+    )
+    assert len(boxes) > 15
+    for one, other in combinations(boxes, 2):
+        beside = one["right"] <= other["left"] or other["right"] <= one["left"]
+        assert beside or abs(one["top"] - other["top"]) >= 13
 
 
 def test_the_page_opens_with_the_verdict_and_says_how_it_was_made(report):
