@@ -13,7 +13,7 @@ from tagwright.tools.support.definition import Schema
 from tagwright.tools.support.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tagwright.masking import Masker
+    from tagwright.masking.masker import Masker
 
 
 def strict_schema(schema: Schema) -> Schema:
