@@ -111,7 +111,7 @@ def viterbi(workspace: Workspace, call: ViterbiArguments, progress: Progress) ->
 VITERBI = Tool(
     "viterbi",
     "Decode your own tables",
-    "Find the best state path through your own HMM probabilities or additive scores. A missing entry is 0.",
+    "Find the best path through your own HMM probabilities or scores. A missing entry is 0.",
     ViterbiArguments,
     ViterbiResult,
     viterbi,

@@ -38,7 +38,7 @@ class EntityArguments(CountingArguments):
     counts: bool = Field(False, description="Each entity once")
     near: str | None = Field(None, description="A name: count what shares its sentences")
     sort: Literal["count", "documents", "value", "distinctive"] = "count"
-    rules: bool = Field(False, description="Add dates and amounts")
+    rules: bool = Field(False, description="Add dates, amounts")
     terms: dict[str, Any] = Field({}, description="{TYPE:[term]} or {file:path}")
     teach: list[str] = Field([], description="New types: 20+ sentences marked as [aspirin](DRUG)")
     confidence: bool = False
@@ -184,7 +184,7 @@ def _counted(entity: "CountedEntity") -> FoundEntity:
 FIND_ENTITIES = Tool(
     "find_entities",
     "Find named entities",
-    "Find the people, organisations, places and other named things. For a file or folder set counts and limit.",
+    "Find people, organisations, places and other names. For a path, set counts.",
     EntityArguments,
     EntityResult,
     find_entities,

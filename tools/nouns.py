@@ -86,7 +86,7 @@ def _whole_or_none(description: str) -> str:
 DESCRIBE_NOUNS = Tool(
     "describe_nouns",
     "Describe nouns",
-    "For opinions and sentiment: count what is said of each thing (battery: amazing; screen: not bright).",
+    "For opinions: count what is said of each thing (battery: amazing).",
     NounArguments,
     NounResult,
     describe_nouns,

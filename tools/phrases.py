@@ -83,13 +83,13 @@ def find_phrases(workspace: Workspace, call: PhraseArguments, progress: Progress
 
 def _entity_patterns(workspace: Workspace) -> str:
     label = "PER" if "PER" in (types := usual_types(workspace)) else next(iter(types), "DATE")
-    return f'An entity type matches a whole entity: {label} "said" or MONEY'
+    return f'Entity types match too: {label} "said" or MONEY'
 
 
 FIND_PHRASES = Tool(
     "find_phrases",
     "Count words and phrases",
-    "Count the words or phrases that match a pattern of tags "
+    "Count words or phrases that match a pattern of tags "
     '(NOUN PROPN VERB ADJ ADV), "quoted words" and _ for any word, with * + ? | ( ). Examples: ADJ or ADJ* NOUN+.',
     PhraseArguments,
     PhraseResult,

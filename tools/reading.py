@@ -53,7 +53,7 @@ def _item(record: "Placed") -> Excerpt:
 READ_TEXT = Tool(
     "read_text",
     "Read text",
-    "Read path, or its sentences about a name or phrase. No path: list files.",
+    "Read path, or its sentences about a name or phrase. No path: list files",
     ReadArguments,
     ReadResult,
     read_text,

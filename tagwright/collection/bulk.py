@@ -10,7 +10,7 @@ from tagwright import highlight
 from tagwright.collection.models import load_once
 from tagwright.collection.source import Source
 from tagwright.collection.store import TagStore
-from tagwright.collection.tagging import Batch, Tagging, in_batches, tag_whole
+from tagwright.collection.tagging import Batch, Tagging, in_batches
 from tagwright.collection.tally import Tally
 from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
@@ -65,9 +65,8 @@ def _render(job: Job, store: TagStore | None, passages: list[Passage]) -> tuple[
     parts = []
     with collector_paused():
         batch = Batch(passages, [tagging], store or _store_of_this_worker(job), job.cache)
-        if any(batch.missing):
-            batch.fill(tag_whole([tagging], batch.missing))
-        for passage, document in zip(passages, tagging.documents(batch.texts, batch.packed[0]), strict=True):
+        list(batch.tag_here())
+        for passage, document in zip(passages, batch.documents()[0], strict=True):
             tally.count(passage, document)
             if output_format.file_endings == ("csv",) and job.keep_columns:
                 # A file may lack some, but every row needs every cell.

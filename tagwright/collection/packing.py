@@ -4,7 +4,6 @@ import html
 import json
 import struct
 from array import array
-from collections.abc import Container
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -46,14 +45,11 @@ def holds_text(packed: bytes) -> bool:
     return bool(packed[0])
 
 
-def unpack(text: str, packed: bytes, hidden: Container[str] = ()) -> list[Sentence]:
-    """The tags in `hidden` become O."""
+def unpack(text: str, packed: bytes) -> list[Sentence]:
     _, name_bytes, count, word_count, confidence_count = _HEADING.unpack_from(packed)
     numbers_at = _HEADING.size + name_bytes
     confidences_at = len(packed) - 8 * confidence_count
     names = packed[_HEADING.size : numbers_at].decode("utf-8", "surrogatepass").split("\n")
-    if hidden:
-        names = ["O" if name in hidden else name for name in names]
     numbers = array(_number_type(text), packed[numbers_at:confidences_at]).tolist()
     confidences = array("d", packed[confidences_at:]).tolist() if confidence_count else None
     starts = numbers[count : count + word_count]

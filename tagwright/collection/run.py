@@ -70,7 +70,7 @@ class Run:
         return answer
 
     def _take_step(self) -> None:
-        with self._lock:
+        with self._lock, collector_paused():  # a batch's sentences are mostly gone again by the step's end
             if self.failure:
                 raise self.failure
             try:
@@ -94,10 +94,9 @@ class Run:
                 in_hand = _characters(passages)
                 yield Batch(passages, taggings, store, self._source.on_disk)
 
-        for step in tagged_batches(taggings, batches(), workers):
+        for step in tagged_batches(batches(), workers):
             if isinstance(step, Batch):
-                with collector_paused():  # until the batch's sentences are gone again
-                    self._add(step)
+                self._add(step)
             share = 0 if isinstance(step, Batch) else step
             self._tagged = max(self._tagged, self._searched + int(share * in_hand))
             yield
@@ -128,8 +127,7 @@ class Run:
         return chain((read.popleft() for _ in range(len(read))), unread)
 
     def _add(self, batch: Batch) -> None:
-        pairs = zip(self._search.taggings, batch.packed, strict=True)
-        documents = [tagging.documents(batch.texts, packed) for tagging, packed in pairs]
+        documents = batch.documents()
         for tally, own in zip(self._tallies, documents, strict=True):
             for passage, document in zip(batch.passages, own, strict=True):
                 tally.count(passage, document)

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, zip_longest
@@ -70,11 +70,13 @@ class Tagging:
         encoded = (text.encode("utf-8", "surrogatepass") for text in texts)
         return [hashlib.sha256(secret + text).digest()[:16] for text in encoded]
 
-    def documents(self, texts: list[str], packed: list[bytes]) -> list[Document]:
+    def documents(self, texts: list[str], split: list[list[Sentence]]) -> list[Document]:
         """Lemmas and values spell the text, so they are never kept, and are found here."""
         tagger = self.tagger
-        hidden = {f"{edge}-{name}" for name in self._unasked for edge in "BI"}
-        split = [unpack(text, tags, hidden) for text, tags in zip(texts, packed, strict=True)]
+        if hidden := {f"{edge}-{name}" for name in self._unasked for edge in "BI"}:
+            for sentence in chain.from_iterable(split):
+                if not hidden.isdisjoint(sentence.tags):
+                    sentence.tags = ["O" if tag in hidden else tag for tag in sentence.tags]
         if self.lemmas:
             self._add_lemmas([each for each in chain.from_iterable(split) if each.language in (None, "en")])
         found = tagger.entities_many(texts, split, self.types or None)
@@ -105,34 +107,34 @@ def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Pa
     yield batch
 
 
-def tag_in_steps(taggings: Sequence[Tagging], texts: list[list[str]]) -> Generator[float, None, Packed]:
-    """`texts` has a list for each tagging. Between steps, each well under a second, it yields the share done."""
-    from tagwright.decoding.compiled import collector_paused
+def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> Iterator[float]:
+    """Tags the sentences. Between steps, each well under a second, it yields the share that is done."""
     from tagwright.tagging.tagger import batched
 
     step_words = min(FAMILIES[tagging.tagger.card.family].step_words for tagging in taggings)
-    with collector_paused():
-        splits = [each.tagger.segment(own) if own else [] for each, own in zip(taggings, texts, strict=True)]
     parts = (batched(chain(*split), lambda sentence: len(sentence.words), step_words) for split in splits)
     steps = list(zip_longest(*parts))
     for number, step in enumerate(steps):
         if number:
             yield number / len(steps)
-        with collector_paused():
-            for tagging, sentences in zip(taggings, step, strict=True):
-                if sentences:
-                    tagging.tagger.annotate(sentences, tagging.confidence, labels=tagging.labels or None)
+        for tagging, sentences in zip(taggings, step, strict=True):
+            if sentences:
+                tagging.tagger.annotate(sentences, tagging.confidence, labels=tagging.labels or None)
+
+
+def _split(taggings: Sequence[Tagging], texts: list[list[str]]) -> list[list[list[Sentence]]]:
+    return [each.tagger.segment(own) if own else [] for each, own in zip(taggings, texts, strict=True)]
+
+
+def _packed(texts: list[list[str]], splits: list[list[list[Sentence]]]) -> Packed:
     return [list(map(pack, own, split)) for own, split in zip(texts, splits, strict=True)]
 
 
-def tag_whole(taggings: Sequence[Tagging], texts: list[list[str]]) -> Packed:
-    steps = tag_in_steps(taggings, texts)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as finished:
-            packed: Packed = finished.value
-            return packed
+def tag_texts(taggings: Sequence[Tagging], texts: list[list[str]]) -> Packed:
+    """What a worker does. `texts` has a list for each tagging."""
+    splits = _split(taggings, texts)
+    list(_steps(taggings, splits))
+    return _packed(texts, splits)
 
 
 class Batch:
@@ -141,37 +143,50 @@ class Batch:
     def __init__(self, passages: list[Passage], taggings: Sequence[Tagging], store: TagStore, on_disk: bool) -> None:
         self.passages = passages
         self.texts = [passage.text for passage in passages]
+        self.taggings = taggings
         self.future: Future[Packed] | None = None
         self._store = store
         self._on_disk = [on_disk and not tagging.examples for tagging in taggings]
         self._keys = [each.keys(self.texts, kept) for each, kept in zip(taggings, self._on_disk, strict=True)]
-        self._known: dict[bytes, bytes] = {}
+        self._packed: dict[bytes, bytes] = {}
+        self._unpacked: dict[bytes, list[Sentence]] = {}
         self._missing: list[dict[bytes, str]] = []
         for keys, kept in zip(self._keys, self._on_disk, strict=True):
-            self._known |= store.get(keys, kept)
-            self._missing.append(
-                {key: text for key, text in zip(keys, self.texts, strict=True) if key not in self._known}
-            )
+            self._packed |= store.get(keys, kept)
+            pairs = zip(keys, self.texts, strict=True)
+            self._missing.append({key: text for key, text in pairs if key not in self._packed})
+        self.missing = [list(texts.values()) for texts in self._missing]
 
-    @property
-    def missing(self) -> list[list[str]]:
-        return [list(texts.values()) for texts in self._missing]
+    def tag_here(self) -> Iterator[float]:
+        if any(self.missing):
+            splits = _split(self.taggings, self.missing)
+            yield from _steps(self.taggings, splits)
+            self.fill(_packed(self.missing, splits))
+            self._unpacked.update(zip(chain(*self._missing), chain(*splits), strict=True))
 
     def fill(self, packed: Packed) -> None:
         """With the tags of `missing`."""
         for keys, own, kept in zip(self._missing, packed, self._on_disk, strict=True):
             tagged = dict(zip(keys, own, strict=True))
             self._store.put(tagged, kept)
-            self._known |= tagged
+            self._packed |= tagged
 
-    @property
     def packed(self) -> Packed:
-        return [[self._known[key] for key in keys] for keys in self._keys]
+        return [[self._packed[key] for key in keys] for keys in self._keys]
+
+    def documents(self) -> list[list[Document]]:
+        """A list for each tagging."""
+        unpacked, self._unpacked = self._unpacked, {}
+        documents = []
+        for tagging, keys in zip(self.taggings, self._keys, strict=True):
+            for key, text in zip(keys, self.texts, strict=True):
+                if key not in unpacked:
+                    unpacked[key] = unpack(text, self._packed[key])
+            documents.append(tagging.documents(self.texts, [unpacked[key] for key in keys]))
+        return documents
 
 
-def tagged_batches(
-    taggings: Sequence[Tagging], batches: Iterable[Batch], workers: "Workers | None"
-) -> Iterator[Batch | float]:
+def tagged_batches(batches: Iterable[Batch], workers: "Workers | None") -> Iterator[Batch | float]:
     """Each batch once it is filled, in order. While one takes long, the share of it that is done."""
     waiting: deque[Batch] = deque()
 
@@ -186,13 +201,12 @@ def tagged_batches(
             yield waiting.popleft()
 
     for batch in batches:
-        missing = batch.missing
         sent = sum(not each.future.done() for each in waiting if each.future)
         # This process tags too, whenever its workers have enough to do.
-        if any(missing) and workers and (workers.scheduler or sent < 2 * workers.count):
-            batch.future = workers.submit(tag_whole, taggings, missing)
-        elif any(missing):
-            batch.fill((yield from tag_in_steps(taggings, missing)))
+        if any(batch.missing) and workers and (workers.scheduler or sent < 2 * workers.count):
+            batch.future = workers.submit(tag_texts, batch.taggings, batch.missing)
+        else:
+            yield from batch.tag_here()
         waiting.append(batch)
-        yield from finished(_BATCHES_AHEAD * workers.count if workers else 0)
+        yield from finished(_BATCHES_AHEAD + 2 * workers.count if workers else 0)
     yield from finished(0)

@@ -56,7 +56,7 @@ class TableArguments(SourceArguments):
 
 
 class CountingArguments(TableArguments):
-    by: str | None = Field(None, description="document or a column")
+    by: str | None = Field(None, description="document, column or date:year")
 
 
 def check_length(text: str) -> None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tagwright.collection.models import Models
+from tagwright.collection.packing import unpack
 from tagwright.collection.questions.base import Answer, CountingQuestion, Question, Search, by_group
 from tagwright.collection.questions.records import CountedNoun, CountedPhrase, place_in
 from tagwright.collection.questions.selection import REST, Ranked, Selection
@@ -148,7 +149,7 @@ class _SentenceSearch(Search):
 
     def add(self, batch: Batch, documents: list[list[Document]]) -> None:
         keep, cuts = self._question.keep, self._question.cuts
-        for passage, packed, document in zip(batch.passages, batch.packed[0], documents[0], strict=True):
+        for passage, packed, document in zip(batch.passages, batch.packed()[0], documents[0], strict=True):
             for number, sentence in enumerate(document.sentences):
                 for first, stop in pairwise([*cuts(sentence), len(sentence.words)]):
                     if not keep or not keep.isdisjoint(sentence.tags[first:stop]):
@@ -162,7 +163,7 @@ class _SentenceSearch(Search):
         read = self._last_read
         if read is None or read[0] is not passage:
             tagging = replace(self.taggings[0], lemmas=self._question.lemmas)
-            read = self._last_read = passage, tagging.documents([passage.text], [packed])[0]
+            read = self._last_read = passage, tagging.documents([passage.text], [unpack(passage.text, packed)])[0]
         sentence, keep = read[1].sentences[number], self._question.keep
         words = [at for at in range(first, stop) if not keep or sentence.tags[at] in keep]
         return SentencePart(passage, sentence, first, words)
