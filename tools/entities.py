@@ -40,7 +40,7 @@ class EntityArguments(CountingArguments):
     sort: Literal["count", "documents", "value", "distinctive"] = "count"
     rules: bool = Field(False, description="Add dates, amounts")
     terms: dict[str, Any] = Field({}, description="{TYPE:[term]} or {file:path}")
-    teach: list[str] = Field([], description="New types: 20+ sentences marked as [aspirin](DRUG)")
+    teach: list[str] = Field([], description="New types: 20+ sentences like [aspirin](DRUG)")
     confidence: bool = False
     limit: int | None = Field(None, ge=1)
 

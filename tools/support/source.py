@@ -52,7 +52,7 @@ class SourceArguments(Arguments):
 
 
 class TableArguments(SourceArguments):
-    where: list[str] = Field([], description="Row tests: stars<=2")
+    where: list[str] = Field([], description="Rows: stars<=2")
 
 
 class CountingArguments(TableArguments):
