@@ -13,7 +13,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from recipes.data.conventions import FURTHER_TYPES, MAIN_TYPES
+from recipes.data.conventions import FURTHER_TYPES, MAIN_TYPES, in_our_conventions
 from recipes.data.pools import OpenCorpora
 from tagwright.evals.report.figures import points
 from tagwright.io.corpus import TaggedSentence
@@ -21,7 +21,7 @@ from tagwright.spans import Span, spans_to_tags, tags_to_spans
 from tagwright.tagging.evidence import hiding_effects
 from tagwright.tagging.loading import load
 from tagwright.tagsets import COMMON_ENTITY_TYPES
-from tagwright.training.metrics import entity_calibration_error, measures
+from tagwright.training.metrics import calibration_error, judged_confidences, measures
 
 Tag = Callable[[list[list[str]]], list[list[str]]]
 Models = Annotated[list[str], typer.Argument(help="Our models, hf:ID, or spaCy's, such as en_core_web_lg.")]
@@ -106,7 +106,8 @@ def usual(models: Models, spacy_python: SpacyPython = sys.executable) -> None:
     """Strict F1 of PER, ORG and LOC. Our own models' cards hold these too."""
     for model in models:
         tag = _tagging(model, spacy_python)
-        for split, gold in corpora.dev("ner").items():
+        tweets = {"tweebank-ner dev": corpora.read("tweebank-ner", "dev", "ner")}
+        for split, gold in (corpora.dev("ner") | tweets).items():
             print(model, split, points(_scores(gold, tag, MAIN_TYPES)["f1"]), flush=True)
 
 
@@ -181,12 +182,13 @@ def field(models: list[str]) -> None:
 def calibration(models: list[str]) -> None:
     """The expected calibration error of whole entities, on two splits that it was not fitted to."""
     sets = {name: corpora.read(name, "dev", "ner") for name in ("crossner-politics", "fire-fin")}
+    # As published, fire-fin takes "Mr." into a person, and a short name in brackets into a company.
+    ours = [in_our_conventions(sentence, "fire-fin") for sentence in _dev("fire-fin")]
+    certain = [replace(each, tags=["O" if "|" in tag else tag for tag in each.tags]) for each in ours]
+    sets["fire-fin in our conventions"] = _mapped(certain, dict(zip(MAIN_TYPES, MAIN_TYPES, strict=True)))
     for model in models:
-        tagger = load(model, "ner")
         for name, gold in sets.items():
-            prediction = tagger.predict([sentence.words for sentence in gold], confidence=True)
-            error = entity_calibration_error(gold, prediction, tagger.card.tasks["ner"].entity_calibration)
-            print(model, name, points(error), flush=True)
+            print(model, name, points(calibration_error(*judged_confidences(load(model, "ner"), gold))), flush=True)
 
 
 @app.command()
@@ -195,19 +197,21 @@ def evidence(model: str, count: int = 100) -> None:
 
     Deleting is not how evidence is found, so the top word does not win by definition. The word itself is kept.
     """
-    tagger = load(model, "ner")
+    asked = load(model, "ner")
     rng = random.Random(0)
     sentences = [each.words for each in _dev("uner-en-ewt") if 6 <= len(each.words) <= 25 and set(each.tags) != {"O"}]
     falls: dict[str, list[float]] = {"top": [], "random": []}
     changes: dict[str, list[bool]] = {"top": [], "random": []}
     for words in rng.sample(sentences, count):
+        tagger = asked.decider(words)
+        shown = tagger.shown_tags()
         marginals = tagger.lattice(words).posterior()[0]
-        starts = [at for at, row in enumerate(marginals) if tagger.labels[row.argmax()].startswith("B-")]
+        starts = [at for at, row in enumerate(marginals) if shown.names[row.argmax()].startswith("B-")]
         if not starts:
             continue
         index = rng.choice(starts)
         tag, runner_up = np.argsort(-marginals[index])[:2]
-        effects = hiding_effects(tagger, words, index, tag, runner_up)
+        effects = hiding_effects(tagger.scorer, words, index, *np.eye(len(shown.names), dtype=bool)[[tag, runner_up]])
         del effects[index]
         for name, gone in (("top", max(effects, key=effects.__getitem__)), ("random", rng.choice(list(effects)))):
             after = tagger.lattice(words[:gone] + words[gone + 1 :]).posterior()[0][index - (gone < index)]

@@ -1,5 +1,6 @@
 """Tagged text. Offsets count code points, end exclusive, so `text[start:end]` is the word or entity."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -15,7 +16,7 @@ class Sentence:
     confidences: list[float] | None = None
     """Each tag's probability over all paths, where it was asked for."""
     escalated: bool = False
-    """Whether a cascade passed this sentence on to its slower model."""
+    """Whether `default` or `cascade` passed this sentence on to its slowest model."""
     unknown_script: str | None = None
     """The script of this sentence, if the model has never seen it. The tags are then guesses."""
     other_language: str | None = None
@@ -58,3 +59,28 @@ class Document:
 
     def _repr_html_(self) -> str:
         return notebook_html(self)
+
+
+class DocumentWithLateEntities(Document):
+    """From a tagger that was given no task. Its entities are found when they are first read."""
+
+    __slots__ = ("_confidence", "_find")
+
+    def __init__(
+        self,
+        text: str,
+        model: str,
+        task: str,
+        sentences: list[Sentence],
+        find: Callable[[str, bool], list[Entity]],
+        confidence: bool,
+    ) -> None:
+        self.text, self.model, self.task, self.sentences = text, model, task, sentences
+        self._find, self._confidence = find, confidence
+
+    def __getattr__(self, name: str) -> list[Entity]:
+        """Python asks here only for what is not set."""
+        if name != "entities":
+            raise AttributeError(f"A document has no {name!r}.")
+        self.entities = self._find(self.text, self._confidence)
+        return self.entities

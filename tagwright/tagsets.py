@@ -160,6 +160,9 @@ ENTITY_ALIASES = {
         "PERCENT": "percentage percentages",
         "EMAIL": "emails",
         "URL": "urls",
+        "PHONE": "phones",
+        "ADDRESS": "addresses",
+        "CARD": "cards",
     }.items()
     for alias in aliases.split()
 }

@@ -11,6 +11,7 @@ from pathlib import Path
 import mcp.client.stdio  # noqa: F401  (it keeps the stderr of its import, which must outlive one test's capture)
 import pytest
 from hypothesis import HealthCheck, settings
+from platformdirs import user_cache_path
 
 import tagwright
 from tagwright.cli.main import main
@@ -70,6 +71,27 @@ def load():
 def _no_real_keys(monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _new_cache(tmp_path_factory):
+    """Makes a folder for TAGWRIGHT_CACHE with no kept tags. It shares the prepared encoders, which are slow to make."""
+    encoders = Path(os.environ.get("TAGWRIGHT_CACHE") or user_cache_path("tagwright")).absolute() / "encoders"
+    encoders.mkdir(parents=True, exist_ok=True)
+
+    def make():
+        folder = tmp_path_factory.mktemp("cache")
+        (folder / "encoders").symlink_to(encoders, target_is_directory=True)
+        return str(folder)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TAGWRIGHT_CACHE", make())
+        yield make
+
+
+@pytest.fixture(autouse=True)
+def _no_kept_tags(_new_cache, monkeypatch):
+    monkeypatch.setenv("TAGWRIGHT_CACHE", _new_cache())
 
 
 @pytest.fixture

@@ -93,9 +93,7 @@ def explain_tag(workspace: Workspace, call: ExplainArguments, progress: Progress
 
 
 def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most_reasons: int | None) -> ExplainResult:
-    from tagwright.tagging.explain import explain
-
-    found = explain(tagger, text, word, occurrence)
+    found = tagger.explain(text, word, occurrence)
     index, near = found.index, slice(max(0, found.index - _CONTEXT_WORDS), found.index + _CONTEXT_WORDS + 1)
 
     def path(tags: list[str]) -> str:
@@ -127,11 +125,11 @@ def explanation_of(tagger: "Tagger", text: str, word: str, occurrence: int, most
         for each in found.evidence[:most_reasons]
     ]
     return ExplainResult(
-        model=tagger.name,
-        word=shown(found.words[index]),
+        model=found.model,
+        word=shown(found.word),
         start=found.start,
         end=found.end,
-        tag=found.tags[index],
+        tag=found.tag,
         probability=_figure(found.probability),
         runner_up=found.rival_tags[index] if found.rival_tags else None,
         runner_up_probability=None if found.rival_probability is None else _figure(found.rival_probability),

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tagwright.errors import TagwrightError, validation_summary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CARD_FILE = "card.json"
 
 
@@ -25,6 +25,8 @@ class TaskCard(BaseModel):
     labels: list[str] = Field(min_length=1)
     on_request: list[str] = []
     """The entity types among `labels` that are given only when they are asked for."""
+    temperature: float = Field(1.0, gt=0)
+    """What a network's scores are divided by, for its confidences to be calibrated."""
     entity_calibration: tuple[float, float] | None = None
     """For whole entities' confidences. Without it, an entity is as sure as its least sure word."""
     scores: dict[str, dict[str, float]] = {}

@@ -41,11 +41,11 @@ def _answers_to(card: Card, model: str) -> bool:
 
 
 def is_bundled(model: str | Path) -> bool:
-    return model == "default" or model in BUNDLED_FAMILIES
+    return model in BUNDLED_FAMILIES
 
 
 def find_bundled(model: str, task: str, lang: str) -> tuple[Path, Card]:
-    """`default` is the family that does best on its home dev split, of those that the base install runs."""
+    """Where a language has no model named `default`, that is its best one on dev that needs no download."""
     check_choice("task", task, TASKS)
     check_choice("language", lang, [*languages(), AUTO])
     if lang == AUTO:  # what stands for it, as in a list of models
@@ -60,14 +60,14 @@ def find_bundled(model: str, task: str, lang: str) -> tuple[Path, Card]:
             f"There is no bundled {model} model for {task} in {lang}, which has: {offer}. "
             "Choose one of those, or make one with `tagwright train`."
         )
-    return max(fitting, key=lambda item: (item[1].tasks[task].headline or ("", "", 0.0))[2])
+    return max(fitting, key=lambda item: (item[1].family == model, (item[1].tasks[task].headline or (0.0,))[-1]))
 
 
 def find_folder(model: str | Path) -> tuple[Path, Card]:
     folder = Path(model).expanduser()
     if not folder.is_dir():
         raise TagwrightError(
-            f"Unknown model {brief(str(model), 200)}. Choose default, {', '.join(BUNDLED_FAMILIES)}, "
+            f"Unknown model {brief(str(model), 200)}. Choose {', '.join(BUNDLED_FAMILIES)}, "
             "hf:ID or a folder that `tagwright train` wrote."
         )
     return folder, read_card(folder)

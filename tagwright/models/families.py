@@ -32,6 +32,8 @@ class Family:
     """How many words it tags in well under a second: the work between two reports of progress."""
     most_threads: int = 1
     """How many can usefully share a step. An encoder has threads of its own, and the rest mostly wait for Python."""
+    routes: bool = False
+    """Whether it only chooses among other bundled models."""
 
 
 def _load_baseline(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
@@ -59,9 +61,9 @@ def _load_crf(card: Card, task: str, tensors: "Tensors", encoder: str | Path | N
 
 
 def _load_bilstm(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
-    from tagwright.models.bilstm.scorer import BiLstm
+    from tagwright.models.bilstm.scorer import load_bilstm
 
-    return BiLstm(task, card.tasks[task].labels, card.settings, tensors)
+    return load_bilstm(card, task, tensors)
 
 
 def _load_mini(card: Card, task: str, tensors: "Tensors", encoder: str | Path | None) -> "Scorer":
@@ -85,6 +87,7 @@ def _load_bert(card: Card, task: str, tensors: "Tensors", encoder: str | Path | 
 FAMILIES = {
     family.name: family
     for family in (
+        Family("default", routes=True),
         Family("baseline", _load_baseline, explainable=True),
         Family("hmm", _load_hmm, explainable=True),
         Family("memm", _load_memm, explainable=True),
@@ -93,7 +96,7 @@ FAMILIES = {
         Family("mini", _load_mini, step_words=2000),
         Family("few-shot", _load_few_shot, bundled=False, step_words=2000),
         Family("bert", _load_bert, needs_encoder=True, step_words=400),
-        Family("cascade", needs_encoder=True, step_words=1000),
+        Family("cascade", routes=True, needs_encoder=True, step_words=2000),
         Family("hf", bundled=False, needs_encoder=True, step_words=400),
         Family("lora", bundled=False, chat=True),
         Family("soft-prompt", bundled=False, chat=True),
@@ -102,6 +105,7 @@ FAMILIES = {
 BUNDLED_FAMILIES = tuple(name for name, family in FAMILIES.items() if family.bundled)
 CHAT_FAMILIES = tuple(name for name, family in FAMILIES.items() if family.chat)
 EXPLAINABLE = tuple(name for name, family in FAMILIES.items() if family.explainable)
+ROUTERS = tuple(name for name, family in FAMILIES.items() if family.routes)
 NEEDS_ENCODER = tuple(name for name, family in FAMILIES.items() if family.needs_encoder)
 
 

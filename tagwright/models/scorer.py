@@ -1,8 +1,10 @@
 """What a family of taggers provides: scores for the lattice, and where it can, their reasons."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -52,20 +54,48 @@ def chain_for(task: str, labels: list[str], matrix: Array | None = None) -> Chai
     return chain.constrained(labels) if task_named(task).marks_spans else chain
 
 
+class Network(Protocol):
+    def word_scores(self, sentences: list[list[str]]) -> Array:
+        """(words, outputs)."""
+
+
+# For each network, the scores of the sentences that it has read inside `one_encoder_pass`.
+_READ: ContextVar[dict[Network, dict[tuple[str, ...], Array]] | None] = ContextVar("read", default=None)
+
+
+@contextmanager
+def one_encoder_pass() -> Iterator[None]:
+    """Inside it a network reads each sentence once, whichever of its tasks asks. Keep it to one batch of text."""
+    outer = _READ.get()
+    token = _READ.set({} if outer is None else outer)
+    try:
+        yield
+    finally:
+        _READ.reset(token)
+
+
 class TaskColumns:
     """The scorer of one task, for a network whose output holds the labels of all its card's tasks in turn."""
 
-    def __init__(self, network: Callable[[list[list[str]]], Array], card: Card, task: str, tensors: Tensors) -> None:
+    def __init__(self, network: Network, card: Card, task: str, tensors: Tensors) -> None:
         self.labels = card.tasks[task].labels
         self._network = network
         earlier = takewhile(lambda name: name != task, card.tasks)
         first = sum(len(card.tasks[name].labels) for name in earlier)
         self._columns = slice(first, first + len(self.labels))
+        self._temperature = card.tasks[task].temperature
         self._chain = chain_for(task, self.labels, tensors[f"{task}/chain"])
 
     def score(self, sentences: list[list[str]]) -> Lattice:
-        emissions = np.ascontiguousarray(self._network(sentences)[:, self._columns])
-        return Lattice(emissions, edges_of(sentences), self._chain)
+        shared = _READ.get()
+        known = {} if shared is None else shared.setdefault(self._network, {})
+        keys = list(map(tuple, sentences))
+        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+            scores = self._network.word_scores(list(map(list, new)))
+            cuts = pairwise(edges_of(new).tolist())
+            known.update(zip(new, [scores[first:stop] for first, stop in cuts], strict=True))
+        rows = [known[key][:, self._columns] for key in keys] or [np.empty((0, len(self.labels)), np.float32)]
+        return Lattice(np.concatenate(rows) / self._temperature, edges_of(sentences), self._chain)
 
 
 def changed_steps(

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from tagwright.document import Entity, Sentence
@@ -54,14 +54,18 @@ def entity_confidence(confidences: Sequence[float], first: int, stop: int, calib
     return 1 / (1 + math.exp(-slope * weakest_log_odds(confidences, first, stop) - offset))
 
 
-def model_entities(text: str, sentence: Sentence, calibration: Calibration | None) -> list[Entity]:
+def model_entities(
+    text: str, sentence: Sentence, calibration_of: Callable[[Sentence], Calibration | None]
+) -> list[Entity]:
     """Those that the sentence's tags mark, in order."""
+    tags, confidences = sentence.tags, sentence.confidences
+    if tags.count("O") == len(tags):
+        return []
     entities = []
-    for first, stop, label in tags_to_spans(sentence.tags):
+    for first, stop, label in tags_to_spans(tags):
         start = sentence.starts[first]
         end = sentence.ends[stop - 1]
-        confidences = sentence.confidences
-        confidence = entity_confidence(confidences, first, stop, calibration) if confidences else None
+        confidence = entity_confidence(confidences, first, stop, calibration_of(sentence)) if confidences else None
         entities.append(Entity(text[start:end], label, start, end, confidence))
     return entities
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagwright.decoding.compiled import Array
-from tagwright.tagging.tagger import Tagger
+from tagwright.models.scorer import Scorer
 
 # No model has learnt anything of the replacement character, so it reads as a word that says nothing.
 _HIDDEN = "\ufffd"
@@ -23,14 +23,14 @@ class Evidence:
     """How far the log odds of the tag against the runner-up fall when this word is hidden."""
 
 
-def hiding_effects(tagger: Tagger, words: list[str], index: int, tag: int, runner_up: int) -> dict[int, float]:
-    """By the index of the hidden word. `tag` and `runner_up` are places in `tagger.labels`."""
+def hiding_effects(scorer: Scorer, words: list[str], index: int, tag: Array, runner_up: Array) -> dict[int, float]:
+    """By the index of the hidden word. `tag` and `runner_up` are (labels,), and mark those that stand for each."""
     first = max(0, index - _WORDS_READ)
     context = words[first : index + _WORDS_READ + 1]
     tried = range(max(0, index - WORDS_TRIED), min(len(words), index + WORDS_TRIED + 1))
     copies = [context] + [[*context[: at - first], _HIDDEN, *context[at - first + 1 :]] for at in tried]
-    lattice = tagger.lattices(copies)
+    lattice = scorer.score(copies)
     marginals: Array = lattice.posterior()[0][lattice.edges[:-1] + index - first]  # (copies, labels)
-    scores = np.log(marginals + np.finfo(float).tiny)
-    whole, *hidden = (scores[:, tag] - scores[:, runner_up]).tolist()
+    ours, theirs = (np.log(marginals[:, each].sum(1) + np.finfo(float).tiny) for each in (tag, runner_up))
+    whole, *hidden = (ours - theirs).tolist()
     return {at: whole - log_odds for at, log_odds in zip(tried, hidden, strict=True)}

@@ -1,6 +1,7 @@
 """Why a word got its tag, and why not the runner-up."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -8,11 +9,10 @@ from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice
 from tagwright.document import Sentence
 from tagwright.errors import TagwrightError, brief
-from tagwright.models.catalogue import language_advice, script_advice
 from tagwright.models.families import EXPLAINABLE
-from tagwright.models.scorer import Explainable, Term
+from tagwright.models.scorer import Explainable, Scorer, Term
 from tagwright.tagging.evidence import WORDS_TRIED, Evidence, hiding_effects
-from tagwright.tagging.tagger import Tagger
+from tagwright.tagging.further_types import ShownTags
 from tagwright.text.normalise import normalise
 
 _ALTERNATIVES = 4
@@ -20,6 +20,8 @@ _ALTERNATIVES = 4
 
 @dataclass(slots=True)
 class Explanation:
+    model: str
+    """The one that tagged the sentence."""
     words: list[str]
     index: int
     """Of the word in `words`, which is its sentence."""
@@ -43,54 +45,52 @@ class Explanation:
     """For a neural model: the words whose hiding lowers the tag against the runner-up, the strongest first."""
     note: str | None
 
+    @property
+    def word(self) -> str:
+        return self.words[self.index]
 
-def explain(tagger: Tagger, text: str, word: str, occurrence: int = 1) -> Explanation:
-    """For the `occurrence`th `word` in `text`, counted from 1."""
-    sentence, index = _find_word(tagger.segment([text])[0], word, occurrence)
-    tagger.annotate([sentence])
-    if sentence.unknown_script:
-        raise TagwrightError(script_advice(tagger.name, sentence.unknown_script))
-    if sentence.other_language:
-        raise TagwrightError(language_advice(tagger.name, sentence.other_language, tagger.task))
+    @property
+    def tag(self) -> str:
+        return self.tags[self.index]
 
+
+def explanation(model: str, scorer: Scorer, shown: ShownTags, sentence: Sentence, index: int) -> Explanation:
+    """For the word at `index`, by the scorer that tags its sentence."""
     words = sentence.plain_words or sentence.words
-    asked = tagger.tagger_for(sentence)
-    tagger = asked.decider(words)
-    lattice = tagger.lattice(words)
+    lattice = scorer.score([words])
     best = lattice.best_path()
-    rival = _best_rival(lattice, index, best[index])
-    marginals = lattice.posterior()[0][index]
-    scorer = tagger.scorer
+    is_chosen = shown.is_alike[best[index]]
+    rival = _best_rival(lattice, index, is_chosen)
+    probabilities = np.minimum(shown.is_alike @ lattice.posterior()[0][index], 1)  # (labels,), of each one's tag
     terms: list[Term] = []
     evidence: list[Evidence] = []
     if rival is not None and isinstance(scorer, Explainable):
         terms = [term for term in scorer.terms(words, best, rival) if term.chosen != term.rival]
     elif rival is not None:
-        effects = hiding_effects(tagger, words, index, best[index], rival[index])
+        effects = hiding_effects(scorer, words, index, is_chosen, shown.is_alike[rival[index]])
         evidence = [Evidence(sentence.words[at], at, effect) for at, effect in effects.items() if effect > 0]
-    others = [label for label in np.argsort(-marginals) if label != best[index] and marginals[label] > 0]
+    others = [label for label in np.argsort(-probabilities) if not is_chosen[label] and probabilities[label] > 0]
+    alternatives = {shown.names[label]: float(probabilities[label]) for label in others}
+    note = None if isinstance(scorer, Explainable) else _evidence_note(model)
+    if (kind := scorer.labels[best[index]][2:]) in shown.hidden_types:
+        note = f"The word is read as {kind}, a type that is given only on request. {note or ''}".strip()
     return Explanation(
+        model=model,
         words=sentence.words,
         index=index,
         start=sentence.starts[index],
         end=sentence.ends[index],
-        tags=[tagger.labels[label] for label in best],
-        probability=float(marginals[best[index]]),
-        alternatives={tagger.labels[label]: float(marginals[label]) for label in others[:_ALTERNATIVES]},
-        rival_tags=None if rival is None else [tagger.labels[label] for label in rival],
-        rival_probability=None if rival is None else float(marginals[rival[index]]),
+        tags=shown.names[best].tolist(),
+        probability=float(probabilities[best[index]]),
+        alternatives=dict(islice(alternatives.items(), _ALTERNATIVES)),
+        rival_tags=None if rival is None else shown.names[rival].tolist(),
+        rival_probability=None if rival is None else float(probabilities[rival[index]]),
         margin=None if rival is None else lattice.path_score(best) - lattice.path_score(rival),
         terms=sorted(terms, key=lambda term: -abs(term.chosen - term.rival)),
         log_probabilities=isinstance(scorer, Explainable) and scorer.log_probabilities,
         evidence=sorted(evidence, key=lambda each: -each.effect),
-        note=_screen_note(asked, tagger) if isinstance(scorer, Explainable) else _evidence_note(tagger.name),
+        note=note,
     )
-
-
-def _screen_note(asked: Tagger, decider: Tagger) -> str | None:
-    if decider is asked:
-        return None
-    return f"{asked.name} leaves a sentence to {decider.name} when {decider.name} is sure that it has no name, as here."
 
 
 def _evidence_note(model: str) -> str:
@@ -101,7 +101,7 @@ def _evidence_note(model: str) -> str:
     )
 
 
-def _find_word(sentences: list[Sentence], word: str, occurrence: int) -> tuple[Sentence, int]:
+def find_word(sentences: list[Sentence], word: str, occurrence: int) -> tuple[Sentence, int]:
     """Its sentence, and its index there. Case and typography count only if they tell occurrences apart."""
     places = [(sentence, index) for sentence in sentences for index in range(len(sentence.words))]
     exact = [(sentence, index) for sentence, index in places if sentence.words[index] == word]
@@ -122,10 +122,10 @@ def _find_word(sentences: list[Sentence], word: str, occurrence: int) -> tuple[S
     return found[occurrence - 1]
 
 
-def _best_rival(lattice: Lattice, index: int, label: int) -> Array | None:
-    """The best path that gives the word at `index` another label, if there is one."""
+def _best_rival(lattice: Lattice, index: int, is_barred: Array) -> Array | None:
+    """The best path that gives the word at `index` none of some labels, if there is one."""
     emissions = lattice.emissions.copy()
-    emissions[index, label] = -np.inf
+    emissions[index, is_barred] = -np.inf
     narrowed = replace(lattice, emissions=emissions)
     rival = narrowed.best_path()
     return None if narrowed.path_score(rival) == -np.inf else rival

@@ -7,7 +7,6 @@ import numpy as np
 from tagwright.decoding.tables import MOST_CELLS, Decoding
 from tagwright.decoding.trellis import trellis_svg
 from tagwright.errors import TagwrightError
-from tagwright.models.catalogue import script_advice
 from tagwright.tagging.tagger import Tagger
 
 # A row for each of 49 Penn tags would bury the few that compete.
@@ -26,26 +25,24 @@ def sentence_trellis(tagger: Tagger, text: str, offset: int | None = None) -> st
     (sentence,) = sentences
     if len(sentence.words) * len(tagger.labels) > MOST_CELLS:
         raise TagwrightError(f"A sentence of {len(sentence.words):,} words is too long to draw. Give a part of it.")
-    tagger.annotate([sentence])
-    if sentence.unknown_script:
-        raise TagwrightError(script_advice(tagger.name, sentence.unknown_script))
-
-    decoding = likely_decoding(tagger, sentence.words)
+    tagger = tagger.reader_of(sentence)
+    decoding = likely_decoding(tagger, sentence.words, sentence.plain_words)
     note = f"Scores are logs, from {tagger.name}."
-    if hidden := len(tagger.labels) - len(decoding.states):
+    if hidden := len(tagger.scorer.labels) - len(decoding.states):
         note += f" Not drawn: {hidden} tags that are under {_LEAST_PROBABILITY:.0%} at every word, and their lines."
     return trellis_svg(decoding, note)
 
 
-def likely_decoding(tagger: Tagger, words: list[str]) -> Decoding:
+def likely_decoding(tagger: Tagger, words: list[str], plain_words: list[str] | None = None) -> Decoding:
     """With only the tags that are on the best path, or likely at some word."""
-    lattice = tagger.lattice(words)
+    tagger = tagger.decider(plain_words or words)
+    lattice = tagger.lattice(plain_words or words)
     path, grid, sources = lattice.trellis()  # (words,), (words, tags), (words, tags)
     grid[-1] += lattice.chain.end
     marginals, (log_partition,) = lattice.posterior()
     kept = np.union1d(path, np.flatnonzero(marginals.max(0) >= _LEAST_PROBABILITY))
 
-    labels = tagger.labels
+    labels = tagger.scorer.labels
     backpointers: list[dict[str, str]] = [{}]
     for word in range(1, len(words)):
         backpointers.append({labels[tag]: labels[sources[word, tag]] for tag in kept if grid[word, tag] > -np.inf})

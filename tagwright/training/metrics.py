@@ -1,16 +1,15 @@
 """Accuracy, strict span F1 and calibration: the one place where any system is scored."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.io.corpus import TaggedSentence
 from tagwright.spans import Span, tags_to_spans
-from tagwright.tagging.entities import Calibration, entity_confidence, weakest_log_odds
-from tagwright.tagging.tagger import Prediction
+from tagwright.tagging.entities import Calibration, spaced_sentence, weakest_log_odds
+from tagwright.tagging.tagger import Prediction, Tagger
 from tagwright.task import task_named
 
 _FEWEST_WORDS_TO_CALIBRATE = 200
@@ -70,26 +69,21 @@ def calibration_error(confidences: Iterable[float], right: Iterable[bool], bins:
     return float(np.abs(gaps).sum() / len(claimed))
 
 
-def fit_temperature(
-    gold: Sequence[TaggedSentence],
-    labels: list[str],
-    lattice: Lattice,
-    narrowed: Callable[[Lattice], Lattice] = lambda lattice: lattice,
-) -> float:
+def fit_temperature(gold: Sequence[TaggedSentence], labels: Sequence[str], lattice: Lattice) -> float:
     """What to divide all scores by, for the gold tags to get their highest marginal probability.
 
-    `narrowed` turns a lattice with more labels than `labels` into one with just those.
+    `labels` has the tag that each column of the lattice is shown as, so one tag may stand in it several times.
     """
-    index = {label: number for number, label in enumerate(labels)}
-    tags: Array = np.array([index.get(tag, -1) for sentence in gold for tag in sentence.tags])
-    words = np.flatnonzero(tags >= 0)
-    if len(words) < _FEWEST_WORDS_TO_CALIBRATE:
+    tags = np.array([tag for sentence in gold for tag in sentence.tags], object)
+    is_right = np.equal.outer(tags, np.array(labels, object)).astype(bool)  # (words, labels)
+    known = is_right.any(1)
+    if known.sum() < _FEWEST_WORDS_TO_CALIBRATE:
         return 1.0
 
     def loss(temperature: float) -> float:
         chain = Chain.from_matrix(lattice.chain.matrix() / temperature)
-        marginals, _ = narrowed(Lattice(lattice.emissions / temperature, lattice.edges, chain)).posterior()
-        return -float(np.log(marginals[words, tags[words]] + 1e-9).sum())
+        marginals, _ = Lattice(lattice.emissions / temperature, lattice.edges, chain).posterior()
+        return -float(np.log(marginals.sum(1, where=is_right)[known] + 1e-9).sum())
 
     low, high = 0.5, 3.0
     for _ in range(7):
@@ -120,9 +114,15 @@ def fit_entity_calibration(gold: Sequence[TaggedSentence], prediction: Predictio
     return round(float(weights[0]), 4), round(float(weights[1]), 4)
 
 
-def entity_calibration_error(
-    gold: Sequence[TaggedSentence], prediction: Prediction, calibration: Calibration | None
-) -> float:
-    judged = list(judged_entities(gold, prediction))
-    claimed = [entity_confidence(each, span.start, span.end, calibration) for each, span, _ in judged]
-    return calibration_error(claimed, [is_right for _, _, is_right in judged]) if judged else 0.0
+def judged_confidences(tagger: Tagger, gold: Sequence[TaggedSentence]) -> tuple[list[float], list[bool]]:
+    """The confidence of each entity that a tagger finds, and whether it is exactly right."""
+    texts, sentences = zip(*(spaced_sentence(each.words) for each in gold), strict=True)
+    tagger.annotate(list(sentences), confidence=True)
+    claimed, right = [], []
+    for text, sentence, wanted in zip(texts, sentences, gold, strict=True):
+        spans = tags_to_spans(wanted.tags)
+        places = {(sentence.starts[start], sentence.ends[end - 1], label) for start, end, label in spans}
+        for entity in tagger.entities(text, [sentence]):
+            claimed.append(entity.confidence or 0.0)
+            right.append((entity.start, entity.end, entity.label) in places)
+    return claimed, right

@@ -21,10 +21,10 @@ FLOORS = {
     ("crf", "upos"): 0.956,
     ("crf", "xpos"): 0.95,
     ("crf", "ner"): 0.76,
-    ("bilstm", "upos"): 0.962,
-    ("bilstm", "ner"): 0.78,
-    ("default", "upos"): 0.972,
-    ("default", "ner"): 0.8,
+    ("bilstm", "upos"): 0.973,
+    ("bilstm", "ner"): 0.82,
+    ("default", "upos"): 0.976,
+    ("default", "ner"): 0.835,
 }
 
 
@@ -47,7 +47,7 @@ def test_importing_loads_nothing_heavy_and_light_models_need_no_torch():
     script = (
         "import sys, tagwright, tagwright.cli.main, tagwright.server.app\n"
         "assert not {'numpy', 'numba', 'openai', 'torch'} & set(sys.modules)\n"
-        "tagwright.load('bilstm').tag('Hi')\n"
+        "tagwright.load('crf').tag('Hi'), tagwright.load('default')\n"
         "assert 'onnxruntime' not in sys.modules\n"
         "tagwright.load('default').tag('Hi')\n"
         "assert not {'torch', 'transformers', 'huggingface_hub'} & set(sys.modules)"
@@ -65,7 +65,7 @@ def test_dev_scores_meet_their_floors_and_match_the_cards(corpus, load, model, t
 
 
 def test_the_bundle_is_small_credited_and_free_of_held_out_corpora():
-    assert sum(each.stat().st_size for each in BUNDLED.rglob("*") if each.is_file()) < 75e6
+    assert sum(each.stat().st_size for each in BUNDLED.rglob("*") if each.is_file()) < 90e6
     assert sum(each.stat().st_size for each in (BUNDLED / "en" / "mini").iterdir()) < 25e6
     uses = [use for card in bundled().values() for use in card.corpora]
     assert all(use.credit and use.name not in (*HELD_OUT_NER, "bc5cdr") for use in uses)

@@ -10,7 +10,9 @@ from transformers import AutoConfig, AutoModel, BertConfig, BertForTokenClassifi
 import tagwright
 from tagwright import TagwrightError
 from tagwright.decoding.lattice import Chain, Lattice
-from tagwright.models.bilstm.scorer import BiLstm
+from tagwright.models.bilstm.graph import write_graph
+from tagwright.models.bilstm.scorer import BiLstm, WordInputs
+from tagwright.models.card import Card, TaskCard
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.encoders import engine
 from tagwright.models.encoders.download import read_encoder
@@ -106,7 +108,7 @@ def test_a_graph_written_without_torch_computes_what_transformers_does(kind, tmp
     assert ours[mask == 1] == pytest.approx(theirs[mask == 1], abs=5e-3)
 
 
-def test_numpy_runs_the_bilstm_as_torch_does():
+def test_the_graph_runs_the_bilstm_as_torch_does():
     torch.manual_seed(0)
     sentences = [SENTENCE, ["Hi"], ["internationalisation", "in", "Berlin"]] * 5
     pretrained = [{"A berlin": np.ones(4), "* in": np.arange(4.0)}]
@@ -116,8 +118,12 @@ def test_numpy_runs_the_bilstm_as_torch_does():
     with torch.no_grad():
         rows = head.output(network.word_vectors(sentences))
     expected = np.concatenate([row[: len(words)] for row, words in zip(rows, sentences, strict=True)])
-    model = BiLstm("upos", head.labels, {"layers": 2}, network.tensors() | head.tensors())
-    assert model.score([[], *sentences]).emissions == pytest.approx(expected, abs=2e-3)
+    card = Card(family="bilstm", language="en", tasks={"upos": TaskCard(labels=head.labels)}, settings={"layers": 2})
+    tensors = network.tensors() | head.tensors()
+    assert BiLstm(card, tensors).word_scores([[], *sentences]) == pytest.approx(expected, abs=2e-3)
+    sample = WordInputs(tensors)([word for words in sentences for word in words])
+    rounded = tensors | {"graph": np.frombuffer(write_graph(tensors, 2, ["upos"], sample), np.uint8)}
+    assert BiLstm(card, rounded).word_scores(sentences) == pytest.approx(expected, abs=0.01)
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
@@ -205,14 +211,15 @@ def test_an_encoders_scores_do_not_depend_on_the_batch(load, model):
     assert together[: len(SENTENCE)] == pytest.approx(scorer.score([SENTENCE]).emissions, abs=0.05)
 
 
-def test_the_cascade_passes_on_only_what_it_doubts(corpus, load):
+@given(st.lists(st.lists(st.sampled_from([*SENTENCE, "zzqx", "ÅÅÅ", "4.5", "🙂", "x" * 40]), max_size=9), max_size=40))
+def test_the_8_bit_bilstms_scores_do_not_depend_on_the_batch(load, sentences):
+    scorer = load("bilstm", "ner").scorer
+    alone = [scorer.score([words]).emissions for words in [[], *sentences]]
+    assert scorer.score(sentences).emissions == pytest.approx(np.concatenate(alone), abs=1e-4)
+
+
+def test_bert_scores_about_what_its_card_says(corpus, load):
     dev = read_corpus(corpus("ud-en-ewt", "dev"), "upos")[::10]
-    sentences, cascade = [each.words for each in dev], load("cascade", "upos")
-    found, heavy, light = (
-        cascade.predict(sentences),
-        *(each.tag_words(sentences) for each in (cascade.heavy, cascade.light)),
-    )
-    assert found.tags == [a if escalated else b for a, b, escalated in zip(heavy, light, found.escalated, strict=True)]
-    assert 0.03 < np.mean(found.escalated) < 0.6
+    tags = load("bert", "upos").tag_words([each.words for each in dev])
     claimed = find_bundled("bert", "upos", "en")[1].tasks["upos"].headline[2]
-    assert measures("upos", dev, heavy)["accuracy"] == pytest.approx(claimed, abs=0.01)
+    assert measures("upos", dev, tags)["accuracy"] == pytest.approx(claimed, abs=0.01)

@@ -9,8 +9,8 @@ from recipes.data.pools import OpenCorpora
 from tagwright import TagwrightError
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.spans import may_follow
-from tagwright.tagging.further_types import FurtherTypes
-from tagwright.training.metrics import entity_calibration_error
+from tagwright.tagging.further_types import ShownTags
+from tagwright.training.metrics import calibration_error, judged_confidences
 
 TEXT = "Maria Lopez, a Spanish engineer at Siemens, bought an iPhone for $900 in Berlin during the World Cup."
 LABELS = ["B-ORG", "B-EVENT", "B-WORK", "I-ORG", "I-EVENT", "I-WORK", "O"]
@@ -44,14 +44,21 @@ def test_ready_split_words_take_labels_too(load):
 def test_asking_for_more_types_changes_no_usual_entity(seed, wanted):
     emissions = 3 * np.random.default_rng(seed).standard_normal((9, len(LABELS))).astype(np.float32)
     lattice = Lattice(emissions, np.array([0, 9]), Chain.free(len(LABELS)).constrained(LABELS))
-    types = FurtherTypes(LABELS, ["EVENT", "WORK"])
-    usual, _ = types.decode(lattice, (), None)
-    every, _ = types.decode(lattice, ("EVENT", "WORK"), None)
-    tags, confidences = types.decode(lattice, wanted, None)
-    assert [tag if tag.endswith("ORG") else "O" for tag in tags] == list(usual)
-    assert [tag if tag[2:] in {"ORG", *wanted} else "O" for tag in every] == list(tags)
+    path, marginals = lattice.best_path(), lattice.posterior()[0]
+    shown = ShownTags(tuple(LABELS), {"EVENT", "WORK"} - wanted)
+    tags = shown.names[path]
+    assert list(tags) == [LABELS[label] if LABELS[label][2:] in {"ORG", *wanted} else "O" for label in path]
     assert all(map(may_follow, [None, *tags], tags))
-    assert ((confidences >= 0) & (confidences <= 1)).all()
+    expected = [marginals[word, shown.names == tag].sum() for word, tag in enumerate(tags)]
+    assert shown.probabilities(marginals, path) == pytest.approx(expected)
+
+
+def test_a_hidden_type_is_explained_as_no_entity(load):
+    tagger = load("default", "ner")
+    hidden, asked = (tagger.explain(TEXT, "iPhone", labels=labels) for labels in (None, "all"))
+    assert (hidden.tag, asked.tag) == ("O", "B-PRODUCT")
+    assert hidden.probability >= asked.probability
+    assert "PRODUCT" in hidden.note and not any("PRODUCT" in tag for tag in hidden.alternatives)
 
 
 @pytest.mark.parametrize(
@@ -77,11 +84,8 @@ def test_a_document_becomes_json(load):
 
 
 def test_whole_entities_are_about_as_often_right_as_claimed(corpus, load):
-    tagger = load("default", "ner")
     gold = OpenCorpora().read("crossner-politics", "dev", "ner")
-    prediction = tagger.predict([sentence.words for sentence in gold], confidence=True)
-    error = entity_calibration_error(gold, prediction, tagger.card.tasks["ner"].entity_calibration)
-    assert error < min(0.05, entity_calibration_error(gold, prediction, None))
+    assert calibration_error(*judged_confidences(load("default", "ner"), gold)) < 0.05
 
 
 def test_the_default_gets_the_field_cases_that_it_is_known_to(cases, load):

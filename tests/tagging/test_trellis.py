@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tagwright.tagging.trellis import likely_decoding
+from tagwright.tagging.trellis import likely_decoding, sentence_trellis
 
 
 @pytest.mark.parametrize("task", ["upos", "ner"])
@@ -29,3 +29,20 @@ def test_explain_draws_the_sentence_of_the_word(cli, tmp_path):
     cli("explain", "--text", "It rained.", "--svg", path)
     assert "rained" in ElementTree.parse(path).getroot().itertext()
     assert "--word" in cli("explain", "--text", text, fails=True).stderr
+
+
+@pytest.mark.parametrize("model", ["crf", "default"])
+def test_the_trellis_is_of_the_words_as_the_model_reads_them(load, model):
+    tagger = load(model, "upos")
+    (sentence,) = tagger.tag("Tom &amp; Jerry chase mice &amp; cats.").sentences
+    decoding = likely_decoding(tagger, sentence.words, sentence.plain_words)
+    assert decoding.path == sentence.tags
+    assert decoding.path[1] == "CCONJ"
+    scores = f"{decoding.log_score:g}"
+    assert scores in sentence_trellis(tagger, "Tom &amp; Jerry chase mice &amp; cats.")
+
+
+def test_no_trellis_is_drawn_for_another_language(cli, tmp_path):
+    text = "Die Regierung hat den Vorschlag nicht angenommen."
+    assert "German" in cli("explain", "--text", text, "--svg", tmp_path / "t.svg", fails=True).stderr
+    assert not (tmp_path / "t.svg").exists()

@@ -8,7 +8,6 @@ import tagwright
 from tagwright.demos import SAMPLES
 from tagwright.errors import TagwrightError
 from tagwright.models.few_shot.features import sentence_cues
-from tagwright.training.few_shot.base import GUESSER_FILE, default_base
 from tagwright.training.few_shot.choosing import least_sure
 from tagwright.training.few_shot.lesson import learn_marked, unsure_sentences
 from tagwright.training.few_shot.marked import read_marked, read_marks, write_marked
@@ -54,11 +53,6 @@ def test_doubt_about_a_word_is_spent_on_one_sentence():
 def test_saved_models_keep_their_cues():
     cues = np.array(sentence_cues(["Took", "5mg", "naïve-acetaminophen", "."]), "<u4")
     assert zlib.crc32(cues.tobytes()) == 1655789066
-
-
-def test_the_guesser_was_trained_on_the_bundled_encoder():
-    with safetensors.safe_open(GUESSER_FILE, "np") as guesser:
-        assert guesser.metadata()["encoder"] == default_base().settings["encoder"]["checksum"]
 
 
 def test_a_lesson_finds_new_names_and_is_kept_by_content():

@@ -8,8 +8,7 @@ from typer import Argument
 from tagwright.cli import common
 from tagwright.progress import no_progress
 
-app = typer.Typer(help="List, inspect, fetch or rebuild models.", rich_markup_mode=None)
-# In order: each teaches a later one, or is a part of it.
+app = typer.Typer(help="List, inspect or fetch models.", rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
@@ -27,7 +26,7 @@ def list_models() -> None:
     result = models.list_models(Workspace(), models.NoArguments(), no_progress)
     rows = (
         [
-            f"{each.name} (default)" if each.default else each.name,
+            f"{each.name} (default)" if each.default and each.name != "default" else each.name,
             *map(str, (each.task, each.lang, each.split)),
             f"{100 * (each.accuracy or each.f1 or 0):.1f}",
             f"{each.words_per_second:,}" if each.words_per_second else "",
@@ -62,17 +61,15 @@ def pull(
 ) -> None:
     """Download and prepare an encoder now, so that its first use is quick and needs no network."""
     from tagwright import load
-    from tagwright.models.catalogue import MANY_LANGUAGES, is_bundled, languages_for
+    from tagwright.models.catalogue import MANY_LANGUAGES, languages_for
     from tagwright.text.languages import AUTO
 
     for model in models or ["bert"]:
         languages = [lang]
         if lang == AUTO and MANY_LANGUAGES in languages_for(model, "upos"):
             languages = ["en", MANY_LANGUAGES]
-        # The English bert has one adapter for parts of speech and another for entities.
-        for task in ("upos", "ner") if is_bundled(model) else [None]:
-            for each in languages:
-                load(model, task, each).tag("Ready.", confidence=True)
+        for each in languages:
+            load(model, lang=each).tag("Ready.", confidence=True)
         print(f"{model} is ready.")
 
 

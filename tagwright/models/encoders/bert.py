@@ -16,13 +16,12 @@ from tagwright.models.card import Card
 from tagwright.models.encoders.engine import Engine, load_engine, source_identity
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import TaskColumns
-from tagwright.text.normalise import readable
 
 
 class Bert(TaskColumns):
     def __init__(self, card: Card, task: str, tensors: Tensors, encoder: str | Path | None) -> None:
         engine = bert_engine(card, tensors, encoder)
-        super().__init__(lambda sentences: engine.word_outputs(list(map(readable, sentences))), card, task, tensors)
+        super().__init__(engine, card, task, tensors)
         self.piece_starts = engine.cutter.piece_starts
 
 

@@ -21,6 +21,7 @@ from tagwright.errors import TagwrightError, needs_extra
 from tagwright.io.atomic import staged
 from tagwright.models.encoders.pieces import PieceCutter
 from tagwright.models.encoders.session import new_session
+from tagwright.text.normalise import readable
 
 # Each gives a network from (piece ids, mask) to (windows, pieces, outputs), its tokenizer, and facts to keep beside it.
 TorchBuilder = Callable[[], tuple[Any, Any, dict[str, Any]]]
@@ -50,6 +51,10 @@ class Engine:
             outputs[batch.words] = self._run(batch.ids, batch.mask)[batch.first_pieces]
         return outputs
 
+    def word_scores(self, sentences: list[list[str]]) -> Array:
+        """As `word_outputs`, for the words as our own models read them."""
+        return self.word_outputs(list(map(readable, sentences)))
+
 
 def export_folder(identity: object) -> Path:
     digest = hashlib.sha256(json.dumps([_EXPORT_VERSION, identity]).encode()).hexdigest()[:24]
@@ -68,7 +73,7 @@ def load_engine(identity: object, in_torch: TorchBuilder, as_graph: GraphBuilder
     """One for each identity while it is in use, so that a model's tasks share it."""
     folder = export_folder(identity)
     device = _device()
-    key = f"{folder} {device}"
+    key = f"{folder.resolve()} {device}"
     if (engine := _LOADED.get(key)) is not None:
         return engine
     if device:

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from tagwright.decoding.compiled import Array
 
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 _OPSET, _IR_VERSION = 18, 8
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta")
 _MODEL_TYPES = ("bert", *_POSITIONS_AFTER_PADDING)
@@ -39,28 +39,48 @@ def can_write(config: dict[str, Any]) -> bool:
     )
 
 
-class GraphWriter:
-    """Its inputs are `ids` and `mask`, each (windows, pieces). Values between steps are (windows, pieces, width)."""
+class NodeWriter:
+    """Builds a graph step by step. Each method gives the name of the value that it adds."""
 
-    def __init__(self, weights: EncoderWeights) -> None:
-        self._weights = weights
+    def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
-        self._inputs = [
-            helper.make_tensor_value_info(name, TensorProto.INT64, ["windows", "pieces"]) for name in ("ids", "mask")
-        ]
+        self._inputs: list[onnx.ValueInfoProto] = []
+
+    def input(self, name: str, kind: int, shape: list[str | int]) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
 
     def constant(self, value: Array) -> str:
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), f"c{len(self._constants)}"))
+        self._constants.append(numpy_helper.from_array(np.asarray(value, order="C"), f"c{len(self._constants)}"))
         return str(self._constants[-1].name)
 
     def add(self, kind: str, *inputs: str, output: str | None = None, **attributes: Any) -> str:
         self._nodes.append(helper.make_node(kind, inputs, [output or f"n{len(self._nodes)}"], **attributes))
         return str(self._nodes[-1].output[0])
 
+    def head(self, states: str, weight: Array, bias: Array) -> str:
+        """`weight` is (width, labels)."""
+        return self.add("Add", self.add("MatMul", states, self.constant(weight)), self.constant(bias), output="outputs")
+
+    def model(self, outputs: list[str]) -> onnx.ModelProto:
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        graph = helper.make_graph(self._nodes, "encoder", self._inputs, results, self._constants)
+        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(FUSED, 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
+
+
+class GraphWriter(NodeWriter):
+    """Its inputs are `ids` and `mask`, each (windows, pieces). Values between steps are (windows, pieces, width)."""
+
+    def __init__(self, weights: EncoderWeights) -> None:
+        super().__init__()
+        self._weights = weights
+        for name in ("ids", "mask"):
+            self.input(name, TensorProto.INT64, ["windows", "pieces"])
+
     def float_input(self, name: str, width: int) -> str:
-        self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, ["windows", "pieces", width]))
-        return name
+        return self.input(name, TensorProto.FLOAT, ["windows", "pieces", width])
 
     def piece_vectors(self, in_8_bits: bool = False) -> str:
         table = self._weights.tensors["embeddings.word_embeddings.weight"]
@@ -86,27 +106,17 @@ class GraphWriter:
             states.append(self._layer(f"encoder.layer.{number}", states[-1], mask, f"layer{number + 1}"))
         return states
 
-    def head(self, states: str, weight: Array, bias: Array) -> str:
-        """`weight` is (width, labels)."""
-        return self.add("Add", self.add("MatMul", states, self.constant(weight)), self.constant(bias), output="outputs")
-
-    def model(self, outputs: list[str]) -> onnx.ModelProto:
-        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
-        graph = helper.make_graph(self._nodes, "encoder", self._inputs, results, self._constants)
-        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_FUSED, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-
     def _layer(self, name: str, states: str, mask: str, output: str) -> str:
         tensors = self._weights.tensors
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
         projections = [self._product(part, states) for part in parts]
         biases = self.constant(np.concatenate([tensors[f"{part}.bias"] for part in parts]))
         heads = self._weights.config["num_attention_heads"]
-        mixed = self.add("MultiHeadAttention", *projections, biases, mask, domain=_FUSED, num_heads=heads)
+        mixed = self.add("MultiHeadAttention", *projections, biases, mask, domain=FUSED, num_heads=heads)
         attended = self._added_to(states, f"{name}.attention.output", mixed)
         wide = self._product(f"{name}.intermediate.dense", attended)
         # The tanh form takes half the time, and differs by far less than 8 bits can show.
-        active = self.add("FastGelu", wide, self.constant(tensors[f"{name}.intermediate.dense.bias"]), domain=_FUSED)
+        active = self.add("FastGelu", wide, self.constant(tensors[f"{name}.intermediate.dense.bias"]), domain=FUSED)
         return self._added_to(attended, f"{name}.output", active, output)
 
     def _added_to(self, states: str, block: str, source: str, output: str | None = None) -> str:

@@ -130,4 +130,5 @@ def load_hub_model(name: str, lang: str, task: str | None = None) -> tuple[Card,
     own_task = task_of(name, engine.facts["labels"], task)
     model = HubModel(engine, own_task)
     tasks = {own_task: TaskCard(labels=model.labels)}
-    return Card(family="hf", language=lang, tasks=tasks, scripts=engine.facts["scripts"]), model
+    settings = {"source": source_identity(name), "facts": engine.facts}
+    return Card(family="hf", language=lang, tasks=tasks, scripts=engine.facts["scripts"], settings=settings), model

@@ -8,8 +8,8 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 from tagwright.decoding.compiled import Array
+from tagwright.models.encoders.graph import FUSED
 
-_FUSED = "com.microsoft"
 _SMALLEST_QUANTISED = 128  # rows and columns; a head is too small to gain, and too close to the answer
 # 7 bits: processors without VNNI add pairs of products in 16 bits, which 8 would overflow.
 _LARGEST_WEIGHT = 63
@@ -17,6 +17,12 @@ CALIBRATION_TEXT = (
     "On 3 May, Maria Lopez of Siemens said that she wouldn't pay $4.50 for the old (and rather dull) book in Berlin. "
     "thanks, i think we'll just e-mail them!"
 )
+
+
+def rounded_columns(weights: Array) -> tuple[Array, Array]:
+    """From (..., rows, columns): the weights as integers, and each column's scale."""
+    scales = np.abs(weights).max(-2) / _LARGEST_WEIGHT + 1e-12
+    return np.rint(weights / scales[..., None, :]).astype(np.int8), scales.astype(np.float32)
 
 
 def quantise(model: onnx.ModelProto, sample: dict[str, Array]) -> None:
@@ -47,8 +53,8 @@ def quantise(model: onnx.ModelProto, sample: dict[str, Array]) -> None:
             del graph.initializer[at]
     del graph.node[:]
     graph.node.extend(rewriter.nodes)
-    if all(opset.domain != _FUSED for opset in model.opset_import):
-        model.opset_import.append(helper.make_opsetid(_FUSED, 1))
+    if all(opset.domain != FUSED for opset in model.opset_import):
+        model.opset_import.append(helper.make_opsetid(FUSED, 1))
 
 
 def _smoothing(model: onnx.ModelProto, products: dict[str, list[Array]], sample: dict[str, Array]) -> dict[str, Array]:
@@ -89,10 +95,9 @@ class _Rewriter:
         if source not in self._rounded:
             self._rounded[source] = self._round(source)
         activations, reach = self._rounded[source]
-        scales = np.abs(weights).max(0) / _LARGEST_WEIGHT + 1e-12
-        integers = self._constant(np.rint(weights / scales).astype(np.int8))
-        inputs = [activations, integers, self._step, self._constant(scales.astype(np.float32)), self._zero]
-        self._add("Mul", [self._add("MatMulIntegerToFloat", inputs, domain=_FUSED), reach], output)
+        integers, scales = map(self._constant, rounded_columns(weights))
+        inputs = [activations, integers, self._step, scales, self._zero]
+        self._add("Mul", [self._add("MatMulIntegerToFloat", inputs, domain=FUSED), reach], output)
 
     def _round(self, source: str) -> tuple[str, str]:
         """An activation in 8 bits, and the scale of each of its pieces."""

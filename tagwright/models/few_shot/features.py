@@ -15,7 +15,7 @@ from tagwright.models.folder import Tensors
 from tagwright.models.mini.encoder import MiniEncoder, load_encoder
 from tagwright.text.normalise import readable
 
-VERSION = 1
+VERSION = 2
 # The last is also read for a word's neighbours.
 LAYERS = (0, 4, 6, 2)
 # Dense features lie within ±0.5 and are kept in 8 bits, so that a large corpus fits in memory.
@@ -33,7 +33,7 @@ _BATCH_SENTENCES = 64
 class WordFeatures:
     """Of sentences end to end."""
 
-    dense: Array  # (words, D) int8: the encoder's layers, its tags' probabilities, and the guesser's
+    dense: Array  # (words, D) int8: the encoder's layers, its tags' probabilities, and its guesses
     cues: Array  # (words, cues) uint32: hashes of spellings and shapes; 0 stands for none
     edges: Array  # (sentences + 1,)
 
@@ -51,10 +51,13 @@ def words_of(edges: Array, indices: Sequence[int] | Array) -> tuple[Array, Array
 
 
 class FeatureReader:
-    """The encoder, and the guesser: a small network on it that guesses at some seventy fine types of entity."""
+    """The encoder, with its guesses at some seventy fine types of entity, such as diseases and awards.
+
+    In version 1 those came from the guesser, a small network on the encoder. Now they are its last outputs.
+    """
 
     def __init__(self, settings: dict[str, Any], tensors: Tensors) -> None:
-        if settings["features"] != VERSION:
+        if settings["features"] > VERSION:
             raise ValueError(f"features of version {settings['features']} need a later release")
         self.encoder = load_encoder(settings, tensors)
         self.width = self.encoder.width
@@ -64,7 +67,7 @@ class FeatureReader:
             for name, tensor in tensors.items()
             if name.startswith(f"{GUESSER}/")
         }
-        self._guess_groups: list[int] = tensors[f"{GUESSER}/groups"].tolist()
+        self._guess_groups: list[int] = settings.get("guess_groups") or tensors[f"{GUESSER}/groups"].tolist()
 
     def read(self, sentences: list[list[str]]) -> WordFeatures:
         edges = edges_of(sentences)
@@ -81,9 +84,11 @@ class FeatureReader:
 
     def _read_batch(self, sentences: list[list[str]]) -> tuple[Array, Array]:
         states, input_lengths, scores = unit_states(self.encoder, sentences)
-        guesser = self._guesser
-        hidden = np.maximum(states @ guesser["hidden"] + guesser["hidden_bias"], 0)
-        guesses = _softmax_by_group(hidden @ guesser["output"] + guesser["output_bias"], self._guess_groups)
+        guess_scores = scores[:, sum(self._tag_groups) :]
+        if guesser := self._guesser:
+            hidden = np.maximum(states @ guesser["hidden"] + guesser["hidden_bias"], 0)
+            guess_scores = hidden @ guesser["output"] + guesser["output_bias"]
+        guesses = _softmax_by_group(guess_scores, self._guess_groups)
         tags = _softmax_by_group(scores, self._tag_groups)
         dense = np.hstack([states, _TAG_WEIGHT * tags, _GUESS_WEIGHT * np.sqrt(guesses)])
         cues = [each for words in sentences for each in sentence_cues(words)]

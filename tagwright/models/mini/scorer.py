@@ -7,4 +7,4 @@ from tagwright.models.scorer import TaskColumns
 
 
 def load_mini(card: Card, task: str, tensors: Tensors) -> TaskColumns:
-    return TaskColumns(load_encoder(card.settings, tensors).word_scores, card, task, tensors)
+    return TaskColumns(load_encoder(card.settings, tensors), card, task, tensors)

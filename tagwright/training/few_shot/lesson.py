@@ -1,10 +1,10 @@
 """A tagger learnt in memory from a few marked sentences. Nothing is written."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tagwright.decoding.threads import ProcessLock
 from tagwright.errors import TagwrightError
 from tagwright.models.card import Card, TaskCard
 from tagwright.models.few_shot.scorer import FAMILY, load_few_shot
@@ -20,7 +20,7 @@ MOST_CHARACTERS = 100_000
 MOST_TYPES = 30
 _LESSONS_KEPT = 8
 _LONGEST_SENTENCE_TO_ASK = 60
-_ONE_AT_A_TIME = threading.Lock()
+_ONE_AT_A_TIME = ProcessLock()
 
 
 @dataclass(frozen=True)

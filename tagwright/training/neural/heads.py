@@ -12,7 +12,6 @@ from tagwright.decoding.lattice import Chain, Lattice, edges_of
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import chain_for
-from tagwright.tagging.further_types import FurtherTypes
 from tagwright.tagging.tagger import batched
 from tagwright.task import task_named
 from tagwright.training.metrics import fit_temperature, main_score
@@ -171,11 +170,6 @@ def _finished(head: Head, vectors: Array, dev: list[TaggedSentence]) -> tuple[fl
     weight, bias, chain = tensors.values()
     edges = edges_of([each.words for each in dev])
     lattice = Lattice(vectors @ weight + bias, edges, chain_for(head.task, head.labels, chain))
-    if head.on_request:
-        further = FurtherTypes(head.labels, head.on_request)
-        score = main_score(head.task, dev, further.usual_labels, further.usual_lattice(lattice))
-        temperature = fit_temperature(dev, further.usual_labels, lattice, further.usual_lattice)
-    else:
-        score = main_score(head.task, dev, head.labels, lattice)
-        temperature = fit_temperature(dev, head.labels, lattice)
+    score = main_score(head.task, dev, head.labels, lattice)
+    temperature = fit_temperature(dev, head.labels, lattice)
     return score, {name: tensor / np.float32(temperature) for name, tensor in tensors.items()}
