@@ -30,8 +30,6 @@ class Family:
     """Whether it is a tuned chat model, which is prompted and has no lattice."""
     step_words: int = 10_000
     """How many words it tags in well under a second: the work between two reports of progress."""
-    most_threads: int = 1
-    """How many can usefully share a step. An encoder has threads of its own, and the rest mostly wait for Python."""
     routes: bool = False
     """Whether it only chooses among other bundled models."""
 
@@ -92,7 +90,7 @@ FAMILIES = {
         Family("hmm", _load_hmm, explainable=True),
         Family("memm", _load_memm, explainable=True),
         Family("crf", _load_crf, explainable=True),
-        Family("bilstm", _load_bilstm, most_threads=4),
+        Family("bilstm", _load_bilstm),
         Family("mini", _load_mini, step_words=2000),
         Family("few-shot", _load_few_shot, bundled=False, step_words=2000),
         Family("bert", _load_bert, needs_encoder=True, step_words=400),
