@@ -38,12 +38,13 @@ def json_line(record: Mapping[str, Any]) -> str:
 
 
 def one_line(text: object) -> str:
-    return " ".join(printable(str(text)).split())
+    line = str(text)
+    return " ".join((line if line.isprintable() else printable(line)).split())
 
 
 def inert(cell: object) -> object:
     """A cell with no control character, and with an apostrophe in front if a spreadsheet would run it as a formula."""
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or cell.isalnum():
         return cell
     if not cell.isprintable():
         cell = printable(cell)
@@ -271,12 +272,14 @@ def as_csv(document: Document, passage: Passage) -> str:
     for sentence, entities in _with_entities(document):
         tags, values = _word_tags(document, sentence, entities)
         flags = [sentence.unknown_script, sentence.other_language, sentence.language]
+        tag_cells = {tag: inert(tag) for tag in set(tags)}
         for at, word in enumerate(_words(sentence)):
             extent = shift + sentence.starts[at], shift + sentence.ends[at]
             confidence = round(sentence.confidences[at], 4) if sentence.confidences else None
             lemma = inert(sentence.lemmas[at]) if sentence.lemmas else None
-            tagged = doc, shift + sentence.starts[0], inert(word), inert(tags[at]), *extent, confidence
-            rows.append((*tagged, *flags, *place, lemma, inert(values.get(at)), *kept))
+            value = inert(values[at]) if at in values else None
+            tagged = doc, shift + sentence.starts[0], inert(word), tag_cells[tags[at]], *extent, confidence
+            rows.append((*tagged, *flags, *place, lemma, value, *kept))
     return csv_lines(rows)
 
 

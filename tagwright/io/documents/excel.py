@@ -35,7 +35,7 @@ class _Workbook:
         self._package = package
         self._with_values = with_values
         self.sheets = []
-        settings = {}
+        settings: dict[str, bool] = {}
         for element in package.elements(package.main, "sheet", "workbookPr", "calcPr"):
             settings |= {name: value in ("1", "true") for name, value in element.items()}
             kind, part = package.links.get(attribute(element, "id"), ("", ""))

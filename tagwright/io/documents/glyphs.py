@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from statistics import mode
-from typing import NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
@@ -32,7 +32,8 @@ _FEWEST_GARBLED = 12  # characters; fewer are a formula's symbols or a list's bu
 _TOUCHING = 0.1  # of a line's height
 
 
-class _Box(NamedTuple):
+@dataclass(slots=True)
+class _Box:
     """On a page that is turned so that the text is upright."""
 
     left: float
@@ -43,24 +44,31 @@ class _Box(NamedTuple):
     """Whether it ends at the level and the size at which it starts."""
 
     def up_to(self, later: "_Box") -> "_Box":
+        if later.bottom == self.bottom and later.height == self.height and later.right > self.right:
+            return _Box(self.left, self.bottom, later.right, self.height, self.is_even and later.is_even)
         taller = later if later.height > self.height else self
-        is_even = self.is_even and later.is_even and later.bottom == self.bottom and later.height == self.height
-        return _Box(self.left, taller.bottom, max(self.right, later.right), taller.height, is_even)
+        return _Box(self.left, taller.bottom, max(self.right, later.right), taller.height, is_even=False)
+
+    def is_level_with(self, other: "_Box") -> bool:
+        if self.bottom == other.bottom:
+            return True
+        overlap = min(self.bottom + self.height, other.bottom + other.height) - max(self.bottom, other.bottom)
+        return overlap > 0.4 * min(self.height, other.height)
 
 
 def page_words(page: pypdfium2.PdfPage) -> tuple[list[Word], bool]:
     """The words in the order in which they were drawn, and whether others were left out as unreadable."""
     blocks = marked_blocks(page)
-    words, unmapped = [], set()
+    words: list[Word] = []
+    unmapped = set()
     with closing(_upright_text(page)) as text_page:
         characters = _Characters(text_page.raw, page.get_bbox())
-        for places, box, line in characters.words():
-            text = characters.spelling(places, box)
-            if raw.FPDFText_HasUnicodeMapError(text_page.raw, places[0]) == 1 or _NO_LETTERS.search(text):
+        for text, first, box, line in characters.words():
+            if raw.FPDFText_HasUnicodeMapError(text_page.raw, first) == 1 or _NO_LETTERS.search(text):
                 unmapped.add(len(words))
             block = 0
             if blocks:
-                drawing = raw.FPDFText_GetTextObject(text_page.raw, places[0])
+                drawing = raw.FPDFText_GetTextObject(text_page.raw, first)
                 block = blocks.get(raw.FPDFPageObj_GetMarkedContentID(drawing), 0)
             words.append(Word(text, box.left, box.right, box.bottom, box.height, line, block))
     # With no map, a character's code is taken for its letter. In TeX's old fonts that is right.
@@ -97,8 +105,11 @@ class _Characters:
         self._rectangle = raw.FS_RECTF()
         self._numbers = [ctypes.c_double() for _ in range(4)]
         count = raw.FPDFText_CountChars(text_page)
-        # One at a time, since the text that PDFium gives in bulk is not numbered as its boxes are.
-        characters = [chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count)]
+        codes = (ctypes.c_ushort * (count + 1))()
+        if raw.FPDFText_GetText(text_page, 0, count, codes) == count + 1:
+            characters = list("".join(map(chr, codes[:count])).replace("\ufffe", _BREAKING_HYPHEN))
+        else:  # some were left out, so the rest are not numbered as their boxes are
+            characters = [chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count)]
         for accent in _ACCENT.finditer("".join(characters)):
             self._put_on_letter(characters, accent.start())
         self._text = "".join(characters)
@@ -118,38 +129,35 @@ class _Characters:
                     characters[at] = "\n"  # words that touch across a line end are one
                     return
 
-    def words(self) -> Iterator[tuple[list[int], _Box, int]]:
-        """Each word's characters, box and line. PDFium also ends a line or a word around whatever is raised."""
+    def words(self) -> Iterator[tuple[str, int, _Box, int]]:
+        """Each word's text, first character, box and line. PDFium also ends a word around whatever is raised."""
         places: list[int] = []
+        text = ""
         word = _Box(0, 0, 0, 0)
         line = 0
         for match in _WORD.finditer(self._text):
             start, stop = match.span()
             after_space = bool(places) and self._text[places[-1] + 1 : start] == " "
             turns = self._turns if after_space else _turns(self._page, start)
-            first = self._box(start, turns)
-            piece = first.up_to(self._box(stop - 1, turns)) if stop > start + 1 else first
-            overlap = min(piece.bottom + piece.height, word.bottom + word.height) - max(piece.bottom, word.bottom)
-            on_line = (
-                turns == self._turns and overlap > 0.4 * min(piece.height, word.height) and piece.right > word.left
-            )
+            piece = self._box(start, turns)
+            if stop > start + 1:
+                piece = piece.up_to(self._box(stop - 1, turns))
+            on_line = turns == self._turns and piece.right > word.left and piece.is_level_with(word)
             touches = on_line and piece.left - word.right < _TOUCHING * word.height
-            if touches and (not after_space or raw.FPDFText_IsGenerated(self._page, start - 1)):
+            if touches and (not after_space or piece.bottom != word.bottom):
                 places += range(start, stop)
+                text += match[0]
                 word = word.up_to(piece)
                 continue
             if places:
-                yield places, word, line
+                yield self._spelling(text, places, word), places[0], word, line
             line += not on_line
-            places = list(range(start, stop))
-            word = piece
+            text, places, word = match[0], list(range(start, stop)), piece
             self._turns = turns
         if places:
-            yield places, word, line
+            yield self._spelling(text, places, word), places[0], word, line
 
-    def spelling(self, places: list[int], word: _Box) -> str:
-        """Of the word that `words` gave last."""
-        text = "".join([self._text[at] for at in places])
+    def _spelling(self, text: str, places: list[int], word: _Box) -> str:
         # Each box costs a call, and nearly every word is plain letters. A mark may also stand before a comma.
         letters = text.rstrip(".,;:")
         is_plain = word.is_even and letters.isascii() and letters.isalpha()
@@ -165,27 +173,31 @@ class _Characters:
         """Each character, marked if it is raised."""
         texts = [self._text[at] for at in places]
         boxes = [self._box(at, self._turns) for at in places]
-        base = max(boxes, key=lambda box: (round(box.height), -box.bottom))
+        lettered = [at for at, text in enumerate(texts) if text.isalnum()]
+        if not lettered:
+            return texts
+        base = max(lettered, key=lambda at: (round(boxes[at].height), -boxes[at].bottom))
+        height = boxes[base].height
+        baseline = self._baseline(places[base])
         has_drop_cap = texts[0].isupper() and boxes[0].height > 1.5 * boxes[1].height
-        for at, (text, box) in enumerate(zip(texts, boxes, strict=True)):
-            if not (has_drop_cap and text.isalpha()) and self._is_raised(places[at], box, base):
+        for at, text in enumerate(texts):
+            # Boxes alone cannot tell, since a ligature's may be only as large as its ink.
+            is_raised = boxes[at].bottom > boxes[base].bottom and self._baseline(places[at]) > baseline + 0.15 * height
+            # A font may also have raised digits of its own, which stand on the baseline as any digit does.
+            is_raised |= text.isdecimal() and self._ink_bottom(places[at]) > baseline + 0.2 * height
+            if is_raised and not (has_drop_cap and text.isalpha()):
                 texts[at] = f"{UP}{text}{DOWN}"
         return texts
 
-    def _is_raised(self, at: int, box: _Box, base: _Box) -> bool:
-        if box.bottom > base.bottom + 0.15 * base.height:
-            # A ligature's box may be only as large as its ink, and so start at the baseline or under it.
-            x, y, _, _ = self._numbers
-            raw.FPDFText_GetCharOrigin(self._page, at, x, y)
-            baseline = self._upright(x.value, y.value, x.value, y.value, self._turns).bottom
-            return box.bottom < baseline - 0.05 * box.height
-        if not self._text[at].isdecimal():
-            return False
-        # A font may have raised digits of its own, whose boxes are those of any digit.
+    def _baseline(self, at: int) -> float:
+        x, y, _, _ = self._numbers
+        raw.FPDFText_GetCharOrigin(self._page, at, x, y)
+        return self._upright(x.value, y.value, x.value, y.value, self._turns).bottom
+
+    def _ink_bottom(self, at: int) -> float:
         left, right, bottom, top = self._numbers
         raw.FPDFText_GetCharBox(self._page, at, left, right, bottom, top)
-        ink = self._upright(left.value, bottom.value, right.value, top.value, self._turns)
-        return ink.bottom > base.bottom + 0.45 * base.height
+        return self._upright(left.value, bottom.value, right.value, top.value, self._turns).bottom
 
     def _box(self, at: int, turns: int) -> _Box:
         box = self._rectangle
@@ -195,9 +207,9 @@ class _Characters:
     def _upright(self, left: float, bottom: float, right: float, top: float, turns: int) -> _Box:
         page_left, page_bottom, page_right, page_top = self._page_box
         if turns == 0:
-            return _Box(left - page_left, bottom - page_bottom, right - page_left, max(top - bottom, 1))
+            return _Box(left - page_left, bottom - page_bottom, right - page_left, top - bottom or 1)
         if turns == 1:
-            return _Box(page_top - top, left - page_left, page_top - bottom, max(right - left, 1))
+            return _Box(page_top - top, left - page_left, page_top - bottom, right - left or 1)
         if turns == 2:
-            return _Box(page_right - right, page_top - top, page_right - left, max(top - bottom, 1))
-        return _Box(bottom - page_bottom, page_right - right, top - page_bottom, max(right - left, 1))
+            return _Box(page_right - right, page_top - top, page_right - left, top - bottom or 1)
+        return _Box(bottom - page_bottom, page_right - right, top - page_bottom, right - left or 1)

@@ -103,9 +103,7 @@ def _in_columns(stacks: list[list[_Line]], page_width: float) -> list[list[_Line
     chain_of: list[list[int]] = []
     for at, stack in enumerate(stacks):
         earlier = [each for each in range(max(0, at - _MOST_COLUMNS), at - 1) if chain_of[each][-1] == each]
-        above = [
-            each for each in earlier if stacks[each][-1].is_prose(page_width) and _is_under(stacks[each][-1], stack[0])
-        ]
+        above = [each for each in earlier if _is_next_in_column(stacks[each:at], stack[0], page_width)]
         if not above:
             chains.append([])
         chain_of.append(chain_of[above[-1]] if above else chains[-1])
@@ -113,11 +111,26 @@ def _in_columns(stacks: list[list[_Line]], page_width: float) -> list[list[_Line
     joined = dict(enumerate(stacks))
     for places in (each for each in chains if len(each) > 1):
         lines = [line for at in places for line in stacks[at]]
-        beside = [stacks[at + step][0] for at in places for step in (-1, 1) if 0 <= at + step < len(stacks)]
-        witnesses = lines[1:] + [line for line in beside if line.is_prose(page_width)]
-        if any(line.words[0].text[0].islower() for line in witnesses):
+        rows = [(stacks[at][-1], stacks[at + 1][0]) for at in places if at + 1 < len(stacks)]
+        rows += [(stacks[at][0], stacks[at - 1][-1]) for at in places if at]
+        beside = [other for own, other in rows if abs(own.step_to(other)) < 0.8 and other.is_prose(page_width)]
+        has_gutter = _share_an_edge([stacks[at][0] for at in places]) and _share_an_edge(beside)
+        if has_gutter and any(line.words[0].text[0].islower() for line in lines[1:] + beside):
             joined |= {at: [] for at in places} | {places[0]: lines}
     return [stack for stack in joined.values() if stack]
+
+
+def _share_an_edge(lines: list[_Line]) -> bool:
+    return any(right - left < 1 for left, right in pairwise(sorted(line.left for line in lines)))
+
+
+def _is_next_in_column(stacks: list[list[_Line]], line: _Line, page_width: float) -> bool:
+    """Whether `line` is under the first of `stacks`, with a gutter between these and the others."""
+    above = stacks[0][-1]
+    left, right = min(above.left, line.left), max(above.right, line.right)
+    others = [each for stack in stacks[1:] for each in stack[:_NEARBY_LINES]]
+    is_clear = all(each.left > right or each.right < left for each in others)
+    return is_clear and above.is_prose(page_width) and _is_under(above, line)
 
 
 def _runs_into_next_column(paragraph: list[_Line], line: _Line, page_width: float) -> bool:
@@ -181,6 +194,8 @@ def _starts_cell(line: list[Word], gap: _Gap, aligned_width: float) -> bool:
 
     `aligned_width` is that of the widest gap that ends at the same place in a line nearby.
     """
+    if not aligned_width and gap.width < 4 * _CELL_GAP and line[gap.at - 1].text[-1] in ".!?":
+        return False  # TeX stretches the space after a sentence most
     if gap.width > 2 * _CELL_GAP or aligned_width > 2 * _CELL_GAP:
         return True
     first_letter = line[gap.at].text[0]

@@ -28,7 +28,8 @@ _TYPED_INPUTS = ("text", "email", "tel", "url", "number", "date", "search")
 _SET_APART = ("a", "time", "label", "del", "ins", "s", "strike")
 # Where two elements meet, at the NUL, these are the end of one word and the start of another.
 _TWO_WORDS = regex.compile(r"(?<!\bMa?c)(?<=[\p{Ll}\d%]|\p{Lu}{2})\0(?:\p{Lu}\p{Ll}|\p{Sc}\d)|\p{Ll}{2}\0[\d\p{Lu}]")
-_SPACES = re.compile(r"[ \t\r\n\f]+")
+_OTHER_SPACES = re.compile(r"[\t\r\n\f]+")
+_SPACES = re.compile(r"  +")
 _SPACED_LINE_END = re.compile(r" ?\n ?")
 
 
@@ -100,7 +101,7 @@ class _Collector:
         if self._unseen_depth:
             return
         if not self._open["pre"]:
-            text = _SPACES.sub(" ", text)
+            text = _OTHER_SPACES.sub(" ", text)
         if self._open["raised"]:
             is_link = "a" in self._started and text.isdigit()  # so it numbers a note, and is neither cents nor a power
             text = f"{UP}[{text}]{DOWN}" if is_link and self._pieces[-1:] != [f"{UP}[{DOWN}"] else f"{UP}{text}{DOWN}"
@@ -127,7 +128,9 @@ class _Collector:
     def close(self) -> None:
         """Ends the paragraph."""
         if self._pieces or self._asides:
-            text = _SPACED_LINE_END.sub("\n", re.sub(" {2,}", " ", lowered("".join(self._pieces)).strip()))
+            text = _SPACES.sub(" ", lowered("".join(self._pieces)).strip())
+            if "\n" in text:
+                text = _SPACED_LINE_END.sub("\n", text)
             self.paragraphs += filter(None, [text, *self._asides])
             self._pieces.clear()
             self._asides.clear()

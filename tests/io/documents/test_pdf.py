@@ -48,6 +48,12 @@ def test_the_long_cells_of_a_table_are_not_columns(make_pdf):
     assert texts(make_pdf("".join(rows))) == [tasks[0], remarks[0], tasks[1], remarks[1]]
 
 
+def test_a_wide_space_after_a_sentence_parts_no_cells_or_columns(make_pdf):
+    drawn = line("The board met on Monday in Oslo.") + line("After a vote it chose Anna", 222)
+    path = make_pdf(drawn + line("Berg to lead the firm.", y=588))
+    assert texts(path) == ["The board met on Monday in Oslo. After a vote it chose Anna Berg to lead the firm."]
+
+
 def test_a_name_runs_from_one_column_into_the_next(make_pdf):
     first, second = [RIGHT[1], RIGHT[1], LEFT[0]], LEFT[1:]
     assert texts(make_pdf("".join(column(first) + column(second, 300)))) == [" ".join(first + second)]
