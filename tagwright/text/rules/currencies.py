@@ -134,7 +134,7 @@ def _names() -> dict[str, Currency]:
 def sign_words() -> str:
     """Every code and sign, or the piece of it that is a currency symbol."""
     codes = [code for code in _codes() if code.isupper()]
-    words = [sign.rstrip("./") for sign in _signs() if not compiled(r"\p{Sc}").search(sign)]
+    words = [sign.rstrip(".") for sign in _signs() if not compiled(r"[\p{Sc}/]").search(sign)]
     symbols = compiled(r"\p{Sc}").findall("".join(map(chr, [*range(0x2100), *range(0xFDFC, 0xFFE7)])))
     return " ".join([*codes, *words, *symbols])
 

@@ -8,7 +8,7 @@ from tagwright.text.rules.currencies import name_words, sign_words
 from tagwright.text.rules.dates import DATE_RULES
 from tagwright.text.rules.match import DIGITS, Reader, RuleMatch, Trigger
 from tagwright.text.rules.neighbours import with_neighbours
-from tagwright.text.rules.numbers import FIRST_WORDS
+from tagwright.text.rules.numbers import AFTER_A, FIRST_WORDS
 from tagwright.text.rules.periods import PERIOD_RULES
 from tagwright.text.rules.scan import Scanner
 from tagwright.text.rules.times import TIME_TRIGGERS, read_time
@@ -20,8 +20,9 @@ def _rules() -> tuple[Scanner, list[Reader]]:
     units = f"{signs} {name_words()} % ％ percent pct p c grand"
     rules: list[tuple[Trigger, Reader]] = [
         (ADDRESS_TRIGGER, read_address),
-        (Trigger(signs, f"{DIGITS} ½ ¼ ¾"), read_amount),
+        (Trigger(f"{signs} s", f"{DIGITS} ½ ¼ ¾"), read_amount),  # "s" is of Peru's S/
         (Trigger(f"{DIGITS} {FIRST_WORDS}", units, reach=3), read_amount),
+        (Trigger("a", f"{AFTER_A} dollar buck quid euro pound cent penny grand"), read_amount),
         *DATE_RULES,
         *PERIOD_RULES,
         *((trigger, read_time) for trigger in TIME_TRIGGERS),

@@ -47,14 +47,17 @@ _CHANGERS = {
     "DATE": (None, _DATE_AFTER),
 }
 
-# These reach further: they speak of every amount around them. `re` searches many times faster than `regex`.
-_OTHER_UNITS = {
-    "USD": r"(?:CAD|AUD|NZD|SGD|HKD|TWD|MXN|ARS|CLP|COP)\b(?<![A-Z]...)|\$(?<=[ACKNSTUXZ].)(?<!US.)"
-    r"|[Pp]esos?\b|(?:Canadian|Australian|Zealand|Singapore|Kong|Taiwan) [Dd]ollar",
-    "GBP": r"Egypt|Leban|Syria|Sudan|EGP|LBP",
-}
-_SAYS_WHICH = r"U\.?S|United|America|GBP|£|[Ss]terling|British|quid|\dp|pence"
-_SCALE_OF_TABLE = r"n (?:[Tt]housands|[MmBb]illions)(?:\)|,? except| of (?:US |U\.S\. )?(?:dollars|euros|pounds))"
+# These reach further: they speak of every amount around them. `re` searches quickly if each branch opens with a letter.
+_OTHER_DOLLARS = [
+    *(rf"{code}\b(?<![A-Z]...)" for code in "CAD AUD NZD SGD HKD TWD MXN ARS CLP COP".split()),
+    *(f"{place} [Dd]ollar" for place in "Canadian Australian Zealand Singapore Kong Taiwan".split()),
+    r"\$(?<=[ACKNSTUXZ].)(?<!US.)|Pesos?\b|pesos?\b",
+]
+_OTHER_UNITS = {"USD": re.compile("|".join(_OTHER_DOLLARS)), "GBP": re.compile("Egypt|Leban|Syria|Sudan|EGP|LBP")}
+_SAYS_WHICH = re.compile(r"U\.?S|United|America|GBP|£|sterling|British|quid|\dp|pence", re.IGNORECASE)
+_SCALE_OF_TABLE = re.compile(
+    r"n (?:[Tt]housands|[MmBb]illions)(?:\)|,? except| of (?:U\.?S\.? )?(?:[Dd]ollar|[Ee]uro))"
+)
 _NEARBY_CHARACTERS = 300
 
 
@@ -69,9 +72,9 @@ def with_neighbours(text: str, match: RuleMatch) -> RuleMatch:
 def is_unit_in_doubt(text: str, start: int, end: int, code: str, number: str) -> bool:
     """A bare "$" is the US dollar, unless the words around it speak of another, or of a table "in thousands"."""
     above = text[max(0, start - _NEARBY_CHARACTERS) : start].rpartition("\0")[2]
-    if number.rstrip()[-1].isdigit() and re.search(_SCALE_OF_TABLE, above):
+    if number.rstrip()[-1].isdigit() and _SCALE_OF_TABLE.search(above):
         return True
-    if code not in _OTHER_UNITS or re.search(_SAYS_WHICH, text[start:end], re.IGNORECASE):
+    if code not in _OTHER_UNITS or _SAYS_WHICH.search(text, start, end):
         return False
     below = text[end : end + _NEARBY_CHARACTERS].partition("\0")[0]
-    return bool(re.search(_OTHER_UNITS[code], f"{above} {below}"))
+    return bool(_OTHER_UNITS[code].search(f"{above} {below}"))

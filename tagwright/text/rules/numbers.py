@@ -28,8 +28,9 @@ _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth"
 _FRACTION_SIGNS = {"¼": "1/4", "½": "1/2", "¾": "3/4", "⅛": "1/8", "⅓": "1/3", "⅔": "2/3"}
 _FULL_SCALES = "dozen hundred thousand lakh million crore billion trillion"
 _VAGUE = "several few couple tens hundreds thousands millions billions trillions"
-# What a number can start with, beside a digit.
-FIRST_WORDS = " ".join([NUMBER_WORDS, "a point", *_PARTS, *_FRACTION_SIGNS, _VAGUE, _FULL_SCALES])
+# What a number can start with, beside a digit and "a".
+AFTER_A = " ".join([*_PARTS, _VAGUE, _FULL_SCALES])
+FIRST_WORDS = " ".join([NUMBER_WORDS, "point", *_FRACTION_SIGNS, AFTER_A])
 
 JOIN = rf"(?:{GAP}|-)"
 UNIT_WORD = any_of(_UNITS)

@@ -1,9 +1,7 @@
 """Dates that name no day or month of a year: years, quarters, seasons, and words such as "yesterday"."""
 
-import regex
-
 from tagwright.text.rules.dates import MONTHS, TIME_CUE, WEEKDAYS, YEAR
-from tagwright.text.rules.match import CLOSES, DASH, GAP, OPENS, RuleMatch, Trigger, any_of, match_after, match_before
+from tagwright.text.rules.match import CLOSES, DASH, GAP, OPENS, RuleMatch, Trigger, any_of, match_after
 from tagwright.text.rules.neighbours import ERA
 from tagwright.text.rules.numbers import COUNT, NUMBER_WORDS
 
@@ -46,8 +44,6 @@ _WITH_ERA = (
 _WEEK_OR_MONTH = (
     rf"(?P<week>{_RECENT_YEAR}-W(?:[0-4]\d|5[0-3])(?:-[1-7])?)|(?P<month>0[1-9]|1[0-2])/(?P<year>{_RECENT_YEAR})"
 )
-_NOT_IN_A_CODE = r"(?<![#+\p{Sc}]|\w[-/](?<!(?:mid|pre|post)-))"
-_YEAR_OR_TWO = rf"{OPENS}{_NOT_IN_A_CODE}(?P<year>{YEAR})(?:(?:{DASH}|/)(?P<last>{YEAR}|\d\d))?{CLOSES}(?!-\d)"
 
 _STRONG_CUE = any_of(
     "in since until till during before after early late mid year years circa born died dated copyright"
@@ -65,9 +61,20 @@ _MEASURES = any_of(
     "people men women feet ft km kg m mm cm g mg ml lb lbs miles metres meters tons tonnes hours hrs minutes "
     "seconds ms days years times words pages pixels px rpm mph mhz kb mb gb calories units steps bytes square sq x"
 )
+_NO_YEAR_AFTER = (
+    rf"[ -]?{_MEASURES}\b|(?-i:(?: [A-Z]\w*\.?){{1,3}} (?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd)\b)|-\d"
+    r"|(?<=\b\d\d00) (?-i:[a-z]+[^\Wsau]s)\b"  # counts tend to be round, and to come before a plural
+)
+# Four digits may also be a count, a room or a model, so the words around them decide.
+_BEFORE_A_YEAR = (
+    rf"(?<=(?:\b{_STRONG_CUE}|\bca?\.|©)(?:{GAP}|-))|(?=19|20)(?<={_BEFORE_A_RECENT_YEAR})"
+    rf"|(?=1[5-8](?!00))(?<=\b(?:from|to|of|by|and|between){GAP})"
+)
+_YEAR_OR_TWO = (
+    rf"{OPENS}(?<![#+\p{{Sc}}]|\w[-/](?<!(?:mid|pre|post)-))(?P<cue>{_BEFORE_A_YEAR})?(?P<year>(?:1\d|20)\d\d|2100)"
+    rf"(?:(?:{DASH}|/)(?P<last>{YEAR}|\d\d))?+{CLOSES}(?:(?=[,.] )|(?!{_NO_YEAR_AFTER}))"
+)
 _PERIOD = rf"{OPENS}(?:{_PART_OF_YEAR}|{_FISCAL_YEAR}|{_RELATIVE}|{_DECADE}|{_WEEK_OR_MONTH}){CLOSES}"
-_MEASURE_AFTER = rf"[ -]?{_MEASURES}\b|(?-i:(?: [A-Z]\w*\.?){{1,3}} (?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd)\b)"
-_STRONG_CUE_BEFORE = rf"(?:\b{_STRONG_CUE}|\bca?\.|©)(?:{GAP}|-)"
 
 
 def _read_day_or_month(text: str, position: int) -> RuleMatch | None:
@@ -90,52 +97,24 @@ def _read_year_with_era(text: str, position: int) -> RuleMatch | None:
 
 
 def _read_year(text: str, position: int) -> RuleMatch | None:
+    """Also "2019-21" and the month "2019-03". "2011-12" could be two years or a month, and has no value."""
     match = match_after(_YEAR_OR_TWO, text, position)
-    return RuleMatch(position, match.end(), "DATE", _years_value(match)) if match and _is_a_year(text, match) else None
-
-
-def _is_a_year(text: str, match: regex.Match[str]) -> bool:
-    """Four digits may also be a count, a room or a model, so the words around them decide."""
-    year = int(match["year"])
-    if year > 2100 or match_after(_MEASURE_AFTER, text, match.end()):
-        return False
-    if match["last"] and year >= 1500:
-        return _years_value(match) is not None or _last_year(match) == year + 1
-    # Counts tend to be round, and to come before a plural.
-    if year % 100 == 0 and match_after(r" (?-i:[a-z]+[^\Wsau]s)\b", text, match.end()):
-        return False
-    if match_before(_STRONG_CUE_BEFORE, text, match.start()):
-        return True
-    if year < 1900:
-        return (
-            year >= 1500
-            and year % 100 != 0
-            and bool(match_before(r"\b(?:from|to|of|by|and|between)\s+", text, match.start()))
-        )
-    return bool(match_before(_BEFORE_A_RECENT_YEAR, text, match.start()))
-
-
-def _last_year(match: regex.Match[str]) -> int:
-    return int(match["year"][: 4 - len(match["last"])] + match["last"])
-
-
-def _years_value(match: regex.Match[str]) -> str | None:
-    """Of "2019", "2019-21" or the month "2019-03". "2011-12" could be two years or a month, and has none."""
-    year = int(match["year"])
+    if not match or (match["cue"] is None and (not match["last"] or int(match["year"]) < 1500)):
+        return None
     if not match["last"]:
-        return str(year)
-    as_month = 1 <= int(match["last"]) <= 12
-    as_years = year < _last_year(match) <= min(year + 150, 2100)
-    if as_month and _last_year(match) != year + 1:
-        return f"{year}-{int(match['last']):02}"
-    return f"{year}/{_last_year(match)}" if as_years and not as_month else None
+        return RuleMatch(position, match.end(), "DATE", match["year"])
+    year, last = int(match["year"]), int(match["year"][: 4 - len(match["last"])] + match["last"])
+    if 1 <= int(match["last"]) <= 12:
+        return RuleMatch(position, match.end(), "DATE", None if last == year + 1 else f"{year}-{match['last']}")
+    return RuleMatch(position, match.end(), "DATE", f"{year}/{last}") if year < last <= min(year + 150, 2100) else None
 
 
 PERIOD_RULES = (
     (Trigger("0000"), _read_year),
     (Trigger(f"{_DAY_NAMES} {MONTHS}"), _read_day_or_month),
-    (Trigger("0 00 000 0000 00000", "bc bce b ad a ce c ah be bp auc century v av", reach=1), _read_year_with_era),
-    (Trigger("ad a", "d 0 00 000 0000"), _read_year_with_era),
+    (Trigger("0 00 000 0000 00000", "bc bce b ad d ce e h ah be bp auc v av", reach=2), _read_year_with_era),
+    (Trigger("ad", "0 00 000 0000"), _read_year_with_era),
+    (Trigger("a", "d"), _read_year_with_era),
     (Trigger(f"q h fy cy fiscal financial calendar tax full {_SEASONS}", "0 00 0000", reach=1), _read_period),
     (Trigger("0 00 0000", "q h w s / fy"), _read_period),
     (Trigger(f"0 {_NTH_WORDS} next this", "week weekend month months quarter year half", reach=2), _read_period),

@@ -56,11 +56,12 @@ _TIME = (
 )
 TIME_AFTER_T = rf"(?P<hour>[01]\d|2[0-4]):?{_MINUTE}(?::?{_SECOND})?(?:(?P<zone>Z)|{_OFFSET})?"
 TIME_TRIGGERS = (
-    Trigger("noon midday midnight"),
+    Trigger("noon midday midnight quarter"),
+    Trigger("a", "quarter"),
     Trigger(
-        f"0 00 000 0000 a quarter half {NUMBER_WORDS}",
-        ": h hrs hours uhr am pm m clock oclock past to after noon midday midnight morning afternoon evening night "
-        f"tonight {' '.join(_ZONE_OFFSETS)}",
+        f"0 00 000 0000 half {NUMBER_WORDS}",
+        ": h hrs hours uhr am pm m ish clock oclock past minute minutes min mins noon midday midnight morning "
+        f"afternoon evening night tonight {' '.join(_ZONE_OFFSETS)}",
         reach=2,
     ),
 )
