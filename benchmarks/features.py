@@ -58,7 +58,7 @@ def main(
     feature: Annotated[list[str] | None, typer.Option(help=f"Of {', '.join(FEATURES)}. Repeats.")] = None,
     interface: Annotated[list[str] | None, typer.Option(help=f"Of {', '.join(INTERFACES)}. Repeats.")] = None,
     size: Annotated[list[int] | None, typer.Option(min=1, help="In words; 1 is one sentence. Repeats.")] = None,
-    model: Annotated[str, typer.Option(help="The model that tags.")] = "default",
+    model: Annotated[str, typer.Option(help="The model that tags. Masking keeps its own.")] = "default",
     kept: Annotated[bool, typer.Option(help="Ask again in a new process, which finds the tags on disk.")] = True,
     cores: Annotated[int, typer.Option(min=1, help="The cores to run on.")] = 1,
 ) -> None:

@@ -32,7 +32,7 @@ class Feature:
         if self.method == "explain":
             return ["explain", "--text", path.read_text("utf-8"), "--word", "for", "--model", model]
         flags = self.flags.format(terms=path.with_name(TERMS_FILE), mapping=f"{path}.mapping").split("|")
-        return ["mask" if self.method == "mask" else "tag", str(path), "--model", model, *flags]
+        return ["mask", str(path), *flags] if self.method == "mask" else ["tag", str(path), "--model", model, *flags]
 
     def tool_call(self, path: Path, model: str) -> tuple[str, dict[str, Any]]:
         if self.method == "explain":
@@ -73,7 +73,7 @@ def main(feature: Feature, model: str, warm_up: Path, path: Path) -> None:
     COMPILER.is_eager = True
     # As in a server, the models stay loaded from one call to the next.
     tagger = tagwright.load(model) if feature.method in ("tag", "explain") else None
-    masker = tagwright.Masker(model=model) if feature.method == "mask" else None
+    masker = tagwright.Masker() if feature.method == "mask" else None
     for file in (warm_up, path):
         before = spent_by(os.getpid())
         if masker:
