@@ -13,6 +13,8 @@ _LINE_END = r"(?:\r\n|[\n\r\x85\u2028])"
 _BLANK_LINE = re.compile(
     rf"[\n\r\x85\u2028\f\u2029](?:(?<=[\f\u2029])|(?>(?<=\r)\n)?+[^\S\n\r\x85\u2028]*+{_LINE_END}\s*+)"
 )
+# The same where every line ends in a newline alone, and several times quicker to search for.
+_PLAIN_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*+")
 _LINE = re.compile(r"\S[^\n\r]*+")
 _BULLET = r"(?:[-*+•‣◦]|\d{1,2}[.)]|#{1,6})"
 _ITEM = re.compile(rf"{_BULLET}[ \t]|\|")
@@ -37,7 +39,8 @@ _SHORT_SHARE = 0.6
 def layout_breaks(text: str) -> Iterator[int]:
     """Positions that no sentence crosses. `text` ends in a blank line."""
     start = 0
-    for blank in _BLANK_LINE.finditer(text):
+    is_plain = not any(map(text.__contains__, "\r\x85\u2028\f\u2029"))
+    for blank in (_PLAIN_BLANK_LINE if is_plain else _BLANK_LINE).finditer(text):
         stop = blank.start()
         if text.find("\n", start, stop) >= 0 or text.find("\r", start, stop) >= 0:
             lines = list(_LINE.finditer(text, start, stop))
@@ -48,7 +51,8 @@ def layout_breaks(text: str) -> Iterator[int]:
     for mark, pattern in (("\t", _TAB), ("|", _BAR)):
         if mark in text:
             yield from (found.end() for found in pattern.finditer(text))
-    yield from _spaced_cells(text)
+    if "  " in text:
+        yield from _spaced_cells(text)
 
 
 def _new_lines(lines: list[str]) -> Iterator[int]:

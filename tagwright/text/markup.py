@@ -34,8 +34,8 @@ _ESCAPED = re.compile(
     rf"""[:,\[{{] ?"(?![A-Za-z]:\\[^\\])(?=[^"\\\n]*+\\)(?:[^"\\\n]++|{_ESCAPE})*+"(?= ?[,\]}}\r\n])"""
     r"|(?:\\[nrt])++(?![a-z]|[\w.-]{0,40}\\(?![nrt]))|\\\\"
 )
-_QUOTED_LINES = re.compile(r"(?<![^\n])(?: {0,3}>[^\n]*+\n){2,}+")
-_QUOTE_MARKS = re.compile(r"(?<![^\n])(?: {0,3}>)++ ?")
+_QUOTED_LINES = re.compile(r">(?:(?<![^\n]>)|(?<=\n >))[^\n]*+\n(?: {0,3}>[^\n]*+\n)++")
+_QUOTE_MARKS = re.compile(r"(?:(?<![^\n])|(?<=\n ))(?: {0,3}>)++ ?")
 # What a masker leaves for an identifier. Models read a word of the same sort in its place.
 PLACEHOLDER = re.compile(r"<(?<![^\W_]<)([A-Z]{2,30})_\d{1,9}>")
 _STAND_INS = {"PER": "Smith", "ORG": "Nokia", "LOC": "Paris", "ADDRESS": "Springfield"}
@@ -100,11 +100,11 @@ def _entities(text: str) -> Iterator[Edit]:
 
 
 def _escapes(text: str) -> Iterator[Edit]:
-    if "\\" not in text:
-        return
-    for stretch in _ESCAPED.finditer(text):
-        for escape in re.compile(_ESCAPE).finditer(text, *stretch.span()):
-            if stretch[0] != "\\\\":
+    stop = 0
+    while (backslash := text.find("\\", stop)) >= 0:
+        start, stop = text.rfind("\n", 0, backslash) + 1, text.find("\n", backslash) + 1 or len(text)
+        for stretch in _ESCAPED.finditer(text, start, stop):
+            for escape in re.compile(_ESCAPE).finditer(text, *stretch.span()) if stretch[0] != "\\\\" else ():
                 yield Edit(*escape.span(), json.loads(f'"{escape[0]}"'))
 
 

@@ -1,5 +1,6 @@
 """From raw text to sentences and words with exact offsets."""
 
+from bisect import bisect_right
 from collections.abc import Container, Sequence
 from itertools import accumulate, pairwise
 
@@ -33,18 +34,18 @@ def split_texts(
     if places is not None:
         offsets, respelt = _as_written(written, offsets, places)
 
-    origins = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
-    owners = np.searchsorted(origins, offsets[cuts[:-1], 0], "right") - 1
+    owners = np.zeros(len(cuts) - 1, np.int64)
     if len(texts) > 1:
+        origins = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
+        owners = np.searchsorted(origins, offsets[cuts[:-1], 0], "right") - 1
         offsets -= np.repeat(np.take(origins, owners), np.diff(cuts))[:, None]
     starts, ends = offsets.T.tolist()
     sentences = [
         Sentence(words[first:stop], [], starts[first:stop], ends[first:stop]) for first, stop in pairwise(cuts)
     ]
 
-    for (word, spelling), number in zip(
-        respelt.items(), np.searchsorted(cuts, list(respelt), "right") - 1, strict=True
-    ):
+    for word, spelling in respelt.items():
+        number = bisect_right(cuts, word) - 1
         sentence = sentences[number]
         sentence.plain_words = sentence.plain_words or sentence.words.copy()
         sentence.words[word - cuts[number]] = spelling
@@ -61,7 +62,7 @@ def _as_written(text: str, plain_offsets: Array, places: Array) -> tuple[Array, 
     """The offsets in `text`, and by their numbers the words that are spelt otherwise there."""
     offsets = places[plain_offsets]
     respelt = {}
-    for word in np.flatnonzero(np.diff(offsets) != np.diff(plain_offsets)).tolist():
+    for word in np.flatnonzero(offsets[:, 1] - offsets[:, 0] != plain_offsets[:, 1] - plain_offsets[:, 0]).tolist():
         start, end = offsets[word]
         # A line can break between the two words of "cannot".
         respelt[word] = text[start:end].rstrip()

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from tagwright.decoding.compiled import Array, compiled_later
+from tagwright.decoding.compiled import Array, compiled_later, inlined
 from tagwright.decoding.hashing import code_points_of
 from tagwright.decoding.lattice import Lattice
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
@@ -32,17 +32,18 @@ _ENDS_BEFORE_SPACE = regex.compile(
     r"|[.!?](?<=\p{Ll}{5}\.|\p{L}[!?])(?=\s++\p{Ll})",
     regex.MULTILINE,
 )
-_ENDS_WITHOUT_SPACE = re.compile(r"[.!?](?=[A-Z][a-z ])(?:(?<=[a-z]{2}.)|(?<=[a-z][.!?].)|(?<=[.!?]{3}))")
 _SAYS = (
     "(?:ask|repli|answer|shout|whisper|cri|call|yell|scream|exclaim|demand|wonder|mutter|murmur|add|snapp|gasp|laugh"
     "|sigh|inquir|enquir|repeat|insist|protest|continu|respond|interrupt)ed|said|says|asks|replies|thought|wrote"
 )
 _SPEAKER = r"(?:(?:[A-Z][\w'’-]*+\.?|the [a-z]+|(?:an?|his|her|my) [a-z]+|s?he|they|we)\s){0,4}"
-_BEFORE_SPEAKER = re.compile(rf"""[?!]["'”’](?=\s{_SPEAKER}(?:{_SAYS})\b)""")
+_WHO_SPOKE = re.compile(rf"\s{_SPEAKER}(?:{_SAYS})\b")
 # What the rules say of a break. Where several speak of one gap between words, the highest counts.
 _MAY, _LIKELY, _MUST = 1, 2, 3
-_STOP, _COMMA, _A, _Z, _CAPITAL_A, _CAPITAL_Z, _ZERO, _NINE = map(ord, ".,azAZ09")
+_BLANK, _STOP, _COMMA, _A, _Z, _CAPITAL_A, _CAPITAL_Z, _ZERO, _NINE = map(ord, " .,azAZ09")
 _FINAL_MARKS = tuple(map(ord, '.?!"”'))
+_STOPS = tuple(map(ord, ".?!"))
+_QUOTES = tuple(map(ord, "\"'”’"))
 # Where these blocks of Unicode start.
 _ACCENTED, _GREEK, _SYMBOLS, _KANA, _PRIVATE_USE = 0xC0, 0x370, 0x2000, 0x3040, 0xE000
 _UNMARKED_BREAK_COST = 3.0  # in log odds
@@ -53,20 +54,24 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model:
     """For each sentence, the index after its last word. `text` ends in a blank line."""
     language = LANGUAGES.get(lang, ENGLISH)
     characters = code_points_of(text)
-    verdicts, shortened = _word_verdicts(_position_verdicts(text, lang), characters, offsets)
+    verdicts, shortened, exclaimed = _word_verdicts(_position_verdicts(text, lang), characters, offsets)
     for word in shortened.tolist():
         if verdicts[word] != _MUST and words[word][-2].isalnum():
             opens_run = word == 0 or verdicts[word - 1] == _MUST
             ends_here = not opens_run and _abbreviation_ends_sentence(words, word, language)
             verdicts[word] = _MUST if ends_here else min(verdicts[word], _MAY)
-    ends = np.flatnonzero(verdicts >= _LIKELY) + 1
+    ends = (verdicts >= _LIKELY).nonzero()[0] + 1
     if lang == "en":
         costs = _break_costs(verdicts, ends, characters, offsets)
-        costs[[word for word in shortened.tolist() if _is_inside_reference(words, word, language)]] = np.inf
-        costs[np.searchsorted(offsets[:, 1], _before_speakers(text))] = np.inf
+        for word in shortened.tolist():
+            if _is_inside_reference(words, word, language):
+                costs[word] = np.inf
+        for word in exclaimed.tolist():  # "Are we late?" Marta asked.
+            if _WHO_SPOKE.match(text, offsets[word, 1]):
+                costs[word] = np.inf
         costs[ends - 1] = 0
         ends = _ends_by_model(words, offsets, ends, costs, model)
-    if np.diff(ends, prepend=0).max() <= LONGEST_SENTENCE:
+    if len(words) <= LONGEST_SENTENCE or np.diff(ends, prepend=0).max() <= LONGEST_SENTENCE:
         return list(ends.tolist())
     return [
         cut
@@ -77,37 +82,55 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model:
 
 def _ends_by_model(words: list[str], offsets: Array, certain: Array, costs: Array, model: BoundaryModel) -> Array:
     """`certain` are the ends already known. To save time, the model reads only the words near a possible break."""
-    read = np.flatnonzero(np.convolve(np.isfinite(costs), np.ones(2 * _REACH + 1, np.bool_))[_REACH:-_REACH])
-    chosen = [words[word] for word in read.tolist()]
-    cuts = np.searchsorted(read, certain)
-    lattice = model([chosen[first:stop] for first, stop in pairwise([0, *cuts.tolist()])])
-    is_joined = np.append(offsets[1:, 0] == offsets[:-1, 1], False)[read]
-    lattice.emissions[is_joined, _SPACE] = -np.inf
-    lattice.emissions[~is_joined, _JOINED] = -np.inf
-    lattice.emissions[:, _BREAK] -= costs[read]
-    lattice.emissions[cuts - 1] = -np.inf
-    lattice.emissions[cuts - 1, _BREAK] = 0
-    ends: Array = read[lattice.best_path() == _BREAK] + 1
+    read, cuts, allowances = _words_in_doubt(costs, certain, offsets)
+    if not len(read):
+        return certain
+    chosen = list(map(words.__getitem__, read.tolist()))
+    lattice = model([chosen[first:stop] for first, stop in pairwise(cuts.tolist())])
+    lattice.emissions[:] += allowances
+    is_last = np.zeros(len(words), np.bool_)
+    is_last[certain - 1] = is_last[read[lattice.best_path() == _BREAK]] = True
+    ends: Array = is_last.nonzero()[0] + 1
     return ends
+
+
+@compiled_later(microseconds=3)
+def _words_in_doubt(costs: Array, certain: Array, offsets: Array) -> tuple[Array, Array, Array]:
+    """The words to read, the edges of their runs, and (words to read, LABELS) what is added to each score."""
+    read = np.empty(len(costs), np.int64)
+    cuts = np.zeros(len(certain) + 1, np.int64)
+    allowances = np.empty((len(costs), len(LABELS)), np.float32)
+    count = runs = first = 0
+    for stop in certain:
+        is_in_doubt = False
+        for word in range(first, stop):
+            is_in_doubt |= word + 1 < stop and costs[word] < np.inf
+            is_near = False
+            for near in range(max(0, word - _REACH), min(word + _REACH + 1, len(costs))):
+                is_near |= costs[near] < np.inf
+            if is_near:
+                read[count] = word
+                allowances[count, _BREAK] = -costs[word]
+                allowances[count, _JOINED] = allowances[count, _SPACE] = -np.inf
+                if word + 1 < stop:
+                    allowances[count, _JOINED if offsets[word + 1, 0] == offsets[word, 1] else _SPACE] = 0
+                count += 1
+        runs += int(is_in_doubt)
+        cuts[runs] = count = count if is_in_doubt else cuts[runs]
+        first = stop
+    return read[:count], cuts[: runs + 1], allowances[:count]
 
 
 def _position_verdicts(text: str, lang: str) -> Array:
     """(characters + 1,): what the rules say of a break at each position."""
     verdicts = np.zeros(len(text) + 1, np.uint8)
-    if lang == "en":
-        verdicts[[found.end() for found in _ENDS_WITHOUT_SPACE.finditer(text)]] = _MAY
-    else:
+    if lang != "en":
         verdicts[[found.end() for found in _ENDS_BEFORE_SPACE.finditer(text)]] = _LIKELY
-    verdicts[list(layout_breaks(text))] = _MUST
+    for position in layout_breaks(text):
+        verdicts[position] = _MUST
     if not text.isascii() and any(mark in text for mark in _ALWAYS_END):
         verdicts[[found.end() for found in _ALWAYS_ENDS.finditer(text)]] = _MUST
     return verdicts
-
-
-def _before_speakers(text: str) -> list[int]:
-    """The ends of the quotations that go on to say who spoke, as in `"Are we late?" Marta asked.`"""
-    has_any = any(mark + quote in text for mark in "?!" if mark in text for quote in "\"'”’")
-    return [found.end() for found in _BEFORE_SPEAKER.finditer(text)] if has_any else []
 
 
 def _is_inside_reference(words: list[str], word: int, language: Language) -> bool:
@@ -130,20 +153,41 @@ def _abbreviation_ends_sentence(words: list[str], word: int, language: Language)
 
 
 @compiled_later(microseconds=0.5)
-def _word_verdicts(positions: Array, characters: Array, offsets: Array) -> tuple[Array, Array]:
-    """The strongest verdict in the gap after each word, and the words that end in a full stop of their own."""
+def _word_verdicts(positions: Array, characters: Array, offsets: Array) -> tuple[Array, Array, Array]:
+    """The strongest verdict in the gap after each word, the words that end in a full stop of their own, and the
+    quotation marks after a "?" or a "!".
+    """
     verdicts = np.zeros(len(offsets), np.uint8)
     shortened = np.empty(len(offsets), np.int64)
-    count = 0
+    exclaimed = np.empty(len(offsets), np.int64)
+    count = quotes = 0
     for word in range(len(offsets)):
         end = offsets[word, 1]
+        if characters[end - 1] in _STOPS and _lacks_only_a_space(characters, end):
+            verdicts[word] = _MAY
+        if characters[end - 1] in _QUOTES and end > 1 and characters[end - 2] in _STOPS[1:]:
+            exclaimed[quotes] = word
+            quotes += 1
         next_start = offsets[word + 1, 0] if word + 1 < len(offsets) else len(positions) - 1
         for position in range(end, next_start + 1):
             verdicts[word] = max(verdicts[word], positions[position])
         if characters[end - 1] == _STOP and end - offsets[word, 0] > 1:
             shortened[count] = word
             count += 1
-    return verdicts, shortened[:count]
+    return verdicts, shortened[:count], exclaimed[:quotes]
+
+
+@inlined
+def _lacks_only_a_space(characters: Array, end: int) -> bool:
+    """Whether the mark before `end` joins two sentences, as in "It rained.We left" and "Well...I did"."""
+    if end < 3 or not _CAPITAL_A <= characters[end] <= _CAPITAL_Z:
+        return False
+    if not (_A <= characters[end + 1] <= _Z or characters[end + 1] == _BLANK):
+        return False
+    first, second = characters[end - 3], characters[end - 2]
+    if second in _STOPS:
+        return bool(_A <= first <= _Z or first in _STOPS)
+    return bool(_A <= first <= _Z and _A <= second <= _Z)
 
 
 @compiled_later(microseconds=3)

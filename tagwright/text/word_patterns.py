@@ -3,14 +3,14 @@
 Each alternative is bounded or consumes all that it scans, so time is linear in the text.
 """
 
+from functools import cache
+
 import regex
 
 from tagwright.text.languages import ENGLISH, Language
 from tagwright.text.rules.addresses import ADDRESS_TAIL, MAILBOX, URL
 
-_BOUND_PREFIXES = (
-    "e non pre anti mid re post co over pro multi ex sub semi cross neo counter intra inter un micro socio"
-)
+BOUND_PREFIXES = "e non pre anti mid re post co over pro multi ex sub semi cross neo counter intra inter un micro socio"
 _UNITS = "am pm k m km cm mm mg kg g ml lb lbs oz ft mph gb mb hr hrs min mins yr yrs year years day days"
 _NEGATED = "do does did is are was were has have had ca wo ai could would should"
 TWO_IN_ONE = [
@@ -54,6 +54,7 @@ _MARKS = [
 ]
 
 
+@cache
 def word_pattern(language: Language) -> regex.Pattern[str]:
     """Its one group is a word."""
     alternatives = _english_words() if language is ENGLISH else _continental_words(language)
@@ -77,7 +78,7 @@ def _english_words() -> list[str]:
         rf"\d{{1,4}}{_APOSTROPHE}s{_END}|{_DECIMAL}",
         rf"\d++(?=(?i:{_any_of(_UNITS)}){_END})|[A-Z]{{1,2}}\$|[Cc](?:\+\+|#){_END}",
         _POWER,
-        rf"(?i:{_any_of(_BOUND_PREFIXES)})[-‐‑](?=\p{{L}}){_RUN}",
+        rf"(?i:{_any_of(BOUND_PREFIXES)})[-‐‑](?=\p{{L}}){_RUN}",
         rf"{_HANDLE_MARK}{_RUN}(?:(?<=\p{{L}}\d{{1,3}})(?:\.\d++)++)?",
     ]
 
