@@ -38,7 +38,7 @@ def test_a_columns_empty_cells_give_empty_documents(load, dtype):
     column = pd.Series([TEXT, None, float("nan"), "nan", TEXT], dtype=dtype)
     documents = list(load("crf", "ner").tag_many(column))
     assert [each.text for each in documents] == [TEXT, "", "", "nan", TEXT]
-    assert [len(each.entities) for each in documents] == [2, 0, 0, 0, 2]
+    assert [len(each.sentences) for each in documents] == [1, 0, 0, 1, 1]
     with pytest.raises(tagwright.TagwrightError, match="42"):
         list(load("crf").tag_many([42]))
 

@@ -9,10 +9,10 @@ from tagwright.tagging.corpus import read_corpus
 TEXTS = [
     "Thanks for your help.",
     "Anna Berg lives in Oslo.",
-    "lol kelvorn smashed it at zorbex w/ the brillo crew",
-    "Ping Orla Re Vantage Quill Merger",
-    "Book Vesper Lane Tonight",
-    "ask mako about the tern deal in lyra",
+    "Will May march",
+    "Book Vesper",
+    "back up",
+    "mako tern lyra",
 ]
 
 
