@@ -5,13 +5,21 @@ from collections.abc import Iterator
 
 from tagwright.text.identifiers.checks import iban_length, is_ip_address, is_phone_number, passes_luhn
 from tagwright.text.identifiers.cues import cues_around, is_measure
-from tagwright.text.rules.match import RuleMatch
+from tagwright.text.identifiers.words import NUMBERS, Triggers, listed, spaced
+from tagwright.text.rules.match import RuleMatch, Trigger
 
 CODE_LABELS = {"PHONE", "CARD", "IBAN", "ID", "IP", "SECRET", "ADDRESS"}
 _DASH = r"\-‐‑‒–−"
 _SPACE = r"[ \u00a0\u202f\u2009]"
-# Two digits close together, or the start of an IPv6 address.
-_ANCHOR = re.compile(r"\d(?:[\w.:/ ()\u00a0-]{0,4}?\d|[a-f]{0,3}::)")
+_ANCHOR = re.compile(r"\d")
+_MANY_DIGITS = re.compile(
+    rf"(?<!\d[./])(?!\d\d?/\d\d?/|(?:19|20)\d\d[{_DASH}]\d\d?[{_DASH}\d]\d\d?\b[^{_DASH}])\d(?:[{_DASH}./ \u00a0\u202f\u2009()]{{0,3}}\d){{5}}|\d+(?:[A-Za-z_-]{{1,12}}\d+){{2}}|\d+[A-Z{_DASH}]+\d{{2}}"
+    r"|\d(?<=[A-Za-z]{6}\d)\w*[A-Z]|\d+\.\d+\.\d+\.\d|\d+[a-fA-F]*:[a-fA-F:]|\d+:\d+[a-fA-F]|\d+[a-fA-F]+:\d"
+)
+_DIGITS_SOON = re.compile(r"[^\d.!?]{0,80}+(?:\.[^\d.]{0,8}+)?(?:\d\d\d|\d+[ -]?[A-Z\d]|\d(?<=[A-Z]\d))")
+_DIGITS_NEXT = re.compile(r"\w*+[^\w]*+(?:(?:is|was|are|be|will|no|number|[A-Z]+)\W*+){0,4}\d")
+_REACH = 100
+_NEXT_NUMBER = 8
 _LONGEST_PREFIX = 40
 _LONGEST_IBAN = 45
 _PREFIX = re.compile(
@@ -34,6 +42,7 @@ _IP = re.compile(
     re.I,
 )
 _FIRST_GROUPS = re.compile(r"\b(?:[a-f]{1,4}::?)+\Z", re.IGNORECASE)
+_KEY = re.compile(r"eyJ[\w-]{8,}+(?:\.[\w-]++){1,4}|(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,}+")
 _MAC = re.compile(r"[\da-f]{2}(?:[:-][\da-f]{2}){5}(?!\w)", re.IGNORECASE)
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DAY = r"[0-3]?\d"
@@ -57,21 +66,35 @@ _SURE_ID_DIGITS = 5
 _FEWEST_ALONE = 7
 
 
-def find_codes(text: str) -> Iterator[RuleMatch]:
+def code_triggers() -> Triggers:
+    weak = listed("cues", "only_adjacent")
+    sure = " ".join(set(spaced("cues", *_DIGITS).split()) - weak)
+    return [
+        (Trigger(NUMBERS[len("0 00 000 0000 ") :]), None),
+        (Trigger("0 00 000 0000"), _MANY_DIGITS.match),
+        (Trigger(NUMBERS, spaced("cues", "SECRET"), reach=3), None),
+        (Trigger(sure, NUMBERS, reach=8), _DIGITS_SOON.match),
+        (Trigger(" ".join([*weak, "#"]), NUMBERS, reach=4), _DIGITS_NEXT.match),
+    ]
+
+
+def find_codes(text: str, places: list[int]) -> Iterator[RuleMatch]:
     position = 0
     last = RuleMatch(0, 0, "")
-    while anchor := _ANCHOR.search(text, position):
-        first = anchor.start()
-        before = text[max(position, first - _LONGEST_PREFIX) : first][::-1]
-        start = first - _PREFIX.match(before).end()  # type: ignore[union-attr]
-        match = _at(text, start)
-        is_alike = last.label and match.end - match.start == last.end - last.start
-        if is_alike and not match.label and _LISTED.fullmatch(text, last.end, match.start):
-            match = match._replace(label=last.label)
-        if match.label:
-            yield match
-        last = match
-        position = max(match.end, first + 1)
+    for place in places:
+        limit = place + (_NEXT_NUMBER if text[place].isdigit() else _REACH)
+        while anchor := _ANCHOR.search(text, max(position, place), limit):
+            first = anchor.start()
+            before = text[max(position, first - _LONGEST_PREFIX) : first][::-1]
+            match = _at(text, first - _PREFIX.match(before).end())  # type: ignore[union-attr]
+            is_alike = last.label and match.end - match.start == last.end - last.start
+            if is_alike and not match.label and _LISTED.fullmatch(text, last.end, match.start):
+                match = match._replace(label=last.label)
+            if match.label:
+                yield match
+                limit = max(limit, match.end + _NEXT_NUMBER)
+            last = match
+            position = max(match.end, first + 1)
 
 
 def _at(text: str, start: int) -> RuleMatch:
@@ -80,6 +103,8 @@ def _at(text: str, start: int) -> RuleMatch:
         return _at(text, start + 1)
     if text[start - 1 : start] == ":" and (groups := _FIRST_GROUPS.search(text, max(0, start - 20), start)):
         start = groups.start() if _IP.match(text, groups.start()) else start
+    if key := _KEY.match(text, start):
+        return RuleMatch(start, key.end(), "SECRET")
     if device := _MAC.match(text, start):
         return RuleMatch(start, device.end(), "ID")
     if (address := _IP.match(text, start)) and is_ip_address(address[0]):

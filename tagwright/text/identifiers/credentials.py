@@ -3,31 +3,35 @@
 import re
 from collections.abc import Iterator
 
+from tagwright.text.identifiers.words import NUMBERS, Triggers
 from tagwright.text.languages import ENGLISH
-from tagwright.text.rules.match import RuleMatch, compiled
+from tagwright.text.rules.match import RuleMatch, Trigger, compiled
 
-# A pattern is tried only near its hints, since a search for a string is many times quicker.
-_KEY_HINTS = ("-----BEGIN", "eyJ", "_", "k-", "glpat", "xox", "AKIA", "ASIA", "AIza", "://", "Bearer ", "Basic ")
-_HINT_REACH = 16
 _KEYS = (
     r"(?-i:-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----(?:[^-]++|-(?!----))*+(?:-----END [A-Z ]{1,50}-----)?"
-    r"|(?<![\w-])(?:eyJ[\w-]{8,}+(?:\.[\w-]++){1,4}|(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,}+"
-    r"|(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|whsec_)(?=[\w-]{0,60}[\dA-Z])[\w-]{16,}+)"
-    r"|(?:Bearer|Basic) \K(?=\S{0,60}[\d=])[\w.~+/=-]{12,}+(?<!\.)|://[^\s/:@]{0,64}+:\K[^\s/]{1,128}(?=@[\w\[]))"
+    r"|(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|whsec_)(?=[\w-]{0,60}[\dA-Z])[\w-]{16,}+"
+    r"|(?:Bearer|Basic) \K(?=\S{0,60}[\d=])[\w.~+/=-]{12,}(?<!\.)|(?<=://[^\s/:@]{0,64}):\K[^\s/]{1,128}(?=@[\w\[]))"
 )
-_SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "cookie", "credential", "session")
+_KEY_STARTS = "sk pk rk ghp gho ghu ghs ghr github glpat xoxa xoxb xoxp xoxs hf npm whsec bearer basic"
+_SECRET_WORDS = """password passwords passwd passphrase passcode pwd secret token cookie cookies credential credentials
+    apikey sessionid"""
 _SECRET_CUE = (
     r"(?:(?P<word>pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pass(?= ?[:=]))|secret|token|cookie|credential"
     r"|(?:api|access|secret|private|licen[cs]e|product|encryption|auth|ssh|wi-?fi)[ _-]?key|session[ _-]?id)s?(?![a-z])"
 )
-_HANDLE_HINTS = ("user", "log", "handle", "name", "gamer", "skype", "discord", "gram", "twitter", "github")
+_HANDLE_WORDS = "username screenname userid gamertag nickname user login skype discord instagram telegram twitter github"
+# A cue may end a longer name, as in dbPassword=, or be an ordinary word that only a sign makes one.
+_BEFORE_SIGN = ("password", "passwd", "pwd", "pass", "secret", "token", "key", "username", "handle", "login")
+_CUE_REACH = 20
 _HANDLE_CUE = (
     r"(?<![a-z])(?:(?P<word>(?:user|screen|login|account)[ _-]?name(?<!account.name)|user[ _-]?id|gamer ?tag"
     r"|(?:log[ -]?in|skype|discord|instagram|telegram|twitter|github|handle)(?=\W{0,3}:)|user(?= ?=))|nickname"
     r"|handle(?= is\b)|user|log(?:ged)?[ -]?(?:in|on)|skype|discord|instagram|telegram|twitter|github)(?![a-z])"
 )
-_MENTION = r"(?<![\w.@/-])(?:@(?=\w{0,30}[a-z])|/?(?-i:u)/)\w(?:[\w.-]{0,38}\w)(?![\w@(])"
-_JOINED_NAME = r"(?<![\w./-])(?:dear|hi|hello|hey|thanks),? \K[a-z][a-z.]{1,30}+[_\d]\w{1,30}+"
+_HANDLES = (
+    r"(?<![\w.@>-])(?:@(?=\w{0,30}[a-z])|(?-i:u)/)\w[\w.-]{0,38}\w(?![\w@(])"
+    r"|(?:dear|hi|hello|hey|thanks),? \K[a-z][a-z.]{1,30}+[_\d]\w{1,30}+"
+)
 # What may stand between a cue and its value: "password for the portal is:", "**Password**: ", "| User | ".
 _STATED = (
     r"""(?:(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]{1,30}){1,8}?)?(?:[ ](?:value|now|has[ ]been|will[ ]be))?"""
@@ -45,33 +49,56 @@ _NO_VALUES = frozenset(
 )
 
 
-def find_secrets(text: str) -> Iterator[RuleMatch]:
-    if any(map(text.__contains__, _KEY_HINTS)):
-        yield from (RuleMatch(*match.span(), "SECRET") for match in compiled(_KEYS).finditer(text))
-    yield from _introduced(text, _SECRET_HINTS, _SECRET_CUE, "SECRET")
+def secret_triggers() -> Triggers:
+    return [
+        (Trigger(_SECRET_WORDS), None),
+        (Trigger("api access private license licence product encryption auth ssh wifi fi session", "key id"), None),
+        (Trigger(": ="), _follows_cue),
+        (Trigger("-", "begin"), compiled(_KEYS).match),
+        (Trigger(_KEY_STARTS), compiled(_KEYS).match),
+        (Trigger(":", "@", reach=6), compiled(_KEYS).match),
+    ]
 
 
-def find_handles(text: str) -> Iterator[RuleMatch]:
-    if "@" in text or "u/" in text or "_" in text:
-        for pattern in (_MENTION, _JOINED_NAME):
-            yield from (RuleMatch(*match.span(), "HANDLE") for match in compiled(pattern).finditer(text))
-    yield from _introduced(text, _HANDLE_HINTS, _HANDLE_CUE, "HANDLE")
+def handle_triggers() -> Triggers:
+    return [
+        (Trigger(_HANDLE_WORDS), None),
+        (Trigger("screen log logged handle", "name in on is"), None),
+        (Trigger(": ="), _follows_cue),
+        (Trigger("@"), compiled(_HANDLES).match),
+        (Trigger("u", "/"), compiled(_HANDLES).match),
+        (Trigger("dear hi hello hey thanks", f"_ {NUMBERS}", reach=2), compiled(_HANDLES).match),
+    ]
 
 
-def _introduced(text: str, hints: tuple[str, ...], cue_pattern: str, label: str) -> Iterator[RuleMatch]:
-    lowered = text.replace("İ", "I").lower()  # the one letter that would grow longer
-    places = [match.start() for hint in filter(lowered.__contains__, hints) for match in re.finditer(hint, lowered)]
+def _follows_cue(text: str, place: int) -> bool:
+    return text[max(0, place - _CUE_REACH) : place].rstrip(" \"'*").lower().endswith(_BEFORE_SIGN)
+
+
+def find_secrets(text: str, places: list[int]) -> Iterator[RuleMatch]:
+    return _find(text, places, _KEYS, _SECRET_CUE, "SECRET")
+
+
+def find_handles(text: str, places: list[int]) -> Iterator[RuleMatch]:
+    return _find(text, places, _HANDLES, _HANDLE_CUE, "HANDLE")
+
+
+def _find(text: str, places: list[int], shapes: str, cues: str, label: str) -> Iterator[RuleMatch]:
     position = 0
-    for place in sorted(places):
-        cue = compiled(cue_pattern).search(text, max(position, place - _HINT_REACH), place + _HINT_REACH)
-        if place < position or not cue or cue.start() > place:
+    for place in places:
+        if place < position:
             continue
-        span = _value_after(text, cue.end(), label, may_be_word=bool(cue["word"]))
-        position = span[1] if span else cue.end()
-        if span:
+        if match := compiled(shapes).match(text, place):
+            position = match.end()
+            yield RuleMatch(*match.span(), label)
+            continue
+        first = max(position, place - _CUE_REACH) if text[place] in ":=" else place
+        cue = compiled(cues).search(text, first, place + _CUE_REACH)
+        if cue and (span := _value_after(text, cue.end(), label, may_be_word=bool(cue["word"]))):
+            start, position = span
             if "cookie" in cue[0].lower():
                 position = compiled(_COOKIE_ATTRIBUTES).match(text, position).end()  # type: ignore[union-attr]
-            yield RuleMatch(span[0], position, label)
+            yield RuleMatch(start, position, label)
 
 
 def _value_after(text: str, position: int, label: str, may_be_word: bool) -> tuple[int, int] | None:

@@ -11,9 +11,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from tagwright.text.identifiers.words import listed
+from tagwright.text.identifiers.words import NUMBERS, Triggers, listed, spaced
 from tagwright.text.languages import ENGLISH
-from tagwright.text.rules.match import RuleMatch, compiled
+from tagwright.text.rules.match import RuleMatch, Trigger, compiled
 
 _BOX = r"(?i:p\.? ?o\.? ?box|post office box|postfach|postbus|postbo(?:x|ks)|private bag|apartado|caixa postal)\b"
 _POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
@@ -23,15 +23,16 @@ _TOKEN = re.compile(
     rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?|{_BOX}|{_POSTCODE}|\d+(?:[.:]\d+|,\d{{3}}\b)+"
     r"|\w+(?:['’/-]\w+)*:?|[^\s()]"
 )
-_ANCHOR = re.compile(r"\d[\w/-]*")
+_HOUSE_NUMBER = re.compile(r"(?<![\w.,:/$£€–-])(?!(?:19|20)\d\d\b(?! \d))\d++(?![.,:]\d|%|st|nd|rd|th)")
 _POSTCODE_NEAR = re.compile(_POSTCODE)
-_NUMBERLESS_ANCHOR = re.compile(r" (?:St(?:reet)?|R(?:oa)?d|Ave(?:nue)?|Lane|Boulevard|corner|intersection)\b")
+_NUMBERLESS = re.compile(r"(?<= )(?:Street|St(?![.-]? ?[A-Z])|R(?:oa)?d|Ave(?:nue)?|Lane|Boulevard|corner of|intersection of)\b")
 _FAMOUS_STREETS = ("Wall", "Downing", "Fleet", "Sesame")  # these stand for institutions
 _NEAR = 48
 _FAR = 160
-# The words on each side of a number, which stands at the bar. Most numbers fail this, and cost no more.
+# The kinds of the words around a number, which follows the bar.
 _PROMISING = re.compile(
-    r"[SsAaPCcUMB]|T\||u\||\|[WE]{1,3}E|(?:^|q)(?:\|[WENYZ]|\|ww?N|[WEp]{1,3}\|)|qw{1,3}\|(?![wxq])|\|[WEpw]{1,3}[NYZ]|\|[NZ][WEw]|[WE]\|[NZ]+[WEp]"
+    r"[CcB]u?\||T\|Z|u\|.u|\|.[WE]{1,3}E|\|Z[NWEw]{1,3}[NYZ]|\|.[NZ][WEw]|[WE]\|N[NZ]+[WEp]|WW\|Z"
+    r"|(?:^|q)(?:\|[NZ][WE]|[WEp]{1,3}\|[NZ]|w{1,3}\|Z)"
 )
 
 _NUMBER = "[NYZ]"
@@ -89,27 +90,40 @@ _AS_NAMES = str.maketrans("wsp", "WSW")
 _CROSSING = re.compile(rf"&{_NUMBER}?(?:p{{0,2}}[WETACSPU]){{1,4}}[sac]?N?")
 
 
-def find_street_addresses(text: str) -> Iterator[RuleMatch]:
-    anchors = [match.start() for match in _ANCHOR.finditer(text) if _is_promising(text, match)]
-    anchors += [match.start() for match in _NUMBERLESS_ANCHOR.finditer(text)]
+def street_triggers() -> Triggers:
+    after_number = spaced("streets", "both_sides", "types", "prefixes")
+    before_number = spaced("streets", "both_sides", "prefixes", "units", "military") + " box"
+    return [
+        (Trigger("0 00 000 0000 00000 000000"), _is_promising),
+        (Trigger(NUMBERS, after_number, reach=4), re.compile(r"\d++(?!st|rd)").match),
+        (Trigger(before_number, NUMBERS, reach=4), None),
+        (Trigger("address", NUMBERS, reach=8), None),
+        (Trigger("st street rd road ave avenue lane boulevard corner intersection"), _NUMBERLESS.match),
+    ]
+
+
+def find_street_addresses(text: str, places: list[int]) -> Iterator[RuleMatch]:
     stretches: list[list[int]] = []
-    for anchor in sorted(anchors):
-        if not stretches or anchor - _NEAR > stretches[-1][1]:
-            stretches.append([max(0, anchor - _NEAR), 0])
-        stretches[-1][1] = anchor + _FAR
+    for place in places:
+        if not stretches or place - _NEAR > stretches[-1][1]:
+            stretches.append([max(0, place - _NEAR), 0])
+        stretches[-1][1] = place + _FAR
     for start, end in stretches:
         yield from _addresses_between(text, start, end)
 
 
-def _is_promising(text: str, number: re.Match[str]) -> bool:
-    start, end = number.span()
-    if text[start - 1 : start].isalpha():
-        return bool(_POSTCODE_NEAR.search(text, max(0, start - 2), start + 8))
-    if _kind(number[0]) not in "NYZW":
+def _is_promising(text: str, place: int) -> bool:
+    """Most numbers fail on their two neighbours, and cost no more."""
+    if not _HOUSE_NUMBER.match(text, place):
+        return text[place - 1 : place].isupper() and bool(_POSTCODE_NEAR.search(text, max(0, place - 2), place + 8))
+    number, *after = text[place : place + _NEAR].split(None, 5)
+    own = _kind(number)
+    if own not in "NYZ":
         return False
-    before = text[max(0, start - _NEAR) : start].split()[-4:]
-    after = text[end : end + _NEAR].lstrip(".,").split()[:4]
-    return bool(_PROMISING.search("".join([*map(_kind, before), "|", *map(_kind, after)])))
+    earlier = text[max(0, place - _NEAR) : place].rsplit(None, 4)[-4:]
+    if own != "Z" and _kind(earlier[-1] if earlier else "") in "xqwp&" and _kind(after[0] if after else "") in "xqwp&":
+        return False
+    return bool(_PROMISING.search("".join([*map(_kind, earlier), "|", own, *map(_kind, after[:4])])))
 
 
 def _addresses_between(text: str, start: int, end: int) -> Iterator[RuleMatch]:
@@ -169,7 +183,7 @@ def _kind(token: str) -> str:
         return token
     if token.startswith(("\n", "<br")):
         return "x" if token[-1].isalpha() else "b" if token.count("\n") > 1 else "\n"
-    word = token.strip('.,()*"')
+    word = token.strip('.,;?!()*"')
     lower = word.lower()
     if re.fullmatch(r"(?:1[7-9]\d|20[0-4])\d", word):
         return "Y"
