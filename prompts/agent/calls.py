@@ -17,6 +17,7 @@ from tagwright.prompts.agent.trace import CallRecord, Trace
 from tagwright.prompts.llm.messages import ToolCall
 from tagwright.tools import Workspace
 from tagwright.tools.functions import parse_arguments
+from tagwright.tools.registry import TOOLS
 
 _MOST_CALLS_AT_ONCE = 16
 _REPEATED = "You already made this call. Use its result, or change the arguments."
@@ -67,7 +68,7 @@ async def run_calls(server: Client, calls: list[ToolCall], trace: Trace, profile
             written = parse_arguments(call.arguments)
             mended = _text_or_path(written, trace.request) if profile.mends_text_or_path else []
             for arguments, note in mended or [(written, None)]:
-                result = await server.call_tool(call.name, arguments)
+                result = await server.call_tool(call.name, _with_limit(call.name, arguments, profile))
                 record.result = "\n".join(getattr(block, "text", "") for block in result.content)
                 if not result.is_error:
                     record.outcome = "ok"
@@ -78,6 +79,12 @@ async def run_calls(server: Client, calls: list[ToolCall], trace: Trace, profile
         return record
 
     return list(await asyncio.gather(*(run(number, call) for number, call in enumerate(calls))))
+
+
+def _with_limit(name: str, arguments: dict[str, Any], profile: Profile) -> dict[str, Any]:
+    takes_limit = name in TOOLS and "limit" in TOOLS[name].arguments.model_fields
+    needs_limit = profile.items and takes_limit and arguments.get("path") and not arguments.get("limit")
+    return arguments | {"limit": profile.items} if needs_limit else arguments
 
 
 def _signature(name: str, arguments: str) -> str:

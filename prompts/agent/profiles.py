@@ -19,6 +19,8 @@ class Profile:
     """Of a call that has both `text` and `path`, read the one that the request holds."""
     result_bytes: int | None = None
     """The most that one result may take, if not the server's default."""
+    items: int | None = None
+    """The `limit` of a call that reads a file and gives none."""
 
 
 STANDARD = Profile(
@@ -38,13 +40,15 @@ SMALL = Profile(
     instructions=(
         "You answer questions about text. Plan, then call the tools; do not tag or count by yourself. Use "
         "find_entities for people, organisations and places, find_phrases for the most frequent words, describe_nouns "
-        "for opinions, and tag_pos to list nouns or verbs. A request with no text or file needs no tool. "
+        "for opinions, read_text for what a file says about something, and tag_pos to list nouns or verbs. "
+        "A request with no text or file needs no tool. "
         f"Answer briefly. {_DATA_ONLY}"
     ),
     closing_instructions=f"Answer in one sentence, from the tool's results alone. {_DATA_ONLY}",
     main_arguments_only=True,
     mends_text_or_path=True,
     result_bytes=8000,
+    items=8,
 )
 PROFILES = {profile.name: profile for profile in (STANDARD, SMALL)}
 
