@@ -101,7 +101,9 @@ class Finder:
     def _by_rule(self, texts: list[str]) -> list[list[Entity]]:
         has_values = set(self.labels).difference(self.tagger.entity_types, USUAL_LABELS)
         found = _terms_in(texts, self.always)
-        for text, entities, matches in zip(texts, found, identifier_matches(texts, self.labels, thorough=True), strict=True):
+        for text, entities, matches in zip(
+            texts, found, identifier_matches(texts, self.labels, thorough=True), strict=True
+        ):
             for start, end, label, _ in [*matches, *find_addresses(text), *(find_by_rules(text) if has_values else ())]:
                 if label in self.labels:
                     entities.append(Entity(text[start:end], label, start, end, by_rule=True))

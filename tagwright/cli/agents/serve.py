@@ -61,9 +61,6 @@ def serve(
         return
     from tagwright.server.http import HttpSettings, serve_http
 
-    if mask and "mask" not in HttpSettings.model_fields:
-        raise TagwrightError("--mask is served on stdio. Leave out --http.")
-
     serve_http(
         HttpSettings(
             host=host or "127.0.0.1",

@@ -19,7 +19,9 @@ _SECRET_CUE = (
     r"(?:(?P<word>pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pass(?= ?[:=]))|secret|token|cookie|credential"
     r"|(?:api|access|secret|private|licen[cs]e|product|encryption|auth|ssh|wi-?fi)[ _-]?key|session[ _-]?id)s?(?![a-z])"
 )
-_HANDLE_WORDS = "username screenname userid gamertag nickname user login skype discord instagram telegram twitter github"
+_HANDLE_WORDS = (
+    "username screenname userid gamertag nickname user login skype discord instagram telegram twitter github"
+)
 # A cue may end a longer name, as in dbPassword=, or be an ordinary word that only a sign makes one.
 _BEFORE_SIGN = ("password", "passwd", "pwd", "pass", "secret", "token", "key", "username", "handle", "login")
 _CUE_REACH = 20

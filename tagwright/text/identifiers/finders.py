@@ -50,11 +50,15 @@ def identifier_matches(texts: Sequence[str], labels: Collection[str], thorough: 
     origins = edges_of(texts) + len(BETWEEN_TEXTS) * np.arange(len(texts) + 1)
     owners = np.searchsorted(origins, positions, "right") - 1
     places = defaultdict(list)
-    for number, position, trigger in zip(owners.tolist(), (positions - origins[owners]).tolist(), triggers.tolist(), strict=True):
+    for number, position, trigger in zip(
+        owners.tolist(), (positions - origins[owners]).tolist(), triggers.tolist(), strict=True
+    ):
         rule, test = uses[trigger]
         if thorough or test is None or test(texts[number], position):
             places[number, rule].append(position)
     for number, rule in sorted(places):
-        found[number] += (match for match in _RULES[rule].find(texts[number], places[number, rule]) if match.label in labels)
+        found[number] += (
+            match for match in _RULES[rule].find(texts[number], places[number, rule]) if match.label in labels
+        )
         found[number].sort(key=lambda match: (match.start, -match.end))
     return found

@@ -25,7 +25,9 @@ _TOKEN = re.compile(
 )
 _HOUSE_NUMBER = re.compile(r"(?<![\w.,:/$£€–-])(?!(?:19|20)\d\d\b(?! \d))\d++(?![.,:]\d|%|st|nd|rd|th)")
 _POSTCODE_NEAR = re.compile(_POSTCODE)
-_NUMBERLESS = re.compile(r"(?<= )(?:Street|St(?![.-]? ?[A-Z])|R(?:oa)?d|Ave(?:nue)?|Lane|Boulevard|corner of|intersection of)\b")
+_NUMBERLESS = re.compile(
+    r"(?<= )(?:Street|St(?![.-]? ?[A-Z])|R(?:oa)?d|Ave(?:nue)?|Lane|Boulevard|corner of|intersection of)\b"
+)
 _FAMOUS_STREETS = ("Wall", "Downing", "Fleet", "Sesame")  # these stand for institutions
 _NEAR = 48
 _FAR = 160
