@@ -9,10 +9,12 @@ from tagwright.document import Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.masking.columns import label_of_cell
 from tagwright.masking.memory import Memory
-from tagwright.masking.names import find_names, find_unknown_streets
+from tagwright.masking.names import SURE, find_names, find_unknown_streets
 from tagwright.masking.spans import merged, outside, without_placeholders
 from tagwright.search.terms import Terms
+from tagwright.tagging.segmenter import vocabulary
 from tagwright.tagging.tagger import Tagger, batched
+from tagwright.text.detect import likelier_language
 from tagwright.text.identifiers.finders import identifier_matches
 from tagwright.text.languages import language_name
 from tagwright.text.rules import IDENTIFIER_LABELS, find_by_rules
@@ -93,7 +95,8 @@ class Finder:
         found = self._by_rule(texts)
         for text, sentences, entities, own_names in zip(texts, split, found, names, strict=True):
             entities += find_unknown_streets(text) if "ADDRESS" in self.labels else ()
-            entities += self._foreign_prose(text, sentences, merged(text, entities))
+            sure_names = [name for name in own_names if (name.confidence or 0) >= SURE]
+            entities += self._foreign_prose(text, sentences, merged(text, entities + sure_names))
             # The words of an address or a password are no names to look for elsewhere.
             entities += outside(own_names, merged(text, entities))
         return found
@@ -109,18 +112,28 @@ class Finder:
                     entities.append(Entity(text[start:end], label, start, end, by_rule=True))
         return found
 
-    def _foreign_prose(self, text: str, sentences: list[Sentence], identifiers: list[Entity]) -> Iterator[Entity]:
+    def _foreign_prose(self, text: str, sentences: list[Sentence], hidden: list[Entity]) -> Iterator[Entity]:
         """A line of foreign names or of an address is no prose: it is masked like any other."""
         for sentence in sentences:
-            script = unknown_script(sentence.words, self.tagger.card.scripts or ["Latin"])
-            if not script and not sentence.other_language:
-                continue
-            words = outside(map(Entity, sentence.words, repeat(""), sentence.starts, sentence.ends), identifiers)
-            plain = [word.text for word in words if word.text[0].isalpha() and not word.text.istitle()]
-            is_unspaced = script and any(len(word) > _LONGEST_UNSPACED_NAME and not word.isupper() for word in plain)
-            if len(plain) >= _FEWEST_FOREIGN_WORDS or is_unspaced:
-                language = f"{script} script" if script else language_name(str(sentence.other_language))
+            words = list(map(Entity, sentence.words, repeat(""), sentence.starts, sentence.ends))
+            if script := unknown_script(sentence.words, self.tagger.card.scripts or ["Latin"]):
+                caseless = [word for word in sentence.words if word[0].isalpha() and not word[0].isupper()]
+                is_prose = len(caseless) >= _FEWEST_FOREIGN_WORDS or len("".join(caseless)) > _LONGEST_UNSPACED_NAME
+                language = f"{script} script" if is_prose and outside(words, hidden) else None
+            else:
+                language = _other_language(sentence, words, hidden)
+            if language:
                 yield Entity("", FOREIGN, sentence.starts[0], sentence.ends[-1], value=language, by_rule=True)
+
+
+def _other_language(sentence: Sentence, words: list[Entity], hidden: list[Entity]) -> str | None:
+    """Stricter than a tagger's check, which passes a short sentence that is mostly names."""
+    plain = [word for word in words if word.text[0].isalpha() and (word is words[0] or not word.text.istitle())]
+    strange = [word for word in plain if word.text.lower() not in vocabulary("en")]
+    other = sentence.other_language
+    if not other and 2 * len(strange) > len(plain) > 1 and sentence.words[-1] in ".!?":
+        other = likelier_language(" ".join(sentence.words), "en")
+    return language_name(other) if other and len(outside(plain, hidden)) >= _FEWEST_FOREIGN_WORDS else None
 
 
 def _terms_in(texts: list[str], terms: Terms | None) -> list[list[Entity]]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import threading
 from collections import Counter
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from tagwright.document import Entity
 from tagwright.errors import TagwrightError
-from tagwright.io.atomic import atomic_file
+from tagwright.io.atomic import write_atomically
 from tagwright.masking.spans import replaced
 
 FORMAT_VERSION = 1
@@ -120,7 +119,9 @@ class Mapping:
     def load(cls, path: Path) -> "Mapping":
         mapping = cls()
         try:
-            stored = json.loads(path.read_bytes())
+            if not (content := path.read_bytes()):
+                return mapping
+            stored = json.loads(content)
             if stored["format_version"] > FORMAT_VERSION:
                 raise TagwrightError(f"The mapping {path} is from a later release. Upgrade Tagwright to read it.")
             mapping.values = {name: "".join([value]) for name, value in stored["placeholders"].items()}
@@ -147,9 +148,10 @@ class Mapping:
                 "reserved": sorted(self._reserved | earlier._reserved),
                 "masked_texts": sorted(self._outputs | earlier._outputs),
             }
-            with atomic_file(path) as file:
-                os.chmod(file.name, 0o600)  # noqa: PTH101
-                file.write(json.dumps(stored, indent=1).encode())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            path.chmod(0o600)  # before it holds anything: a file that is replaced keeps its permissions
+            write_atomically(path, json.dumps(stored, indent=1))
 
 
 def _name(match: re.Match[str]) -> str:

@@ -91,4 +91,6 @@ def _column_of(value: Any, passage: Passage) -> str:
 
 
 def _as_text(value: Any) -> str:
+    if value is None:
+        return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from tagwright.document import Entity
-from tagwright.masking.names import FUNCTION_WORDS, is_common
+from tagwright.masking.names import FUNCTION_WORDS, SURE, is_common
 
 # Words end at an underscore, a digit or a change of case too, as in file names and web addresses.
 _PIECE = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]++|\p{Lu}+(?!\p{Ll})|\p{L}++|\d++")
 _NAME_PART = regex.compile(r"[\p{L}\p{M}]{2,}+(?:['’][\p{L}\p{M}]{2,}+)?")
 _GOES_ON = regex.compile(r"(?<=\p{L})[\p{Ll}\p{M}]|(?<=\p{Lu})\p{Lu}(?!\p{Ll})|(?<=\d)[.,]?\d|(?<=[nN])['’][tT]\b")
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:\n])\W{0,4}")
-_SURE = 0.5
 _SHORTEST_CODE = 6
 _LONGEST = 300
 
@@ -56,7 +55,7 @@ class Memory:
 def _values(entity: Entity) -> list[str]:
     parts = _NAME_PART.findall(entity.text) if entity.label == "PER" else []
     if (
-        entity.confidence is not None and entity.confidence < _SURE
+        entity.confidence is not None and entity.confidence < SURE
     ):  # a doubtful name is followed only by its rare words
         return [part for part in parts if not is_common(part)]
     return [entity.text, *parts]

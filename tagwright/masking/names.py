@@ -17,6 +17,8 @@ from tagwright.text.scripts import script_of
 
 # The least chance of being in a name at which a word is masked: a rare word with a capital, and any other.
 THRESHOLDS = [0.05, 0.2]
+SURE = 0.5
+_FEWEST_FOR_CONTEXT = 2  # an ordinary word in a heading or a cell is no name on a doubt
 _BATCH_WORDS = 4000
 _TITLES = frozenset("mr mrs ms miss mx dr prof professor sir dame rev judge messrs mme madam".split())
 FUNCTION_WORDS = frozenset([*ENGLISH.function_words.split(), "a", "i", "may", "do", "no", "up", "us"])
@@ -79,6 +81,8 @@ def _runs(text: str, sentence: Sentence, label: str, chances: list[float]) -> It
         word = words[at]
         if word.lower().rstrip(".") in _TITLES or word.lower() in ("'s", "’s") or not any(map(str.isalpha, word)):
             return word == "-" and chances[at] >= THRESHOLDS[1]
+        if is_common(word) and len(words) <= _FEWEST_FOR_CONTEXT:
+            return chances[at] >= SURE
         return chances[at] >= THRESHOLDS[word.islower() or is_common(word)]
 
     for is_name, places in groupby(range(len(words)), is_in_name):

@@ -110,15 +110,14 @@ def test_counts_and_neighbours_work_and_placeholders_are_arguments(workspace):
 
 def test_a_guess_is_not_confirmed(workspace):
     in_files = set(re.findall(r"<PER_\d+>", said(workspace, "read_text", path=".")))
-    guesses = [
-        said(workspace, "find_entities", text="Ingrid Vasquez met Tobias Okonkwo."),
-        said(workspace, "find_entities", path=".", terms={"X": ["Ingrid Vasquez", "okonkwo"]}, labels=["X"]),
-        said(workspace, "read_text", path=".", about="Vasquez"),
-        said(workspace, "read_text", path="reviews.csv", where=["customer=Ingrid Vasquez"]),
-        said(workspace, "tag_pos", path="reviews.csv", column="Tobias Okonkwo"),
-    ]
+    sent = said(workspace, "find_entities", text="Ingrid Vasquez met Tobias Okonkwo.")
+    echoed = said(workspace, "tag_pos", path="reviews.csv", column="Tobias Okonkwo")
     assert in_files
-    assert not [guess for guess in guesses if any(each in guess for each in in_files) or "battery" in guess]
+    assert in_files.isdisjoint(re.findall(r"<PER_\d+>", sent + echoed))
+    for search in ({"about": "Vasquez"}, {"where": ["customer=Ingrid Vasquez"]}):
+        assert TOOLS["read_text"](workspace, {"path": "reviews.csv", **search}).passages == []
+    terms = {"terms": {"X": ["Ingrid Vasquez", "okonkwo"]}, "labels": ["X"]}
+    assert TOOLS["find_entities"](workspace, {"path": ".", **terms}).entities == []
 
 
 def test_foreign_text_is_refused_or_withheld(workspace, root):

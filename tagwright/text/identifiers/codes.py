@@ -14,7 +14,7 @@ _SPACE = r"[ \u00a0\u202f\u2009]"
 _ANCHOR = re.compile(r"\d")
 _MANY_DIGITS = re.compile(
     rf"(?<!\d[./])(?!\d\d?/\d\d?/|(?:19|20)\d\d[{_DASH}]\d\d-?\d\d(?![\d{_DASH}]))\d(?:[{_DASH}./ \u00a0\u202f\u2009()]{{0,3}}\d){{5}}|\d+(?:[A-Za-z_-]{{1,12}}\d+){{2}}|\d+[A-Z{_DASH}]+\d{{2}}"
-    r"|\d(?<=[A-Za-z]{6}\d)\w*[A-Z]|\d+\.\d+\.\d+\.\d|\d+[a-fA-F]*:[a-fA-F:]|\d+:\d+[a-fA-F]|\d+[a-fA-F]+:\d"
+    r"|\d(?<=[A-Za-z]{6}\d)\w*[A-Z]|\d+\.\d+\.\d+\.\d|\d+[a-fA-F]*:[a-fA-F:]|\d+:\d+[a-fA-F]|\d[\da-fA-F]*:[\da-fA-F]{3}"
 )
 _DIGITS_SOON = re.compile(r"[^\d.!?]{0,80}+(?:\.[^\d.]{0,8}+)?(?:\d\d\d|\d+[ -]?[A-Z\d]|\d(?<=[A-Z]\d))")
 _DIGITS_NEXT = re.compile(r"\w*+[^\w]*+(?:(?:is|was|are|be|will|no|number|[A-Z]+)\W*+){0,4}\d")

@@ -10,6 +10,7 @@ _REACH = 80
 _MOST_WORDS_BETWEEN = 6
 # Words, also within snake_case and camelCase, and what ends a cue's reach: a sentence's end or another long number.
 _WORD = re.compile(r"a/c|[A-Z]?[a-z]+2?|[A-Z]+2?(?![a-z])|#|\d{5}|(?<=[a-z]{4})[.!?](?=\s+[A-Z])|\n")
+_ENDS_IN_LETTERS = re.compile(r" [A-Z]{1,3} \Z")  # of a code that is written in groups
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d]+|[%€£°])")
 _NAMED_AFTER = re.compile(
     r" (?:is|was) (?:my|your|his|her|our|their|the) ((?:[\w-]+ ?){1,3})| ?[(-] ?(\w+)(?:\)|$)", re.M
@@ -58,7 +59,7 @@ def cues_around(text: str, start: int, end: int) -> Iterator[tuple[str, bool]]:
             yield label, is_direct
             if label == "CARD":
                 yield "ID", is_direct
-        elif word not in listed("cues", "between"):
+        elif word not in listed("cues", "between") and not (at == len(words) - 1 and _ENDS_IN_LETTERS.search(before)):
             others += 1
     if after := _NAMED_AFTER.match(text, end, end + _REACH):
         yield from ((labels[word], False) for word in (after[1] or after[2]).lower().split() if word in labels)

@@ -39,7 +39,7 @@ _PROMISING = re.compile(
 
 _NUMBER = "[NYZ]"
 _NAME = "[WETACSP]"
-_NAMES = rf"(?:p{{0,2}}{_NAME}){{1,4}}"
+_NAMES = rf"(?!WP)(?:p{{0,2}}{_NAME}){{1,4}}"  # a word before "rue" is no part of the street
 _UNIT = rf"(?:[Uu]#?{_NUMBER}|U[WT]|#{_NUMBER})"
 _STREET = re.compile(
     rf"{_NUMBER},?{_NAMES}[SsEA]|{_NUMBER}[wpE]{{1,3}}[sa]|(?:{_NUMBER}|{_NAMES})N[SA]|NN[sa]"  # 12 Mill Lane
