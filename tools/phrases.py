@@ -90,7 +90,7 @@ FIND_PHRASES = Tool(
     "find_phrases",
     "Count words and phrases",
     "Count words or phrases that match a pattern of tags "
-    '(NOUN PROPN VERB ADJ ADV), "quoted words" and _ for any word, with * + ? | ( ). Examples: ADJ or ADJ* NOUN+.',
+    '(NOUN PROPN VERB ADJ ADV), "quoted words" and _ for any word, with * + ? | ( ). Example: ADJ* NOUN+.',
     PhraseArguments,
     PhraseResult,
     find_phrases,

@@ -136,7 +136,7 @@ class _Cuts:
 TAG_POS = Tool(
     "tag_pos",
     "Tag parts of speech",
-    "Give each word its part of speech. Pass next_offset as offset.",
+    "Give each word its part of speech. Page with next_offset.",
     PosArguments,
     PosResult,
     tag_pos,
