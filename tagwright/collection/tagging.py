@@ -109,6 +109,7 @@ def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Pa
 
 def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> Iterator[float]:
     """Tags the sentences. Between steps, each well under a second, it yields the share that is done."""
+    from tagwright.models.scorer import one_encoder_pass
     from tagwright.tagging.tagger import batched
 
     step_words = min(FAMILIES[tagging.tagger.card.family].step_words for tagging in taggings)
@@ -117,9 +118,10 @@ def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> I
     for number, step in enumerate(steps):
         if number:
             yield number / len(steps)
-        for tagging, sentences in zip(taggings, step, strict=True):
-            if sentences:
-                tagging.tagger.annotate(sentences, tagging.confidence, labels=tagging.labels or None)
+        with one_encoder_pass():
+            for tagging, sentences in zip(taggings, step, strict=True):
+                if sentences:
+                    tagging.tagger.annotate(sentences, tagging.confidence, labels=tagging.labels or None)
 
 
 def _split(taggings: Sequence[Tagging], texts: list[list[str]]) -> list[list[list[Sentence]]]:

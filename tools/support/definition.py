@@ -99,9 +99,8 @@ class Tool(Generic[_Arguments]):
 
     def __call__(self, workspace: Workspace, given: dict[str, Any], progress: Progress = no_progress) -> Result:
         """Every call comes through here, so a workspace's gate sees all that goes in and out."""
-        if workspace.gate:
-            return workspace.gate(self, workspace, given, progress)
-        return self.run(workspace, given, progress)
+        result: Result = (workspace.gate or Tool.run)(self, workspace, given, progress)
+        return result
 
     def run(self, workspace: Workspace, given: dict[str, Any], progress: Progress) -> Result:
         return self.function(workspace, self.check(given), progress)

@@ -28,10 +28,9 @@ if TYPE_CHECKING:
     from tagwright.collection.collection import Engine
     from tagwright.io.passage import Passage
     from tagwright.tagging.tagger import Tagger
-    from tagwright.tools.support.definition import Result, Tool
 
-# Stands around every call. It takes the raw arguments, and calls the tool's `run`.
-Gate = Callable[["Tool[Any]", "Workspace", dict[str, Any], Progress], "Result"]
+# Stands around every call. It takes the tool and its raw arguments, calls the tool's `run`, and gives a result.
+Gate = Callable[[Any, "Workspace", dict[str, Any], Progress], Any]
 RESULT_BYTES = 32_000
 _PROGRESS_SECONDS = 0.25
 _PREPARE = "import sys, tagwright; tagwright.load(sys.argv[1], sys.argv[2] or None, sys.argv[3])"
