@@ -144,7 +144,7 @@ class _Characters:
                 piece = piece.up_to(self._box(stop - 1, turns))
             on_line = turns == self._turns and piece.right > word.left and piece.is_level_with(word)
             touches = on_line and piece.left - word.right < _TOUCHING * word.height
-            if touches and (not after_space or piece.bottom != word.bottom):
+            if touches and (not after_space or abs(piece.bottom - word.bottom) > _TOUCHING * word.height):
                 places += range(start, stop)
                 text += match[0]
                 word = word.up_to(piece)

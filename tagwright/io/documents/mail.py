@@ -83,7 +83,7 @@ def _best_alternative(parts: list[Message], attachments: list[str]) -> list[str]
 
 def _plain_texts(text: str, part: Message) -> Iterator[str]:
     """Each run of lines that are quoted to one depth, without the marks, which would stand inside wrapped names."""
-    lines = _QUOTED_LINE.findall(text.replace("\r\n", "\n"))
+    lines = _QUOTED_LINE.findall(re.sub("\r\n?", "\n", text))
     for _, run in groupby(lines, key=lambda line: line[0].count(">")):
         unquoted = "\n".join(words for _, words in run)
         # With this, the sender added a space and a line end wherever it wrapped a line, even inside a word.
