@@ -36,7 +36,7 @@ _SAYS = (
     "(?:ask|repli|answer|shout|whisper|cri|call|yell|scream|exclaim|demand|wonder|mutter|murmur|add|snapp|gasp|laugh"
     "|sigh|inquir|enquir|repeat|insist|protest|continu|respond|interrupt)ed|said|says|asks|replies|thought|wrote"
 )
-_SPEAKER = r"(?:(?:[A-Z][\w'’-]*+\.?|the [a-z]+|(?:an?|his|her|my) [a-z]+|s?he|they|we)\s){0,4}"
+_SPEAKER = r"(?:(?:[A-Z][\w'’-]*+\.?|the [a-z]+(?: [a-z]+)?|(?:an?|his|her|my) [a-z]+|s?he|they|we)\s){0,4}"
 _WHO_SPOKE = re.compile(rf"\s{_SPEAKER}(?:{_SAYS})\b")
 # What the rules say of a break. Where several speak of one gap between words, the highest counts.
 _MAY, _LIKELY, _MUST = 1, 2, 3

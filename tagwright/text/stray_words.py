@@ -42,16 +42,19 @@ def without_stray_words(text: str, sentences: list[Sentence], names: list[Entity
 
 
 def _end_of_label(text: str, name: Entity) -> int:
-    """Of the label that the name starts with, or 0. "The Payee" is nobody's name anywhere, but "Total" can be."""
+    """Of the label that the name starts with, or 0."""
     label = _LABEL.match(text, name.start)
     words = label[0].lower().replace(".", "").rstrip(":# ").split() if label else []
-    is_clear = (
-        len(words) > 1 or not _FORM_WORDS.isdisjoint(words) or text[name.start : name.end + 1].lower() == "total:"
-    )
-    if label and is_clear and _OPENING_WORDS.issuperset(words):
+    if label and _OPENING_WORDS.issuperset(words) and _is_no_name(label[0], words):
         return label.end()
     first = name.text.split(maxsplit=1)[0]
     return name.start + len(first) if name.label == "PER" and first.lower() in _FORM_WORDS else 0
+
+
+def _is_no_name(label: str, words: list[str]) -> bool:
+    """As "Bill To" and "Total:" are not, though "Bill:" and "Bill first" may be."""
+    is_set_off = ":" in label or label.istitle() or label.isupper()
+    return not _FORM_WORDS.isdisjoint(words) or (is_set_off and len(words) > 1) or label.lower() == "total:"
 
 
 def _retag(sentences: list[Sentence], name: Entity, spans: list[tuple[int, int]]) -> None:

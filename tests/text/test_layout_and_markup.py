@@ -92,3 +92,32 @@ def test_markup_never_reaches_into_the_next_text_of_a_batch():
 def test_sentences_end_at_cells_entries_and_abbreviations_but_not_in_wrapped_prose(marked):
     expected = [part.strip().split(">")[-1] for part in marked.split("¦")]
     assert sentences_of(marked.replace("¦", "")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r'{"a": "Ren\u00e9 left\nfor good"}', '{ " a " : " René left for good " }'),
+        (r"Spoke to\nIngrid", "Spoke to Ingrid"),
+        (r"C:\new\table \textbf", "C : \\ new \\ table \\ textbf"),
+        ("> We met Ingrid\n>> Solheim", "We met Ingrid Solheim"),
+        ("> 5 is enough", "> 5 is enough"),
+        ("Farouk¹ has 5 m²", "Farouk ¹ has 5 m²"),
+        ("Ask <PER_1>'s son (<ID_2>)", "Ask Smith 's son ( X1234 )"),
+    ],
+)
+def test_escapes_quoting_and_placeholders_are_read_as_meant(text, expected):
+    assert plain_words_of(text) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["See Adams v. Tanner, 244 U. S. 590 (9th Cir. 1917).", "It is old."],
+        ["It is in J. Biol. Chem. 12 and Proc. Natl. Acad. Sci. USA."],
+        ['"Stop!" the old guard shouted.', "We ran."],
+        ['"Are we late?"', "Marta looked away."],
+    ],
+)
+def test_citations_and_speakers_stay_in_their_sentence(expected):
+    assert sentences_of(" ".join(expected)) == expected

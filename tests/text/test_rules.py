@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagwright.text.rules import RULE_LABELS, find_by_rules
+from tagwright.text.rules.neighbours import CHANGERS
 
 MONEY = {
     "€310mn": "310000000 EUR",
@@ -46,6 +47,24 @@ MONEY = {
     "half a million euros": "500000 EUR",
     "one point five billion euros": "1500000000 EUR",
     "five dollars and ten cents": "5.1 USD",
+    "a quarter of a million dollars": "250000 USD",
+    "a million and a half dollars": "1500000 USD",
+    "$2 million 300 thousand": "2300000 USD",
+    "12 euros, 50 cents": "12.5 EUR",
+    "two pounds fifty": "2.5 GBP",
+    "35€99": "35.99 EUR",
+    "1.299,- €": "1299 EUR",
+    "Rp 150.000": "150000 IDR",
+    "1 500 руб": "1500 RUB",
+    "AU $15.00": "15 AUD",
+    "19,99 $ CA": "19.99 CAD",
+    "TEUR 450": "450000 EUR",
+    "₹500 cr": "5000000000 INR",
+    "$0 million": "0 USD",
+    "millions of dollars": None,
+    "a third of a million dollars": None,
+    "two or three million dollars": None,
+    "$25.000": None,
     "€1.234": None,
     "¥500": None,
     "Rs. 500": None,
@@ -89,6 +108,9 @@ DATE = {
     "2023-10-05T22:10:00+02:00": "2023-10-05T22:10:00+02:00",
     "2023-10-05T22:10:00.123Z": "2023-10-05T22:10:00.123Z",
     "20231005T221000-0500": "2023-10-05T22:10:00-05:00",
+    "AD 79": "0079",
+    "15 March 44 BC": None,
+    "1500-1200 BCE": None,
     "07/03/24": None,
     "07/03/2024": None,
     "09-Oct-23": None,
@@ -117,6 +139,15 @@ TIME = {
     "14:00 UTC+2": "14:00+02:00",
     "14h30": "14:30",
     "noon": "12:00",
+    "a quarter to 12 pm": "11:45",
+    "twenty to midnight": "23:40",
+    "five minutes to twelve at night": "23:55",
+    "nine oh five a.m.": "09:05",
+    "7:30 this evening": "19:30",
+    "0930 hrs": "09:30",
+    "3:30 EST": None,
+    "half past four": None,
+    "9 to 4 pm": None,
     "3:30": None,
     "9-11am": None,
     "09:00-17:00": None,
@@ -152,6 +183,12 @@ def test_each_kind_is_found_whole_with_its_value(label, text, value):
         ("On 3 March $ 40 was left.", ["3 March", "$ 40"]),
         ("$ 5 $ 6 $ 7", ["$ 5", "$ 6", "$ 7"]),
         ("5 € 6 € 7 €", ["5 €", "6 €", "7 €"]),
+        ("Invoice 4471 EUR 980.00", ["EUR 980.00"]),
+        ("Room 12 250 €", ["250 €"]),
+        ("$100 minus $25", ["$100", "$25"]),
+        ("The fee ($25) is waived.", ["$25"]),
+        ("Balance: ($1,204.55)", ["($1,204.55)"]),
+        ("Open 9am to 5pm.", ["9am", "5pm"]),
         ("A $5 T-shirt and a $9 B&B.", ["$5", "$9"]),
         ("They paid 40 pounds for it.", ["40 pounds"]),
         ("The 2019, 2018 and 2017 results.", ["2019", "2018", "2017"]),
@@ -173,11 +210,25 @@ def test_neighbours_are_kept_apart(text, expected):
         "We try 3 times to lift all 5 kgs, and it weighs 40 pounds.",
         "Room 2014 has a 1920x1080 screen, a 1080p camera and a link of 2000 metres.",
         "Call 555-1999 about CVE-2021-44228 on 10.12.20.24 in version 10.11.12.",
+        "Read John 3:16, mix it in a 1:10 ratio, and be done in 2:59:10.",
         "A sum of $5zillion, or $" + "9" * 40,
     ],
 )
 def test_look_alikes_are_left(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize("text", [text for sides in CHANGERS.values() for side in sides for text in side])
+def test_a_neighbour_that_could_change_a_value_leaves_none(text):
+    assert {value for _, _, value in found(text)} == {None}
+
+
+def test_a_table_in_thousands_gives_no_value_to_its_bare_figures():
+    assert [value for _, _, value in found("(in thousands)\nSales $1,200, or $1.2 million")] == [None, "1200000 USD"]
+
+
+def test_ten_to_four_is_a_moment_only_where_it_cannot_be_a_range():
+    assert [value for _, _, value in found("Come at ten to four pm. We open ten to four pm.")] == ["15:50", None]
 
 
 def test_every_iso_currency_is_known():

@@ -49,6 +49,7 @@ _COUNTS_A_THING = (
     rf" ?(?:%|[-/:]\d|[ap]\.?m\b|(?:st|nd|rd|th|x|pcs|kg|km|g|ml)\b)|(?!{PHRASE_END}) "
     rf"(?:{MONTH}|people|men|women|children|percent|pence|cent|(?-i:[a-z]+[^\Wsu]s))\b"
 )
+_OPENS_NUMBER = r"(?<![\w.)%])\.(?=\d)|\((?=[\d.]{1,8}\) ?%)"
 _REST_OF_WORD = r"(?!(?:p[amwp]|pcm|ea|each|ish|off|inc)\b)[a-z]"
 _YEAR = r"(?:19|20)\d\d(?![.,]?\d)"
 _MONEY_WORD = any_of(
@@ -96,7 +97,7 @@ def read_amount(text: str, position: int) -> RuleMatch | None:
 
 def _amount_at(text: str, position: int) -> _Amount | None:
     """None for digits inside a word, such as those of "A380"."""
-    if text[position - 1 : position] == "." and match_before(r"(?<![\w.)%])\.(?=\d)", text, position):
+    if text[position - 1 : position] in ".(" and match_before(_OPENS_NUMBER, text, position):
         position -= 1
     unit, start, after_unit = currency_before(text, position)
     in_words = text[after_unit : after_unit + 1].isalpha()

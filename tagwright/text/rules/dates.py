@@ -6,7 +6,7 @@ from functools import cache
 import regex
 
 from tagwright.text.rules.match import CLOSES, DASH, GAP, OPENS, RuleMatch, Trigger, any_of, match_after, match_before
-from tagwright.text.rules.neighbours import ERA
+from tagwright.text.rules.neighbours import ERA, UNIT_OF_SUM
 from tagwright.text.rules.times import TIME_AFTER_T, clock_value
 
 MONTHS = "january february march april may june july august september october november december"
@@ -32,11 +32,10 @@ _SUFFIX = r"(?:st|nd|rd|th)?"
 _DAY_IN_WORDS = any_of(" ".join(_DAY_NUMBERS)).replace("-", "[- ]")
 _MONTH_FIGURE = r"(?P<month>1[0-2]|0?[1-9])"
 _TO = rf"(?:\s?{DASH}\s?|{GAP}(?:to|through){GAP})"
-_UNIT_OF_SUM = r" ?(?:[$€£]|(?:usd|eur|gbp|chf|dollars|euros)\b)(?! ?[-(]?\d)"
 # "March 3, 1500 people came": what follows a comma is a year only if it is a likely one or nothing is counted.
 _AND_YEAR = (
     rf"(?:(?: ?,(?:{GAP})?|{GAP}(?:of{GAP})?)(?:\d{{1,4}} {ERA}|(?P<year>(?:19|20)\d\d(?! ?h(?:ou)?rs)"
-    rf"|{YEAR}(?! (?:people|\w+[^\Was]s)\b|{_UNIT_OF_SUM})))| ['’]\d\d)"
+    rf"|{YEAR}(?! (?:people|\w+[^\Was]s)\b|{UNIT_OF_SUM})))| ['’]\d\d)"
 )
 _ENDS = rf"(?:(?=:\d\d:\d\d)|{CLOSES})(?! ?%)"
 _THE_MONTH = rf"(?P<month>{MONTH})"
@@ -44,7 +43,7 @@ _FIRST_MONTH = rf"(?P<first_month>{MONTH})"
 _THE_DAY = rf"(?P<day>{_DAY}){_SUFFIX}"
 _FIRST_DAY = rf"(?P<first_day>{_DAY}){_SUFFIX}"
 _OF = rf"{GAP}(?:(?:day{GAP})?of{GAP})?"
-_NOT_A_QUANTITY = rf"(?! ?[ap]\.?m\b| (?:million|billion|percent)|{_UNIT_OF_SUM})"
+_NOT_A_QUANTITY = rf"(?! ?[ap]\.?m\b| (?:million|billion|percent)|{UNIT_OF_SUM})"
 _DAY_FIRST_FORMS = (
     rf"{_THE_DAY}(?P<mark>[-/.]?){_THE_MONTH}(?P=mark)(?:(?P<year>{YEAR})|\d\d)",  # 09-Oct-2023, 09OCT23
     rf"(?P<year>{YEAR})(?P<mark>[-/. ]){_THE_MONTH}(?P=mark){_THE_DAY}(?!,? {YEAR})",

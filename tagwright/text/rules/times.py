@@ -41,7 +41,8 @@ _CLOCK = (
     rf"|(?!{UNIT_WORD}\b)(?P<minute>{BELOW_HUNDRED})))?|{_NOON}"
 )
 _DAY_PART = r"(?P<half>morning|afternoon|evening|(?:to)?night)\b"
-_HALF_DAY = (
+_HALF_POINTS_TO_MOMENT = r"\b(?:at|by|until|about|around|it['’]?s|it is|it was) |(?:^|\0\n\n)(?=\p{L})"
+_DAY = (
     rf"(?:{GAP}(?:in the )?|-)?(?P<half>[ap])(?:\. ?m\.|[. ]?m(?!\p{{L}}))|(?<=:\d\d)(?P<half>[ap])\b"
     rf"|{GAP}(?:(?:in{GAP}the|at|this){GAP}|(?=tonight)){_DAY_PART}|(?<=12(?:[:.]00)?|twelve|clock){GAP}{_NOON}"
 )
@@ -75,12 +76,13 @@ _DAY_PART_BESIDE = (
 # Figures with a colon are also ratios, scores, lengths of time and verses.
 _NO_CLOCK_BEFORE = (
     r"\b(?:(?:ratios?|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length"
-    r"|runtime|screen|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
+    r"|runtime|screen|vote|printed|drawn|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
     r"|(?:finished|ran|done|completed)(?: \w+){0,3} in|(?-i:Genesis|Exodus|Leviticus|Deuteronomy|Samuel|Kings|Psalms?"
     r"|Proverbs|Isaiah|Jeremiah|Matthew|Mark|Luke|John|Acts|Romans|Corinthians|Hebrews|Revelation|Quran|Surah?)):? "
 )
 _NO_CLOCK_AFTER = (
     r" (?:aspect|ratio|scale|odds|dilution|mix|split|format|screen|display|widescreen|model|map|win|victory|pace|"
+    r"solution|laptop|monitor|tablet|panel|lead|"
     r"min(?:ute)?s?|seconds?|long)\b"
 )
 _MINUTES_IN_DAY = 24 * 60
@@ -141,8 +143,9 @@ def _value(text: str, time: regex.Match[str]) -> str | None:
     shift = _NAMED_SHIFTS.get((time["shift"] or "").lower()) or _number(time["shift"])
     if time["shift"] and time["shift"].lower() not in _NAMED_SHIFTS and not time["minutes"] and time["back"]:
         # "Ten to four" may be a range of hours.
-        is_moment = match_before(r"\b(?:at|by|until|it['’]?s|it is|it was) ", text, time.start())
-        if time["minute"] or shift % 5 or not (is_moment or shift > 12):
+        is_moment = match_before(_POINTS_TO_MOMENT, text, time.start())
+        is_mixed = time["shift"].isdigit() != (time["hour"] or "").isdigit()
+        if time["minute"] or shift % 5 or not (is_moment or is_mixed or shift > 12):
             return None
     return clock_value(time, (half or "").lower(), -shift if time["back"] else shift) if shift < 60 else None
 
