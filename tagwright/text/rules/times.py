@@ -41,8 +41,7 @@ _CLOCK = (
     rf"|(?!{UNIT_WORD}\b)(?P<minute>{BELOW_HUNDRED})))?|{_NOON}"
 )
 _DAY_PART = r"(?P<half>morning|afternoon|evening|(?:to)?night)\b"
-_HALF_POINTS_TO_MOMENT = r"\b(?:at|by|until|about|around|it['’]?s|it is|it was) |(?:^|\0\n\n)(?=\p{L})"
-_DAY = (
+_HALF_DAY = (
     rf"(?:{GAP}(?:in the )?|-)?(?P<half>[ap])(?:\. ?m\.|[. ]?m(?!\p{{L}}))|(?<=:\d\d)(?P<half>[ap])\b"
     rf"|{GAP}(?:(?:in{GAP}the|at|this){GAP}|(?=tonight)){_DAY_PART}|(?<=12(?:[:.]00)?|twelve|clock){GAP}{_NOON}"
 )
@@ -69,6 +68,7 @@ TIME_TRIGGERS = (
 
 _LINK = rf"(?P<dash>{DASH}| {DASH} )| (?:to|or|till|until|(?<=\bbetween [\w:. ]{{1,12}})and) "
 _POINTS_TO_TIME = r"(?:^|[\n\0@]|\b(?:at|by|until|till|around|about|before|after|from|since|for|is|was|it['’]?s)) ?"
+_POINTS_TO_MOMENT = r"\b(?:at|by|until|about|around|it['’]?s|it is|it was) |(?:^|\0\n\n)(?=\p{L})"
 _DAY = r"(?:on )?(?:tomorrow|yesterday|last|that|[a-z]{3,6}day)"
 _DAY_PART_BESIDE = (
     rf"(?<=(?<!good )\b{_DAY_PART}(?:,? (?:at|around|by))? \S+(?: o.?clock)?)|,? (?:{_DAY} )?(?:in the )?{_DAY_PART}"
