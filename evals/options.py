@@ -48,7 +48,6 @@ def suite_from(suite: str | Path | Settings | None, options: Settings) -> Suite:
     if suite is None and "data" not in options:
         raise TagwrightError("There is nothing to score. Pass --data FILE, or a suite file.")
 
-    suite = suite.model_dump() if isinstance(suite, Suite) else suite
     settings = dict(read_suite_file(Path(suite)) if isinstance(suite, str | Path) else suite or {})
     settings["data"] = [*settings.get("data", ()), *_data(options)]
     settings["systems"] = [*settings.get("systems", ()), *_systems(options)] or [{"model": "default"}]

@@ -100,8 +100,8 @@ def _still_open(verdict: Recommendation, standing: list[SystemResult], sentences
     scoring = f"scores {points(cheapest.score)} at {_at_price(cheapest)}"
     if len(standing) == 1:
         return f"So far that means {cheapest.name}, which {scoring}."
-    names = ", ".join(row.name for row in standing)
-    return f"The choice among {names} is still open. The cheapest, {cheapest.name}, {scoring}."
+    names = f"{', '.join(row.name for row in standing[:-1])} and {standing[-1].name}"
+    return f"The choice between {names} is still open. The cheapest, {cheapest.name}, {scoring}."
 
 
 def _next_step(verdict: Recommendation, unscored: int) -> str:

@@ -36,7 +36,7 @@ def evaluate(
         run_and_print(suite, **vars(options))
 
 
-def run_and_print(suite: Any, out: Path | None, cache: Path | None = None, **options: Any) -> None:
+def run_and_print(suite: Path | dict[str, Any] | None, out: Path | None, **options: Any) -> None:
     """Takes what `tagwright.evaluate` does. A run that fails is still printed."""
     from tagwright.evals import api
     from tagwright.evals.report.tables import result_tables
@@ -49,7 +49,7 @@ def run_and_print(suite: Any, out: Path | None, cache: Path | None = None, **opt
             watching: dict[str, Any] = {"progress": new_bar, "report": spending.append}
             results = cast(
                 "Results",
-                api.evaluate(suite, out=out, cache=cache, command=common.command_line(), **watching, **options),
+                api.evaluate(suite, out=out, command=common.command_line(), **watching, **options),
             )
     except api.RunFailed as failure:
         results = failure.results

@@ -67,13 +67,3 @@ class EvalOptions:
     fail_under: Annotated[float | None, Option(min=0, max=1, help="Exit with 1 if a system scores under this.")] = None
     dry_run: Annotated[bool, Option("--dry-run", help="Estimate tokens and dollars, and send nothing.")] = False
     preview: Annotated[bool, Option("--preview", help="Print each prompt's first request, and send nothing.")] = False
-
-
-@dataclass
-class EndpointOptions:
-    llm: Many
-    base_url: str | None
-    api_key_env: str | None
-
-    def entries(self) -> list[dict[str, str | None]]:
-        return [vars(self) | {"llm": name} for name in self.llm or ()]
