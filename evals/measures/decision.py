@@ -73,7 +73,7 @@ class Rule:
         good_enough = ((least_leads >= -self.margin) | itself).all(-1)
         if self.floor:
             good_enough &= evidence.bounds()[0] + scores - evidence.scores >= self.floor
-        behind = (least_leads > self.margin).any(-2)
+        behind = np.asarray((least_leads > self.margin).any(-2))
         not_cheaper = self.prices[None, :] >= self.prices[:, None]
         return np.asarray(good_enough & (behind[..., None, :] | not_cheaper).all(-1))
 

@@ -41,7 +41,7 @@ def _leaderboard(dataset: DatasetResult, rows: list[SystemResult]) -> Table:
         score_columns = ["F1" if task_named(dataset.task).marks_spans else "acc.", "95%"]
     lines = []
     for row in rows:
-        name = f"default ({row.model})" if row.name == "default" and row.model else row.name
+        name = f"default ({row.model})" if row.name == "default" != row.model else row.name
         scores = [points(row.score), between(row)] if dataset.labelled else [points(row.agreement.get(rows[0].name))]
         shares = [points(row.in_tagset), points(row.aligned)] if row.words else [points(None)] * 2
         costs = [amount(row.input_tokens), amount(row.output_tokens), dollars(row.usd_per_million_words)]

@@ -106,6 +106,6 @@ def _document_totals(tallies: Array, documents: Documents) -> Array:
     places = [numbers.setdefault(name, len(numbers)) for name in names]
     if len(numbers) < FEWEST_DOCUMENTS:
         return tallies
-    totals = np.zeros((len(tallies), len(numbers), 3), tallies.dtype)
-    np.add.at(totals, (slice(None), places), tallies)
-    return totals
+    totals = np.zeros((len(numbers), len(tallies), 3), tallies.dtype)
+    np.add.at(totals, places, tallies.swapaxes(0, 1))
+    return totals.swapaxes(0, 1)
