@@ -34,7 +34,7 @@ class NameTable:
     def codes_of(self, words: list[str]) -> Array:
         """(words,), whatever their case."""
         wanted = _hashes(words)
-        places = np.minimum(np.searchsorted(self.hashes, wanted), len(self.hashes) - 1)
+        places = np.minimum(self.hashes.searchsorted(wanted), len(self.hashes) - 1)
         return np.where(self.hashes[places] == wanted, self.codes[places], 0).astype(np.int64)
 
 

@@ -15,7 +15,7 @@ from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.document import Document, DocumentWithLateEntities, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.models.card import Card
-from tagwright.models.catalogue import language_advice, script_advice
+from tagwright.models.catalogue import BUNDLED, language_advice, script_advice
 from tagwright.models.families import EXPLAINABLE
 from tagwright.models.folder import learnt_sentences
 from tagwright.models.scorer import KnowsPieces, Scorer, one_encoder_pass
@@ -25,7 +25,7 @@ from tagwright.tagging.explain import Explanation, explanation, find_word
 from tagwright.tagging.further_types import ShownTags, shown_tags
 from tagwright.tagging.lemmas import lemmatize
 from tagwright.tagging.rule_entities import with_rules
-from tagwright.tagging.segmenter import flag_foreign_sentences, segment_many
+from tagwright.tagging.segmenter import flag_all_but, segment_many
 from tagwright.task import task_named
 from tagwright.text.markup import PLACEHOLDER
 from tagwright.text.scripts import unknown_script
@@ -96,6 +96,9 @@ class Tagger:
         self.entity_types = [*self._usual_types, *self._further_types]
         """Every type of entity that it has learnt."""
         self._beam = beam
+        # A user's format-1 card says "en" of any Latin script, and a Hugging Face model's says what the caller did.
+        is_sure = folder is not None and (card.format_version > 1 or BUNDLED in folder.parents)
+        self._knows_its_language = is_sure and not card.languages
 
     @cached_property
     def fingerprint(self) -> str:
@@ -146,7 +149,8 @@ class Tagger:
         split = segment_many(texts, self.lang)
         if self.card.languages and isinstance(self.scorer, KnowsPieces):
             split = [[divide_runs(each, self.scorer.piece_starts) for each in sentences] for sentences in split]
-        flag_foreign_sentences(split, self.card, self.folder)
+        if self._knows_its_language:
+            flag_all_but(self.lang, split)
         return split
 
     def tag_words(self, sentences: Iterable[Sequence[str]], *, labels: Labels = None) -> list[list[str]]:

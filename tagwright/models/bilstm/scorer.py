@@ -1,11 +1,11 @@
 """The BiLSTM-CRF at work: word vectors and a convolution over characters in numpy, then its layers on ONNX Runtime."""
 
 import hashlib
+from bisect import bisect_right
 from collections.abc import Iterator
 from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import edges_of
@@ -70,9 +70,10 @@ class WordInputs:
         self._steps = tensors["vector_steps"].astype(np.float32)
         self._names = NameTable.from_tensors(tensors) if "name_vectors" in tensors else None
         self._name_vectors = tensors.get("name_vectors", np.empty(0))  # (codes, word width)
-        self._width, characters, self._filters = tensors["taps"].shape
+        width, characters, self._filters = tensors["taps"].shape
         self._taps = tensors["taps"].astype(np.float32).reshape(-1, self._filters)  # (width * characters, filters)
-        self._first_taps = characters * np.arange(self._width)
+        self._first_taps = characters * np.arange(width)[:, None, None]
+        self._places = np.arange(width)[:, None] + np.arange(CHARACTERS - width + 1)  # (width, windows)
 
     def __call__(self, words: list[str]) -> Array:
         """(words, word width + filters)."""
@@ -80,18 +81,18 @@ class WordInputs:
         vectors = (self._vectors[rows] * self._steps[rows, None]).sum(1)
         if self._names:
             vectors += self._name_vectors[self._names.codes_of(words)]
-        return np.hstack([vectors, self._convolved(spell(words, self._alphabet))])
+        return np.concatenate([vectors, self._convolved(spell(words, self._alphabet))], axis=1)
 
     def _rows_of(self, keys: list[str]) -> Array:
         if not len(self._hashes):
             return np.zeros(len(keys), np.int64)
         wanted = key_hashes(keys)
-        places = np.minimum(np.searchsorted(self._hashes, wanted), len(self._hashes) - 1)
+        places = np.minimum(self._hashes.searchsorted(wanted), len(self._hashes) - 1)
         return np.where(self._hashes[places] == wanted, self._order[places] + 1, 0)
 
     def _convolved(self, spelt: Array) -> Array:
         """(words, filters): each filter's strongest answer to any window of characters."""
-        windows = (sliding_window_view(spelt, self._width, 1) + self._first_taps).T  # (width, windows, words)
+        windows = spelt.T[self._places] + self._first_taps  # (width, windows, words)
         strongest = np.empty((len(spelt), self._filters), np.float32)
         for first in range(0, len(spelt), _SPELT_WORDS):
             part = slice(first, first + _SPELT_WORDS)
@@ -120,7 +121,7 @@ class BiLstm:
         types, numbers = distinct_words(sentences)
         inputs = self._inputs(types)
         type_of = np.array(numbers, np.int64)
-        all_lengths = np.diff(edges)
+        all_lengths = edges[1:] - edges[:-1]
         for batch in _batches(all_lengths):
             lengths = all_lengths[batch]
             steps = np.arange(lengths[0])[:, None]
@@ -134,12 +135,12 @@ class BiLstm:
 
 def _batches(lengths: Array) -> Iterator[Array]:
     """The numbers of the sentences that have words, the longest first, in groups of about one length."""
-    order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-    falling = -lengths[order].astype(float)
+    order = (-lengths).argsort(kind="stable")[: np.count_nonzero(lengths)]
+    falling = (-lengths[order]).tolist()
     first = 0
     while first < len(order):
-        longest = int(lengths[order[first]])
-        too_short = int(np.searchsorted(falling, -_LEAST_FILLED * longest, side="right"))
+        longest = -falling[first]
+        too_short = bisect_right(falling, -_LEAST_FILLED * longest)
         stop = min(too_short, first + 1 + _BATCH_WORDS // longest)
         yield order[first:stop]
         first = stop
