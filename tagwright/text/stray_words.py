@@ -7,16 +7,23 @@ from dataclasses import replace
 from tagwright.document import Entity, Sentence
 
 _FORM_WORDS = frozenset(
-    """account acct address amount applicant approver assignee attention attn balance bcc beneficiary billed billing
-    birthdate borrower buyer cardholder cashier cc claimant client consignee consignor contact creditor customer date
-    debtor defendant description discount dob drawee due e-mail email employee employer fax firstname forename from fwd
-    grantee grantor guarantor insured invoice issuer item landlord lastname lender lessee lessor licensee licensor memo
-    mob name payable payee payer payment payor phone plaintiff policyholder purchaser qty quantity receipt recipient ref
-    reference remit remitter requester seller sender shipped shipper shipping signatory signature sku subject subtotal
-    supplier surname tel telephone tenant terms title trustee vat vendor witness zip""".split()
+    """account acct address amount appellant applicant approver assignee assignor attendee attention attn balance bcc
+    beneficiary bic billed billing birthdate borrower buyer cardholder cashier cc claimant client consignee
+    consignor contact creditor customer date debtor defendant depositor description discount dob drawee drawer due
+    e-mail email employee employer endorser fax firstname forename from fwd grantee grantor guarantor iban insured
+    insurer invoice issuer item landlord lastname lender lessee lessor licensee licensor memo mob mortgagee
+    mortgagor name nominee notify obligee obligor organiser organizer passenger patient payable payee payer payment
+    payor petitioner phone plaintiff policyholder postcode purchaser qty quantity receipt recipient ref reference
+    referrer remit remittance remitter requester respondent reviewer salesperson seller sender shipped shipper
+    shipping signatory signature sku spouse subject subtotal supplier surname tel telephone tenant terms title
+    transferee transferor trustee username vat vendor witness zip""".split()
 )
 # These are names too, so they are a label only beside another of its words.
-_WEAK_WORDS = frozenset("bill ship sold deliver pay paid to by no number first last full total unit price of".split())
+_WEAK_WORDS = frozenset(
+    "bank bill by carrier code deliver first full grand guardian last mobile no number of order paid party pay price "
+    "ship sold swift to total unit via".split()
+)
+_ALONE = ("total:", "mobile:", "carrier:", "bank:")
 _OPENING_WORDS = _FORM_WORDS | _WEAK_WORDS
 _LABEL = re.compile(r"(?:[A-Za-z-]{2,14}+\.?+ ?){1,4}?(?::|#|(?=[\t\r\n|]|  )|$)")
 _MARK = r"(?:[¹²³⁰⁴-⁹ᵃ-ᵛ™®©℠†‡*]|\[\d{1,3}\]?|\((?:TM|R)\)?)"
@@ -54,7 +61,7 @@ def _end_of_label(text: str, name: Entity) -> int:
 def _is_no_name(label: str, words: list[str]) -> bool:
     """As "Bill To" and "Total:" are not, though "Bill:" and "Bill first" may be."""
     is_set_off = ":" in label or label.istitle() or label.isupper()
-    return not _FORM_WORDS.isdisjoint(words) or (is_set_off and len(words) > 1) or label.lower() == "total:"
+    return not _FORM_WORDS.isdisjoint(words) or (is_set_off and len(words) > 1) or label.lower() in _ALONE
 
 
 def _retag(sentences: list[Sentence], name: Entity, spans: list[tuple[int, int]]) -> None:

@@ -60,7 +60,7 @@ _SIGN_BEFORE = (
     r"(?:(?P<code>(?-i:[A-Z]{3}))(?<!CDN|CAN) (?=\p{Sc}))?"
     rf"(?P<sign>(?:(?<=(?<!\p{{L}})(?P<letters>{_LETTERS_OF_SIGN}|{_SPACED_LETTERS}))|{_LETTERS_OF_SIGN})?[^\P{{Sc}}¢]"
     r"(?:(?-i:[A-Z]{1,3})(?= ?\d))?"
-    r"|(?:(?:rs|rp|kr|s?fr)\.|euros?(?= \d+[.,]\d\d)|(?-i:S)/\.?|(?<!\w\.)\p{L}{1,4}+)(?!-\d))"
+    r"|(?:(?:rs|rp|kr|s?fr)\.|euros?(?= \d+[.,]\d\d)|(?-i:S)/\.?|(?<!\w\.)(?!euro)\p{L}{1,4}+)(?!-\d))"
     rf"{SPACE}{{0,2}}(?=[-−–(.]? ?[\d½¼¾])"
 )
 # A dash stands for no cents in "12,- €".
