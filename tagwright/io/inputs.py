@@ -28,8 +28,6 @@ class Inputs:
     """What was passed over, and why. It grows as the files are read."""
     failed: list[Path] = field(default_factory=list)
     """The files that were skipped or read only in part."""
-    cut_short: list[Path] = field(default_factory=list)
-    """The files that failed after some of their passages had been given."""
 
     def __iter__(self) -> Iterator[Passage]:
         failures: list[UnreadableFile] = []
@@ -49,7 +47,6 @@ class Inputs:
                     failures.append(error)
                     self.notes.append(f"Skipped: {error}")
                 else:
-                    self.cut_short.append(path)
                     self.notes.append(f"Read only in part: {error}")
         if failures and len(failures) == len(self.files):
             raise UnreadableFile(f"None of the {len(failures):,} files could be read. The first: {failures[0]}")

@@ -79,7 +79,7 @@ def format_of_lines(path: Path, lines: list[str]) -> Format | None:
     body = [line for line in filled if not line.startswith("#")]
     if kind == "conllu" or (body and all(map(_is_conllu_word, body[:20]))):
         return "conllu"
-    if any("](" in line and ENTITY.search(line.rpartition("\t")[2]) for line in lines):
+    if any("](" in line and ENTITY.search(line.rstrip().rpartition("\t")[2]) for line in lines):
         return "marked"
     if 2 * sum(map(is_slashed, body)) > len(body):
         return "slashed"

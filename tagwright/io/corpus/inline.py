@@ -21,9 +21,9 @@ _LANGUAGE = re.compile(r"\((?:[a-z]{2}|[^()]*: these tags are guesses)\) ")
 
 def _sentence_lines(lines: list[str]) -> Iterator[tuple[int, str | None, str]]:
     """Each line's number, its document's name if one stands before a tab, and its sentence."""
-    are_named = all("\t" in line.strip() for line in lines if line.strip())
+    are_named = 2 * sum("\t" in line.strip() for line in lines) > sum(bool(line.strip()) for line in lines)
     for number, line in enumerate(lines, 1):
-        title, text = line.split("\t", 1) if are_named and line.strip() else ("", line)
+        title, text = line.split("\t", 1) if are_named and "\t" in line else ("", line)
         text = text[found.end() :] if (found := _LANGUAGE.match(text)) else text
         if text.strip():
             yield number, title.partition(" (")[0] or None, text.strip()

@@ -21,9 +21,10 @@ from typing import IO, Any, NamedTuple, cast
 from tagwright.errors import brief
 from tagwright.io.files import UnreadableFile
 
-MOST_MEMORY = 400_000_000
+MOST_MEMORY = 350_000_000
 # Of processor time, for each batch. A busy machine therefore refuses nothing more than an idle one.
 MOST_SECONDS = 15.0
+MOST_TEXT = 200_000_000  # bytes; a small file can show one text any number of times
 _SECONDS_FOR_EACH_BYTE = 2e-6
 _BATCH_BYTES = 500_000
 _OUT_OF_MEMORY, _OUT_OF_TIME = 71, 72
@@ -46,6 +47,7 @@ def read_bounded(path: Path, notes: list[str], reader: str, source: Path | bytes
     """What `reader(source, notes, *more)` yields. It is named as "module:function", so only the child imports it."""
     request: object = (f"{__package__}.{reader}", source.absolute() if isinstance(source, Path) else source, more)
     child = None
+    size = 0
     try:
         while True:
             with _children.turn:
@@ -57,6 +59,9 @@ def read_bounded(path: Path, notes: list[str], reader: str, source: Path | bytes
                     _stop(child)
             if batch.refusal:
                 raise UnreadableFile(f"{path} {batch.refusal}")
+            size += sum(map(len, batch.items))
+            if size > MOST_TEXT:
+                raise UnreadableFile(f"{path} holds more than the limit of {MOST_TEXT // 10**6} MB of text. Split it.")
             notes += [f"{path}: {note}" for note in batch.notes]
             yield from map(pickle.loads, batch.items)
             if batch.is_last:

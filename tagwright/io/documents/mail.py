@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email.message import Message
+from email.parser import BytesFeedParser
 from itertools import groupby
 from typing import cast
 
@@ -15,7 +16,7 @@ from w3lib.encoding import resolve_encoding
 
 from tagwright.errors import brief
 from tagwright.io.documents.bounded import Refusal
-from tagwright.io.documents.web import html_paragraphs
+from tagwright.io.documents.web import html_paragraphs, in_pieces
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _USUAL_HEADERS = ("from", "to", "subject", "date", "content-type")
@@ -24,8 +25,10 @@ _WORD = re.compile(r"(?<!\S)[^\W\d_]+[.,!?]?(?!\S)")  # not an address, which a 
 
 
 def mail_paragraphs(content: bytes, notes: list[str]) -> list[str]:
-    # The parser's old policy leaves headers unparsed, which makes it several times as fast.
-    message = email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf"))
+    parser = BytesFeedParser()  # its default policy leaves headers unparsed, which makes it several times as fast
+    for piece in in_pieces(content.removeprefix(b"\xef\xbb\xbf")):
+        parser.feed(piece)
+    message = parser.close()
     if not any(header in message for header in _USUAL_HEADERS):
         raise Refusal("has no mail headers, such as From or Subject. Save the message again as .eml.")
     attachments: list[str] = []
@@ -53,7 +56,7 @@ def _texts(part: Message, attachments: list[str]) -> Iterator[str]:
         attachments.append(file_name or content_type)
     else:
         text = _decoded(cast(bytes, part.get_payload(decode=True)), [part.get_content_charset("utf-8")])
-        yield from html_paragraphs(text) if content_type == "text/html" else _plain_texts(text, part)
+        yield from html_paragraphs([text]) if content_type == "text/html" else _plain_texts(text, part)
 
 
 def _inner_parts(container: Message) -> list[Message]:

@@ -40,7 +40,7 @@ class Package:
         self.main = next(part for kind, part in self._links("").values() if kind == "officeDocument")
         self.links = self._links(self.main)
         """The kind and the name of each part that the main one refers to, by the id that it uses."""
-        _, root = next(etree.iterparse(self.open(self.main), ["start"]))
+        _, root = next(etree.iterparse(self.open(self.main), ["start"], resolve_entities=False))
         if local(root.tag) != main_element:
             raise Refusal("is an Office file of another kind than its ending says. Give it its right ending.")
 
@@ -53,7 +53,7 @@ class Package:
     def elements(self, part: str, *names: str) -> Iterator[Any]:
         """Each outermost element of these names. It is then forgotten, so a long part takes little memory."""
         tags = [f"{{*}}{name}" for name in names]
-        for _, element in etree.iterparse(self.open(part), tag=tags):
+        for _, element in etree.iterparse(self.open(part), tag=tags, resolve_entities=False, huge_tree=True):
             if next(element.iterancestors(*tags), None) is None:
                 yield element
                 element.clear()

@@ -16,6 +16,7 @@ from tagwright.io.documents.layout import paragraphs_of
 
 MOST_BYTES = 500_000_000
 MOST_PAGES = 5_000
+_BYTES_AT_A_TIME = 30_000_000
 _MARGIN = 0.12  # of a page, at each edge, where scanners and courts put their stamps
 _FEW_WORDS = 20
 _TEXT_FIELDS = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
@@ -26,20 +27,18 @@ def pdf_pages(path: Path, notes: list[str]) -> Iterator[list[str]]:
     """Each page's paragraphs, and then its filled fields and comments."""
     scanned, garbled = [], []
     any_read = False
-    with closing(_open(path)) as document:
-        for number in range(1, len(document) + 1):
-            with closing(document[number - 1]) as page:
-                words, is_garbled = page_words(page)
-                width, height = page.get_size()
-                in_body = sum(_MARGIN < word.bottom / height < 1 - _MARGIN for word in words)
-                is_scanned = in_body < _FEW_WORDS and _is_picture(page, bool(words) or is_garbled)
-                remarks = list(_remarks(document, page))
-            if is_garbled:
-                garbled.append(number)
-            elif is_scanned:
-                scanned.append(number)
-            any_read |= bool(remarks or (in_body if is_scanned or is_garbled else words))
-            yield paragraphs_of(words, width) + remarks
+    for number, (document, page) in enumerate(_pages(path), 1):
+        words, is_garbled = page_words(page)
+        width, height = page.get_size()
+        in_body = sum(_MARGIN < word.bottom / height < 1 - _MARGIN for word in words)
+        is_scanned = in_body < _FEW_WORDS and _is_picture(page, bool(words) or is_garbled)
+        remarks = list(_remarks(document, page))
+        if is_garbled:
+            garbled.append(number)
+        elif is_scanned:
+            scanned.append(number)
+        any_read |= bool(remarks or (in_body if is_scanned or is_garbled else words))
+        yield paragraphs_of(words, width) + remarks
     if not any_read and garbled:
         raise Refusal("is unreadable: its fonts do not say which letters they draw. Run OCR on it first.")
     if not any_read:
@@ -48,6 +47,20 @@ def pdf_pages(path: Path, notes: list[str]) -> Iterator[list[str]]:
         notes.append(f"page(s) {brief(garbled)} have unreadable text, in a font with no Unicode map. Run OCR on them.")
     if scanned:
         notes.append(f"page(s) {brief(scanned)} hold little or no text, and may be scanned. Run OCR to read them.")
+
+
+def _pages(path: Path) -> Iterator[tuple[pypdfium2.PdfDocument, pypdfium2.PdfPage]]:
+    """PDFium keeps each picture that it has met until the file is closed, so a large file is opened several times."""
+    done = 0
+    while True:
+        with closing(_open(path)) as document:
+            stop = min(len(document), done + 1 + len(document) * _BYTES_AT_A_TIME // path.stat().st_size)
+            for number in range(done, stop):
+                with closing(document[number]) as page:
+                    yield document, page
+            if stop == len(document):
+                return
+        done = stop
 
 
 def _open(path: Path) -> pypdfium2.PdfDocument:

@@ -1,8 +1,10 @@
 """The text of a web page: a paragraph for each heading, list item, cell or other block."""
 
+import codecs
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 import regex
 from lxml import etree
@@ -11,6 +13,7 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 from tagwright.io.documents.bounded import Refusal
 from tagwright.io.documents.raised import DOWN, UP, lowered
 
+_PIECE_BYTES = 1_000_000
 _UNSEEN = frozenset("script style template noscript svg iframe datalist rt rp".split())
 # These hold nothing, but the parser puts whatever follows inside them.
 _TAKEN_FOR_CONTAINERS = ("embed", "source", "track", "wbr")
@@ -33,23 +36,31 @@ _SPACES = re.compile(r"  +")
 _SPACED_LINE_END = re.compile(r" ?\n ?")
 
 
-def page_paragraphs(content: bytes, notes: list[str]) -> list[str]:
-    encoding = read_bom(content)[0] or html_body_declared_encoding(content) or "utf-8"
+def page_paragraphs(content: bytes, notes: list[str]) -> Iterator[str]:
+    encoding, mark = read_bom(content)
+    encoding = encoding or html_body_declared_encoding(content) or "utf-8"
+    if not mark and content.count(0) > len(content) // 10:
+        raise Refusal("is full of NUL bytes, so it is probably UTF-16. Save the page as UTF-8.")
     try:
-        html = content.decode(encoding)
+        yield from html_paragraphs(codecs.iterdecode(in_pieces(content.removeprefix(mark or b"")), encoding))
     except UnicodeDecodeError:
         raise Refusal(f"is not {encoding} text. Save the page as UTF-8.") from None
-    if html.count("\0") > len(html) // 10:
-        raise Refusal("is full of NUL bytes, so it is probably UTF-16. Save the page as UTF-8.")
-    return html_paragraphs(html.removeprefix("\ufeff"))
 
 
-def html_paragraphs(html: str) -> list[str]:
+def in_pieces(content: bytes) -> Iterator[bytes]:
+    """A parser that is given a file whole keeps several copies of it."""
+    return (content[start : start + _PIECE_BYTES] for start in range(0, len(content), _PIECE_BYTES))
+
+
+def html_paragraphs(pieces: Iterable[str]) -> Iterator[str]:
     collector = _Collector()
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(html.encode("utf-8", "replace") or b" ")
+    for piece in chain(pieces, " "):  # the parser refuses to close if it was given nothing
+        parser.feed(piece.encode("utf-8", "replace"))
+        yield from collector.paragraphs
+        collector.paragraphs.clear()
     parser.close()
-    return collector.paragraphs
+    yield from collector.paragraphs
 
 
 class _Collector:

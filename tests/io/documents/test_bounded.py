@@ -42,6 +42,12 @@ def test_a_file_that_takes_too_long_is_refused(monkeypatch, make_docx):
         texts(make_docx("<w:p/>" * 3_000_000))
 
 
+def test_a_file_that_gives_too_much_text_is_refused(monkeypatch, make_docx):
+    monkeypatch.setattr(bounded, "MOST_TEXT", 1_000_000)
+    with pytest.raises(TagwrightError, match="limit of 1 MB of text"):
+        texts(make_docx(f"<w:p><w:r><w:t>{'word ' * 10_000}</w:t></w:r></w:p>" * 30))
+
+
 def test_one_child_reads_every_file_for_every_thread(make_docx):
     path = make_docx(PARAGRAPH)
     texts(path)

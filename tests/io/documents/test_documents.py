@@ -10,7 +10,7 @@ import pypdfium2
 import pytest
 
 from tagwright.errors import TagwrightError
-from tagwright.io.documents import office, pdf
+from tagwright.io.documents import office, pdf, web
 from tagwright.io.inputs import read
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -175,6 +175,16 @@ def test_a_scanned_page_among_others_is_named(tmp_path):
     inputs = read(tmp_path / "a.pdf")
     assert len(list(inputs)) == len(REPORT)
     assert "page(s) [3] hold little or no text" in inputs.notes[0]
+
+
+def test_a_large_pdf_is_opened_several_times_and_gives_each_page_once(monkeypatch):
+    monkeypatch.setattr(pdf, "_BYTES_AT_A_TIME", 1)
+    assert list(pdf.pdf_pages(SAMPLES / "report-chromium.pdf", [])) == [REPORT[:-1], REPORT[-1:]]
+
+
+def test_a_page_may_be_cut_into_pieces_anywhere(monkeypatch):
+    monkeypatch.setattr(web, "_PIECE_BYTES", 7)
+    assert list(web.page_paragraphs((SAMPLES / "report.html").read_bytes(), [])) == ["Site report", *REPORT]
 
 
 def test_too_many_pages_are_refused(tmp_path):
