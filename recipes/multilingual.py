@@ -6,12 +6,12 @@ Its first pass has no Portuguese. The Portuguese scores at that point estimate w
 import json
 import random
 from dataclasses import replace
+from functools import partial
 
-from recipes.data.labelled import Named, Sampler
+from recipes.build import SEED, Build, by_corpus
+from recipes.data.labelled import Named, sample
 from recipes.data.pools import OpenCorpora, Pool, joined
 from recipes.languages.treebanks import TREEBANKS, split_of
-from recipes.workshop import SEED, Workshop, by_corpus
-from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sources import sources
 from tagwright.models.card import Card
@@ -24,7 +24,7 @@ from tagwright.training.sentence_ends import as_written
 
 # The low layers are left as they are: they hold what the encoder knows of the languages that have no data here.
 _SHAPE = AdapterShape(rank=8, bare_layers=4)
-_FIRST_RATE, _LATER_RATE = 1.4e-3, 1e-3
+_RATES = (1.4e-3, 1e-3)
 _WRITTEN_SHARE = 0.35
 # It translates a test set of English entities.
 _NEVER_LEARNT = "ud-hi-pud"
@@ -36,88 +36,72 @@ _LANGUAGES = """af am ar as az be bg bn br bs ca cs cy da de el eo es et eu fa f
     sl so sq sr su sv sw ta te th tl tr ug uk ur uz vi xh yi zh"""
 _SCRIPTS = """Latin Cyrillic Greek Arabic Hebrew Armenian Georgian Ethiopic Devanagari Bengali Gujarati Gurmukhi Oriya
     Tamil Telugu Kannada Malayalam Sinhala Thai Lao Khmer Myanmar Han Hiragana Katakana Hangul"""
-# Words of each corpus.
-_FIRST_PASS = {
-    "ud-en-ewt": 36_000,
-    "crossner-ai": 4000,
-    "crossner-literature": 8000,
-    "crossner-music": 6000,
-    "hiner-hi": 26_000,
-    "ud-de-gsd-part": 11_000,
-    "ud-es-gsd-part": 15_000,
-    "ud-es-ancora-part": 4000,
-    "ud-fr-gsd-part": 15_000,
-    "ud-fr-parisstories": 7000,
-    "ud-fr-rhapsodie": 6000,
-    "ud-it-twittiro": 10_000,
-    "ud-it-markit": 4000,
-    "ud-it-parlamint": 2000,
-    "ud-nl-alpino-part": 9000,
-    "ud-nl-lassysmall-part": 9000,
-    "ud-mr-ufal": 3000,
-    "ud-ta-mwtt": 2000,
-    "ud-te-mtg": 4000,
+# Thousands of words of each corpus, in the first pass and in the second.
+_PASSES = {
+    "ud-en-ewt": (36, 25),
+    "crossner-ai": (4, 3),
+    "crossner-literature": (8, 6),
+    "crossner-music": (6, 4),
+    "hiner-hi": (26, 42),
+    "ud-de-gsd-part": (11, 11),
+    "ud-es-gsd-part": (15, 28),
+    "ud-es-ancora-part": (4, 9),
+    "ud-fr-gsd-part": (15, 27),
+    "ud-fr-parisstories": (7, 21),
+    "ud-fr-rhapsodie": (6, 19),
+    "ud-it-twittiro": (10, 22),
+    "ud-it-markit": (4, 9),
+    "ud-it-parlamint": (2, 3),
+    "ud-nl-alpino-part": (9, 10),
+    "ud-nl-lassysmall-part": (9, 18),
+    "ud-pt-bosque": (0, 100),
+    "ud-mr-ufal": (3, 3),
+    "ud-ta-mwtt": (2, 2),
+    "ud-te-mtg": (4, 5),
 }
-_LATER_PASS = {
-    "ud-pt-bosque": 100_000,
-    "ud-en-ewt": 25_000,
-    "crossner-ai": 3000,
-    "crossner-literature": 6000,
-    "crossner-music": 4000,
-    "hiner-hi": 42_000,
-    "ud-de-gsd-part": 11_000,
-    "ud-es-gsd-part": 28_000,
-    "ud-es-ancora-part": 9000,
-    "ud-fr-gsd-part": 27_000,
-    "ud-fr-parisstories": 21_000,
-    "ud-fr-rhapsodie": 19_000,
-    "ud-it-twittiro": 22_000,
-    "ud-it-markit": 9000,
-    "ud-it-parlamint": 3000,
-    "ud-nl-alpino-part": 10_000,
-    "ud-nl-lassysmall-part": 18_000,
-    "ud-mr-ufal": 3000,
-    "ud-ta-mwtt": 2000,
-    "ud-te-mtg": 5000,
-}
+_LONGEST = 50
 
 
-def rebuild_multilingual(shop: Workshop) -> None:
+def rebuild_multilingual(build: Build) -> None:
     rng = random.Random(SEED)
-    pool = _examples(shop, rng)
+    pool = _examples(build, rng)
     tags = [example.tags for examples in pool.values() for example in examples]
     labels = {task: sorted({tag for each in tags for tag in each.get(task, ())}) for task in ("upos", "ner")}
     network = new_network(MULTILINGUAL_ENCODER, labels, {"upos": ("softmax",), "ner": ("crf",)}, SEED, shape=_SHAPE)
 
-    first = Sampler(pool, rng, shop.scale).take(_FIRST_PASS)
-    _learn(shop, network, first, "multilingual-1", _FIRST_RATE)
-    unseen = _portuguese_scores(shop, network)
-    later = Sampler(pool, rng, shop.scale).take(_LATER_PASS)
-    _learn(shop, network, later, "multilingual-2", _LATER_RATE)
+    first = _learn(build, network, pool, 0, rng)
+    unseen = json.loads(build.kept("multilingual-unseen.json", lambda: _portuguese_scores(build, network)))
+    later = _learn(build, network, pool, 1, rng)
 
-    dev = _dev_splits(shop)
+    dev = _dev_splits(build)
     # A few sentences of each split are enough to calibrate on.
     tuning = {task: joined({name: each[:100] for name, each in splits.items()}) for task, splits in dev.items()}
     trained = finish(network, MULTILINGUAL_ENCODER, tuning)
     trained.tensors = in_8_bits(trained.tensors)
     learnt = by_corpus(first + later)
-    notes = _notes(unseen)
-    shop.ship(
-        "bert", "multilingual", trained, learnt, {}, dev, language=MANY_LANGUAGES, notes=notes, describe=_describe
-    )
+    ship = partial(build.ship, recipe="multilingual", language=MANY_LANGUAGES, describe=_describe)
+    ship("bert", trained, learnt, dev, notes=_notes(unseen))
 
 
-def _learn(shop: Workshop, network: EncoderNetwork, sample: list[Named], stage: str, rate: float) -> None:
-    examples = [example for _, example in sample]
-    network.fit([examples], shop.schedule(stage, rate, BATCH_PIECES))
+def _learn(
+    build: Build, network: EncoderNetwork, pool: dict[str, list[Example]], number: int, rng: random.Random
+) -> list[Named]:
+    """Makes that pass, and gives its sentences."""
+    chosen = []
+    for name in [name for name, sizes in _PASSES.items() if sizes[number]]:
+        short = [example for example in pool[name] if len(example.words) <= _LONGEST]
+        words = 1000 * _PASSES[name][number] * build.scale
+        chosen += [(name, example) for example in sample(short, words, rng, names_first=0.4)]
+    network.fit([[each for _, each in chosen]], build.schedule(f"multilingual-{number}", _RATES[number], BATCH_PIECES))
+    return chosen
 
 
-def _examples(shop: Workshop, rng: random.Random) -> dict[str, list[Example]]:
+def _examples(build: Build, rng: random.Random) -> dict[str, list[Example]]:
     """By corpus. A treebank's examples also have the entities that were marked on its text."""
-    corpora = shop.corpora
+    corpora = build.corpora
     treebanks = {"ud-en-ewt": corpora.read("ud-en-ewt", "train", "upos")}
     for lang in TREEBANKS:
-        treebanks |= split_of(shop, lang, "train")
+        treebanks |= split_of(build, lang, "train")
     del treebanks[_NEVER_LEARNT]
     pool = {name: _treebank_examples(corpora, name, sentences, rng) for name, sentences in treebanks.items()}
     entities = corpora.gold("ner") | {"hiner-hi": corpora.read("hiner-hi", "train", "ner")}
@@ -144,25 +128,21 @@ def _treebank_examples(
     return examples
 
 
-def _dev_splits(shop: Workshop) -> dict[str, Pool]:
+def _dev_splits(build: Build) -> dict[str, Pool]:
     treebanks: Pool = {}
     for lang in TREEBANKS:
-        treebanks |= split_of(shop, lang, "dev")
-    entities = {name: shop.corpora.read(name, "dev", "ner") for name in _SCORED_ENTITIES}
+        treebanks |= split_of(build, lang, "dev")
+    entities = {name: build.corpora.read(name, "dev", "ner") for name in _SCORED_ENTITIES}
     pools = {"upos": treebanks, "ner": entities}
     return {task: {f"{name} dev": each for name, each in pool.items()} for task, pool in pools.items()}
 
 
-def _portuguese_scores(shop: Workshop, network: EncoderNetwork) -> dict[str, float]:
-    """For each task, on dev."""
-    path = shop.work / "multilingual-unseen.json"
-    if not path.exists():
-        names = {"upos": "ud-pt-bosque", "ner": "uner-pt-bosque"}
-        dev = {task: shop.corpora.read(name, "dev", task) for task, name in names.items()}
-        heads = finish(network, MULTILINGUAL_ENCODER, dev).settings["heads"]
-        scores = {task: max(heads[task]["dev_scores"].values()) for task in dev}
-        write_atomically(path, json.dumps(scores).encode())
-    return dict(json.loads(path.read_bytes()))
+def _portuguese_scores(build: Build, network: EncoderNetwork) -> bytes:
+    """For each task, on dev, as JSON."""
+    names = {"upos": "ud-pt-bosque", "ner": "uner-pt-bosque"}
+    dev = {task: build.corpora.read(name, "dev", task) for task, name in names.items()}
+    heads = finish(network, MULTILINGUAL_ENCODER, dev).settings["heads"]
+    return json.dumps({task: max(heads[task]["dev_scores"].values()) for task in dev}).encode()
 
 
 def _describe(card: Card) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recipes.workshop import Workshop
+from recipes.build import Build
 from tagwright.decoding.compiled import Array
 from tagwright.io.atomic import staged
 from tagwright.io.corpus import TaggedSentence
@@ -66,23 +66,23 @@ def _cascade_thresholds(home: _Answers, pooled: _Answers) -> list[float]:
     return _THRESHOLDS[list(np.unravel_index(allowed_times.argmin(), times.shape))].tolist()  # type: ignore[no-any-return]
 
 
-def rebuild_routers(shop: Workshop) -> None:
+def rebuild_routers(build: Build) -> None:
     default, cascade = {}, {}
     with one_encoder_pass():
         for task in TASKS:
-            taggers = [load(shop.model_folder(model, task), task) for model in _MODELS]
-            splits = list(shop.corpora.dev(task).values())
+            taggers = [load(build.model_folder(model, task), task) for model in _MODELS]
+            splits = list(build.corpora.dev(task).values())
             home = _Answers.of(taggers, splits[0])
             pooled = _Answers.of(taggers, [sentence for split in splits for sentence in split])
             default[task] = [_default_threshold(home, _SHARES_PASSED_ON[task])]
             cascade[task] = _cascade_thresholds(home, pooled)
-        _ship(shop, "default", _MODELS[:2], default)
-        _ship(shop, "cascade", _MODELS, cascade)
+        _ship(build, "default", _MODELS[:2], default)
+        _ship(build, "cascade", _MODELS, cascade)
     bundled.cache_clear()
 
 
-def _ship(shop: Workshop, family: str, models: tuple[str, ...], thresholds: dict[str, list[float]]) -> None:
-    first = read_card(shop.model_folder(models[0], "upos"))
+def _ship(build: Build, family: str, models: tuple[str, ...], thresholds: dict[str, list[float]]) -> None:
+    first = read_card(build.model_folder(models[0], "upos"))
     card = Card(
         family=family,
         language="en",
@@ -93,8 +93,8 @@ def _ship(shop: Workshop, family: str, models: tuple[str, ...], thresholds: dict
         notes="Its thresholds were set on the dev splits that it is scored on.",
         settings={"models": list(models), "thresholds": thresholds},
     )
-    with staged(shop.out / "en" / family) as stage:
+    with staged(build.out / "en" / family) as stage:
         card.write(stage)
         for task in TASKS:
-            card.tasks[task].scores = shop.scores(load(stage, task), shop.corpora.dev(task))
+            card.tasks[task].scores = build.scores(load(stage, task), build.corpora.dev(task))
         card.write(stage)

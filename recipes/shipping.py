@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from recipes.build import Build, Learnt
 from recipes.data.conventions import FURTHER_TYPES
 from recipes.data.events import DATED_EVENTS, EVENTS_CORPUS
 from recipes.data.name_lists import NAME_LISTS
 from recipes.export import EXPORTERS, Student
-from recipes.workshop import Learnt, Workshop
 from tagwright.models.card import Card
 from tagwright.models.catalogue import bundled
 from tagwright.models.names import NameTable
@@ -23,9 +23,9 @@ _NOTES = (
 )
 
 
-def ship_student(shop: Workshop, family: str, weights: Path, gold: Learnt, raw: Learnt) -> None:
+def ship_student(build: Build, family: str, weights: Path, gold: Learnt, raw: Learnt) -> None:
     """`gold` is what the teachers learnt from, and `raw` the other text that they labelled."""
-    trained = EXPORTERS[family](Student.read(weights), NameTable.of(shop.names.codes))
+    trained = EXPORTERS[family](Student.read(weights), NameTable.of(build.names.codes))
     gold = {EVENTS_CORPUS if corpus == DATED_EVENTS else corpus: sentences for corpus, sentences in gold.items()}
     uses = [corpus_use(corpus, list(sentences)) for corpus, sentences in gold.items()]
     uses += [corpus_use(corpus, list(sentences), TEACHERS) for corpus, sentences in raw.items()]
@@ -34,18 +34,18 @@ def ship_student(shop: Workshop, family: str, weights: Path, gold: Learnt, raw: 
     card.tasks["ner"].on_request = list(FURTHER_TYPES)
 
     def calibrate_and_score(stage: Path, card: Card) -> None:
-        for task, dev in shop.home_dev().items():
+        for task, dev in build.home_dev().items():
             tagger = load(stage, task)
             lattice = tagger.lattices([sentence.words for sentence in dev])
             card.tasks[task].temperature = round(fit_temperature(dev, tagger.shown_tags().names.tolist(), lattice), 2)
         card.write(stage)
         for tagger in [load(stage, task) for task in card.tasks]:
-            card.tasks[tagger.task].scores = shop.scores(tagger, shop.corpora.dev(tagger.task))
-            card.tasks[tagger.task].entity_calibration = shop.entity_calibration(tagger)
+            card.tasks[tagger.task].scores = build.scores(tagger, build.corpora.dev(tagger.task))
+            card.tasks[tagger.task].entity_calibration = build.entity_calibration(tagger)
 
     # Only labelled text can turn up in an eval, and hashes of all the raw text would outweigh the model.
     labelled = [*gold.values(), *(raw[corpus] for corpus in raw if not corpus.startswith("raw-"))]
     learnt_from = [sentence.words for sentences in labelled for sentence in sentences]
     with one_encoder_pass():
-        save(trained, card, learnt_from, shop.out / "en" / family, overwrite=True, finish=calibrate_and_score)
+        save(trained, card, learnt_from, build.out / "en" / family, overwrite=True, finish=calibrate_and_score)
     bundled.cache_clear()

@@ -1,4 +1,4 @@
-"""What pretrained encoders know about single words, as clusters for the CRF and vectors for the BiLSTM."""
+"""What pretrained encoders know about single words, as clusters for the CRF and the MEMM."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,7 @@ import regex
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 
+from recipes.build import SEED, Build
 from tagwright.decoding.compiled import Array
 from tagwright.models.classical.lexicon import Lexicon
 
@@ -37,6 +38,10 @@ def whole_word_vectors(encoder: str, letters: str = "[A-Za-z]") -> dict[str, Arr
         ]
     vectors -= vectors.mean(0)
     return dict(zip(rows, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True))
+
+
+def english_clusters(build: Build) -> Lexicon:
+    return build.kept_lexicon("clusters-en", lambda: cluster_lexicon(vector_sets(), SEED))
 
 
 def vector_sets() -> dict[str, dict[str, Array]]:

@@ -14,6 +14,8 @@ MAIN_TYPES = ("PER", "ORG", "LOC")
 FURTHER_TYPES = ("PRODUCT", "EVENT", "WORK", "NORP")
 ALL_TYPES = MAIN_TYPES + FURTHER_TYPES
 ENTITY_LABELS = sorted(["O", *(f"{prefix}-{kind}" for kind in ALL_TYPES for prefix in "BI")])
+# Stands for a tag that is not known.
+ANY_TAG = "<any>"
 # A span of this type is something other than a person, an organisation or a place.
 _OTHER = "OTHER"
 # A span of this type could be anything.

@@ -6,11 +6,12 @@ from itertools import islice
 
 import regex
 
+from recipes.data.conventions import ANY_TAG
 from recipes.data.pools import OpenCorpora
 from tagwright.io.corpus.sources import locate
 from tagwright.spans import Span, spans_to_tags
 from tagwright.tagging.segmenter import segment
-from tagwright.training.neural.example import ANY_TAG, Example
+from tagwright.training.neural.example import Example
 
 DATED_EVENTS = "dated-events"
 EVENTS_CORPUS = "raw-wikipedia-longtail"

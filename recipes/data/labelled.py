@@ -1,21 +1,42 @@
 """The corpora that people labelled, as examples for all three tasks and seven types of entity."""
 
 import random
-from collections.abc import Iterator
+from bisect import bisect_left
+from itertools import accumulate
 
 from recipes.data.conventions import CONVENTIONS, in_our_conventions
 from recipes.data.events import DATED_EVENTS, dated_events
+from recipes.data.name_lists import NameLists
 from recipes.data.pools import OpenCorpora
+from recipes.data.variations import Variety, varied
 from tagwright.io.corpus import TaggedSentence
-from tagwright.tagging.tagger import batched
 from tagwright.training.neural.example import Example
 
-# Corpora whose own fine types `mini` also learns, so that its states can tell apart more than our seven.
+# Corpora whose own fine types are also learnt, so that a student's states can tell apart more than our seven.
 FINE_TYPES = ("few-nerd-partial", "multiconer2-en")
 # A sentence, with the name of its corpus.
 Named = tuple[str, Example]
-_LONGEST = 50
-_RARE_TAGS = ("B-PRODUCT", "B-EVENT", "B-WORK")
+# Each corpus's words in a pass, and its tier. Tier 0 is our convention, 1 is near it, and 2 is far.
+GOLD = {
+    "ud-en-ewt": (210_000, 0),
+    DATED_EVENTS: (5000, 0),
+    "gum-en-open": (80_000, 0),
+    "crossner-ai": (14_000, 1),
+    "crossner-literature": (18_000, 1),
+    "crossner-music": (18_000, 1),
+    "fire-fin": (45_000, 1),
+    "wnut17": (35_000, 1),
+    "tweebank-ner": (25_000, 1),
+    "re-docred": (45_000, 2),
+    "few-nerd-partial": (110_000, 2),
+    "btc": (25_000, 2),
+    "masc-ne": (25_000, 2),
+    "multiconer2-en": (55_000, 2),
+}
+_UNVARIED = ("btc", "masc-ne", "multiconer2-en")
+_VARIETY = Variety(renamed=0.12, lower_cased=0.1, commands=0.08, lone_names=0.01)
+_PASSES = 5
+_LONGEST = 100
 
 
 def labelled_examples(corpora: OpenCorpora) -> dict[str, list[Example]]:
@@ -52,27 +73,21 @@ def _entity_example(sentence: TaggedSentence, corpus: str) -> Example:
     return Example(sentence.words, tags)
 
 
-class Sampler:
-    """Hands out each corpus's sentences without repeats, those with names, and above all rare types, sooner."""
+def sample(examples: list[Example], words: float, rng: random.Random, names_first: float) -> list[Example]:
+    """About that many words, or all. `names_first`, from 0 to 1, is how far sentences with a name are preferred."""
 
-    def __init__(self, pool: dict[str, list[Example]], rng: random.Random, scale: float = 1.0) -> None:
-        self._scale = scale
-        self._waiting: dict[str, Iterator[Example]] = {}
-        for name, examples in pool.items():
-            short = [example for example in examples if len(example.words) <= _LONGEST]
-            self._waiting[name] = iter(sorted(short, key=lambda example: -rng.random() - _worth(example)))
+    def place(example: Example) -> float:
+        return rng.random() - names_first * any(tag[:2] == "B-" for tags in example.tags.values() for tag in tags)
 
-    def take(self, words: dict[str, int]) -> list[Named]:
-        """About that many words of each corpus, or as many as are left."""
-        taken: list[Named] = []
-        for name, count in words.items():
-            runs = batched(self._waiting[name], lambda example: len(example.words) - 1, round(count * self._scale))
-            taken += [(name, example) for example in next(runs, [])]
-        return taken
+    shuffled = sorted(examples, key=place)
+    return shuffled[: max(1, bisect_left(list(accumulate(len(example.words) for example in shuffled)), words))]
 
 
-def _worth(example: Example) -> float:
-    tags = example.tags.get("ner", [])
-    has_name = any(tag.startswith("B-") for tag in tags)
-    has_rare_type = any(tag in _RARE_TAGS for tag in tags)
-    return 0.4 * has_name + 0.5 * has_rare_type
+def gold_passes(pool: dict[str, list[Example]], names: NameLists, rng: random.Random, scale: float) -> list[Named]:
+    """What the teachers learn from. Each pass holds other sentences and other variations."""
+    passes = []
+    for corpus in list(GOLD) * _PASSES:
+        chosen = sample(pool[corpus], GOLD[corpus][0] * scale, rng, names_first=0.2)
+        chosen = chosen if corpus in _UNVARIED else varied(chosen, names, _VARIETY, rng)
+        passes += [(corpus, example) for example in chosen if 0 < len(example.words) <= _LONGEST]
+    return passes

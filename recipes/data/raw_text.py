@@ -1,84 +1,53 @@
-"""The sentences that the teacher labels: news, reports, Wikipedia, mail, tweets and reviews, rich in unseen names."""
+"""The sentences that models label for other models: news, Wikipedia, reports, chat, mail and tweets."""
 
-import gzip
+import json
 import random
-from collections.abc import Iterator
+import sys
+from bisect import bisect_left
+from itertools import accumulate, islice
 
-from recipes.data.pools import OpenCorpora
-from tagwright.io.corpus.aspects import read_aspects
-from tagwright.io.corpus.sources import locate
+from recipes.build import Build
+from recipes.data.conventions import MAIN_TYPES
+from recipes.data.variations import with_other_names
+from tagwright.io.corpus.sources import locate, sources
+from tagwright.io.files import read_lines
+from tagwright.tagging.loading import load
 from tagwright.tagging.segmenter import segment_many
 from tagwright.tagging.tagger import batched
+from tagwright.training.neural.example import Example
 
-# Each corpus's share of the words, in hundredths. Sampling by line would give little but Wikipedia.
-_SHARES = {
-    "raw-voa-gmb": 10,
-    "raw-wikinews": 9,
-    "raw-wikipedia-business": 13,
-    "raw-wikipedia-longtail": 14,
-    "raw-wikipedia-general": 9,
-    "raw-congress-press": 5,
-    "raw-earnings-calls": 4,
-    "raw-annual-reports": 2,
-    "raw-sec-contracts": 1,
-    "raw-masc": 9,
-    "fire-fin": 3,
-    "btc": 7,
-    "wnut17": 4,
-    "tweebank-ner": 1,
-    "mams-atsa": 4,
-    "litbank-names": 2,
-    "anatem": 3,
-}
-# These are there for their style, and most of their sentences name nothing.
-_EVERYDAY = ("raw-masc", "btc", "wnut17", "tweebank-ner", "mams-atsa", "litbank-names", "anatem", "fire-fin")
-_SHORTEST, _LONGEST = 2, 45
-# A sentence is taken if this many of its words are names not yet seen, or else by chance.
-_NEW_NAMES_SHARE, _CHANCE = 0.06, 0.15
-_PARAGRAPHS_AT_ONCE = 200
+# Their own labels are not used.
+_AS_TEXT = ("fire-fin", "btc", "wnut17", "tweebank-ner", "litbank-names", "anatem", "few-nerd-partial", "re-docred")
+RAW_CORPORA = (*sorted(name for name, source in sources().items() if source.task == "text"), *_AS_TEXT)
+LONGEST = 70
+_MOST_WORDS = {"raw-congress-press": 2_000_000, "raw-wikipedia-longtail": 6_500_000, "raw-wikipedia-general": 5_000_000}
+_BATCH_CHARACTERS = 200_000
 
 
-def text_to_label(corpora: OpenCorpora, words: int, seed: int) -> list[tuple[str, list[str]]]:
-    """Each sentence with its corpus. They are mixed evenly, so that asking for more words only adds to the end."""
-    placed = []
-    for name, share in _SHARES.items():
-        rng = random.Random(f"{seed} {name}")
-        goal = words * share / 100
-        taken = 0
-        for sentence in _chosen(_sentences(corpora, name, rng), name in _EVERYDAY, rng):
-            if taken >= goal:
-                break
-            if not corpora.is_reported(sentence):
-                placed.append((taken / share, name, sentence))
-                taken += len(sentence)
-    return [(name, sentence) for _, name, sentence in sorted(placed)]
+def raw_sentences(build: Build, corpus: str) -> list[list[str]]:
+    """With a share of them again under other names, so that a student learns to read the context."""
+    kept = build.kept(f"text/{corpus}.json", lambda: json.dumps(_sentences(build, corpus)).encode())
+    return [list(map(sys.intern, words)) for words in json.loads(kept)]
 
 
-def _sentences(corpora: OpenCorpora, name: str, rng: random.Random) -> Iterator[list[str]]:
-    """In a random order."""
-    if name.startswith("raw-"):
-        with gzip.open(locate(name, "train"), "rt", encoding="utf-8") as lines:
-            paragraphs = [line for line in lines if line.strip()]
-    elif name == "mams-atsa":
-        paragraphs = [review.text for review in read_aspects(locate(name, "train"))]
-    else:  # their own ways of splitting words are unlike ours
-        paragraphs = [" ".join(sentence.words) for sentence in corpora.as_published(name, "train", "ner")]
-        paragraphs = [text.replace("@ ", "@").replace("# ", "#") for text in paragraphs]
-    rng.shuffle(paragraphs)
-    for batch in batched(paragraphs, lambda paragraph: 0, _PARAGRAPHS_AT_ONCE):
-        for sentences in segment_many(batch):
-            yield from (sentence.plain_words or sentence.words for sentence in sentences)
+def first_words(sentences: list[list[str]], words: int) -> list[list[str]]:
+    return sentences[: bisect_left(list(accumulate(map(len, sentences))), words)]
 
 
-def _chosen(sentences: Iterator[list[str]], take_all: bool, rng: random.Random) -> Iterator[list[str]]:
-    """A student learns most from names that it has not met, and the teacher is paid by the word."""
-    seen_names: set[str] = set()
-    seen_sentences: set[tuple[str, ...]] = set()
-    for words in sentences:
-        if not _SHORTEST <= len(words) <= _LONGEST or tuple(words) in seen_sentences:
-            continue
-        new_names = {word for word in words if word[0].isupper()} - seen_names
-        if take_all or len(new_names) >= _NEW_NAMES_SHARE * len(words) or rng.random() < _CHANCE:
-            seen_names |= new_names
-            seen_sentences.add(tuple(words))
-            yield words
+def _sentences(build: Build, corpus: str) -> list[list[str]]:
+    rng = random.Random(corpus)
+    if corpus in _AS_TEXT:  # their ways of splitting words are unlike ours
+        lines = [" ".join(sentence.words) for sentence in build.corpora.as_published(corpus, "train", "ner")]
+        lines = [line.replace("@ ", "@").replace("# ", "#") for line in lines]
+    else:
+        lines = list(filter(str.strip, islice(read_lines(locate(corpus, "train")), build.corpora.most_sentences)))
+    rng.shuffle(lines)
+    lines = lines[: len(first_words([line.split(" ") for line in lines], _MOST_WORDS.get(corpus, sys.maxsize)))]
+    split = (sentences for batch in batched(lines, len, _BATCH_CHARACTERS) for sentences in segment_many(batch))
+    distinct = dict.fromkeys(tuple(each.plain_words or each.words) for sentences in split for each in sentences)
+    found = [words for words in map(list, distinct) if len(words) <= LONGEST and not build.corpora.is_reported(words)]
+    sample = [words for words in found if rng.random() < (0.12 if "wikipedia" in corpus else 0.3)]
+    for words, tags in zip(sample, load("crf", "ner").tag_words(sample), strict=True):
+        if any(tag[2:] in MAIN_TYPES for tag in tags):
+            found.append(with_other_names(Example(words, {"ner": tags}), build.names, rng).words)
+    return found

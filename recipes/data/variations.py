@@ -4,11 +4,11 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from recipes.data.conventions import MAIN_TYPES
+from recipes.data.conventions import ANY_TAG, MAIN_TYPES
 from recipes.data.name_lists import NameLists
 from tagwright.spans import Span, spans_to_tags, tags_to_spans
 from tagwright.task import TASKS
-from tagwright.training.neural.example import ANY_TAG, Example
+from tagwright.training.neural.example import Example
 
 _NAME_TAGS = {"upos": "PROPN", "xpos": "NNP"}
 _TITLES = "Mr. Mrs. Ms. Dr. Prof. Professor Judge Senator President Rev. Sir CEO Captain".split()
@@ -33,8 +33,7 @@ def _spliced(example: Example, start: int, end: int, words: list[str], entity_ta
 
 def _only(example: Example, kept: list[int]) -> Example:
     tags = {task: [old[at] for at in kept] for task, old in example.tags.items()}
-    taught = None if example.taught is None else example.taught[kept]
-    return Example([example.words[at] for at in kept], tags, taught)
+    return Example([example.words[at] for at in kept], tags)
 
 
 def with_other_names(example: Example, names: NameLists, rng: random.Random) -> Example:
@@ -83,6 +82,10 @@ def _names_recased(example: Example, recase: Callable[[str], str]) -> Example:
     return replace(example, words=words)
 
 
+def headline_case(word: str) -> str:
+    return word if word in _SMALL_WORDS else word[:1].upper() + word[1:]
+
+
 def _headline(example: Example) -> Example:
     if len(example.words) > _LONGEST_HEADLINE:
         return example
@@ -94,8 +97,7 @@ def _headline(example: Example) -> Example:
         if not entities[at].startswith("O") or (word.lower() not in _ARTICLES and (at, word) != (last, "."))
     ]
     headline = _only(example, kept) if kept else example
-    words = [word if word in _SMALL_WORDS else word[0].upper() + word[1:] for word in headline.words]
-    return replace(headline, words=words)
+    return replace(headline, words=list(map(headline_case, headline.words)))
 
 
 def in_any_case(example: Example, rng: random.Random, lower_cased_share: float) -> Example:
@@ -115,10 +117,10 @@ def in_any_case(example: Example, rng: random.Random, lower_cased_share: float) 
 class Variety:
     """The share of sentences that get each change."""
 
-    renamed: float = 0.15
-    lower_cased: float = 0.14
-    commands: float = 0.15
-    lone_names: float = 1 / 30
+    renamed: float
+    lower_cased: float
+    commands: float
+    lone_names: float
 
 
 def varied(examples: list[Example], names: NameLists, variety: Variety, rng: random.Random) -> list[Example]:

@@ -1,12 +1,13 @@
 """The bundled CRFs for parts of speech in languages other than English."""
 
 from dataclasses import replace
+from functools import cache, partial
 
-import safetensors.numpy
-
+from recipes.build import SEED, Build
 from recipes.data.pools import Pool, joined
-from recipes.workshop import SEED, Workshop
-from tagwright.io.atomic import write_atomically
+from recipes.languages.distilled import model_labelled
+from recipes.languages.word_classes import guessed_classes
+from recipes.word_vectors import cluster_lexicon, script_vector_sets
 from tagwright.io.corpus import TaggedSentence
 from tagwright.io.corpus.sources import sources
 from tagwright.models.classical.lexicon import Lexicon
@@ -14,6 +15,7 @@ from tagwright.tagging.segmenter import segment_many
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.classical.settings import linear_settings
+from tagwright.training.classical.word_classes import with_class
 from tagwright.training.job import TrainingJob
 from tagwright.training.sentence_ends import as_written
 
@@ -41,38 +43,37 @@ _MANY_WORDS = 150_000
 _EVERY_NTH_SENTENCE = {"ud-es-ancora-part": 4}
 
 
-def rebuild_treebank_model(shop: Workshop, lang: str) -> None:
-    train = {name: each[:: _EVERY_NTH_SENTENCE.get(name, 1)] for name, each in split_of(shop, lang, "train").items()}
-    dev = split_of(shop, lang, "dev")
+def rebuild_treebank_model(build: Build, lang: str) -> None:
+    train = {name: each[:: _EVERY_NTH_SENTENCE.get(name, 1)] for name, each in split_of(build, lang, "train").items()}
+    dev = split_of(build, lang, "dev")
     job = TrainingJob(
         task="upos",
         train=joined(train),
         dev=joined(dev),
         language=lang,
         seed=SEED,
-        progress=shop.new_bar(f"crf {lang}"),
+        progress=build.new_bar(f"crf {lang}"),
     )
     silver: Pool = {}
     if lang == "hi":
-        from recipes.languages.teacher import model_labelled
-
-        silver[_HINDI_TEXT] = model_labelled(shop, lang, job.train, _hindi_text(shop))
+        silver[_HINDI_TEXT] = model_labelled(build, lang, job.train, _hindi_text(build))
         # The treebank counts twice, against five times as much model-labelled text.
         job = replace(job, train=2 * job.train + joined(silver), epochs=_EPOCHS)
-        settings = _settings(job, _indic_classes(shop, lang))
+        settings = _settings(job, _indic_classes(build, lang))
     elif lang in _INDIC_SCRIPTS:
-        settings = linear_settings(job, _indic_classes(shop, lang))
+        settings = linear_settings(job, _indic_classes(build, lang))
     else:
         job = replace(job, train=job.train + _written_copies(job.train), epochs=_EPOCHS)
-        settings = _settings(job, _guessed_classes(shop, lang))
+        settings = _settings(job, _guessed_classes(build, lang))
     trained = train_linear(job, settings, local=False)
     scored = {"upos": {f"{name} dev": sentences for name, sentences in dev.items()}}
-    shop.ship("crf-upos", "languages", trained, train, silver, scored, language=lang, notes=_notes(lang, train, dev))
+    ship = partial(build.ship, recipe="languages", language=lang, notes=_notes(lang, train, dev))
+    ship("crf-upos", trained, train, scored, model_labelled=("bert", silver))
 
 
-def _hindi_text(shop: Workshop) -> list[list[str]]:
+def _hindi_text(build: Build) -> list[list[str]]:
     """The corpus leaves quotation marks on words, and adds a full stop to each sentence, so it is split afresh."""
-    sentences = shop.corpora.read(_HINDI_TEXT, "train", "ner")[:_MOST_HINDI_SENTENCES]
+    sentences = build.corpora.read(_HINDI_TEXT, "train", "ner")[:_MOST_HINDI_SENTENCES]
     texts = [" ".join(sentence.words).removesuffix(" .") for sentence in sentences]
     return [sentence.words for split in segment_many(texts, "hi") for sentence in split]
 
@@ -109,29 +110,28 @@ def _written_copies(sentences: list[TaggedSentence]) -> list[TaggedSentence]:
     return list(map(as_written, contracted[:: 1 + len(contracted) // _MOST_WRITTEN_COPIES]))
 
 
-def split_of(shop: Workshop, lang: str, split: str) -> Pool:
-    return {name: shop.corpora.read(name, split, "upos") for name in TREEBANKS[lang] if split in sources()[name].splits}
+def split_of(build: Build, lang: str, split: str) -> Pool:
+    return {
+        name: build.corpora.read(name, split, "upos") for name in TREEBANKS[lang] if split in sources()[name].splits
+    }
 
 
-def _guessed_classes(shop: Workshop, lang: str) -> Lexicon:
-    path = shop.work / f"classes-{lang}.safetensors"
-    if not path.exists():
-        from recipes.languages.word_classes import guessed_classes
-
-        treebanks = {each: joined(split_of(shop, each, "train")) for each in _WORDS_GUESSED}
-        treebanks["en"] = shop.corpora.read("ud-en-ewt", "train", "upos")
-        sizes = {each: max(500, int(count * shop.scale)) for each, count in _WORDS_GUESSED.items()}
-        for each, lexicon in guessed_classes(treebanks, sizes).items():
-            write_atomically(path.with_name(f"classes-{each}.safetensors"), safetensors.numpy.save(lexicon.tensors()))
-    return Lexicon.from_tensors(safetensors.numpy.load_file(path))
+def _guessed_classes(build: Build, lang: str) -> Lexicon:
+    return build.kept_lexicon(f"classes-{lang}", lambda: _all_guessed_classes(build)[lang])
 
 
-def _indic_classes(shop: Workshop, lang: str) -> Lexicon:
+@cache
+def _all_guessed_classes(build: Build) -> dict[str, Lexicon]:
+    treebanks = {lang: joined(split_of(build, lang, "train")) for lang in _WORDS_GUESSED}
+    treebanks["en"] = build.corpora.read("ud-en-ewt", "train", "upos")
+    sizes = {lang: max(500, int(count * build.scale)) for lang, count in _WORDS_GUESSED.items()}
+    return guessed_classes(treebanks, sizes)
+
+
+def _indic_classes(build: Build, lang: str) -> Lexicon:
     script = _INDIC_SCRIPTS[lang]
-    path = shop.work / f"clusters-{script}.safetensors"
-    if not path.exists():
-        from recipes.word_vectors import cluster_lexicon, script_vector_sets
-
-        write_atomically(path, safetensors.numpy.save(cluster_lexicon(script_vector_sets(script), SEED).tensors()))
-    clusters = Lexicon.from_tensors(safetensors.numpy.load_file(path))
-    return clusters.joined(_guessed_classes(shop, lang)) if lang in _WORDS_GUESSED else clusters
+    classes = build.kept_lexicon(f"clusters-{script}", lambda: cluster_lexicon(script_vector_sets(script), SEED))
+    guessed = _guessed_classes(build, lang) if lang in _WORDS_GUESSED else Lexicon.empty()
+    for name, column in guessed.columns.items():
+        classes = with_class(classes, name, dict(zip(guessed.words, column.tolist(), strict=True)))
+    return classes

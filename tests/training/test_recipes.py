@@ -1,20 +1,29 @@
 import gzip
 import random
+from pathlib import Path
 
+import numpy as np
 import pytest
-import safetensors.numpy
 
 import tagwright
+from recipes.__main__ import rebuild
+from recipes.build import Build
+from recipes.classical import rebuild_classical
+from recipes.crf import rebuild_crf
 from recipes.data.conventions import in_our_conventions
-from recipes.data.pools import OpenCorpora
-from recipes.data.raw_text import text_to_label
+from recipes.data.raw_text import raw_sentences
 from recipes.data.variations import as_command
+from recipes.lemmas import rebuild_lemmas
 from tagwright.io.corpus import TaggedSentence
-from tagwright.models.catalogue import BUNDLED
+from tagwright.models.catalogue import BUNDLED, find_bundled
+from tagwright.models.classical.lexicon import Lexicon
+from tagwright.models.folder import read_tensors
+from tagwright.progress import no_progress
 from tagwright.tagging.lemmas import LEMMAS_FILE, Lemmatizer
-from tagwright.training.few_shot.base import GUESSER_FILE
+from tagwright.task import TASKS
 from tagwright.training.neural.example import Example
 
+TINY_ENCODER = str(Path(__file__).parents[1] / "stored" / "format-2" / "encoder")
 FURTHER = "O|PRODUCT|EVENT|WORK|NORP"
 
 
@@ -39,49 +48,65 @@ def test_a_command_is_cut_from_an_infinitive():
     assert as_command(example, random.Random(0)) == Example(["Check", "the", "logs"], {"xpos": ["VB", "DT", "NNS"]})
 
 
-def test_text_that_is_reported_on_is_never_labelled(corpus):
-    corpora = OpenCorpora(50)
-    before = text_to_label(corpora, 500, 0)
-    corpora._reported_text.add("".join(before[0][1]))
-    assert before[0] not in text_to_label(corpora, 500, 0)
-
-
-def test_every_recipe_runs_on_a_tiny_slice(corpus, cli, tmp_path, monkeypatch):
-    shipped = {path: path.read_bytes() for path in BUNDLED.rglob("card.json")}
+@pytest.fixture
+def build(corpus, tmp_path, monkeypatch):
     monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "cache"))
-    cli(
-        "models",
-        "rebuild",
-        "bert",
-        "mini",
-        "classical",
-        "languages",
-        "multilingual",
-        "bilstm",
-        "cascade",
-        "--trial",
-        "--work",
-        tmp_path,
-    )
-    rebuilt = tmp_path / "trial" / "models"
-    assert {path.relative_to(rebuilt) for path in rebuilt.rglob("card.json")} == {
-        path.relative_to(BUNDLED) for path in shipped
-    }
-    assert all(path.read_bytes() == card for path, card in shipped.items())
-    for name in ("mini", "bilstm"):
-        tagger = tagwright.load(rebuilt / "en" / name, "ner")
-        assert tagger.entity_types == ["LOC", "ORG", "PER", "PRODUCT", "EVENT", "WORK", "NORP"]
-        assert len(tagger.tag_words([["Anna", "left"]])[0]) == 2
+    shipped = {path: path.stat().st_mtime_ns for path in BUNDLED.rglob("*.*")}
+    yield Build.for_trial(tmp_path / "trial", lambda title: no_progress)
+    assert {path: path.stat().st_mtime_ns for path in BUNDLED.rglob("*.*")} == shipped
 
 
-def test_the_guesser_and_the_lemmas_are_rebuilt_on_a_tiny_slice(corpus, cli, tmp_path):
-    shipped = {path: path.read_bytes() for path in (GUESSER_FILE, LEMMAS_FILE)}
-    cli("models", "rebuild", "guesser", "lemmas", "--trial", "--work", tmp_path)
-    rebuilt = tmp_path / "trial" / "models" / "en"
-    assert (
-        safetensors.numpy.load_file(rebuilt / GUESSER_FILE.name).keys()
-        == safetensors.numpy.load_file(GUESSER_FILE).keys()
-    )
-    lemmatizer = Lemmatizer.model_validate_json(gzip.decompress((rebuilt / LEMMAS_FILE.name).read_bytes()))
+def test_text_that_is_reported_on_is_never_labelled(build, tmp_path):
+    first, *_ = raw_sentences(build, "raw-wikinews")
+    build.corpora._reported_text.add("".join(first))
+    build.work = tmp_path / "again"
+    assert first not in raw_sentences(build, "raw-wikinews")
+
+
+def test_a_student_is_shipped_as_it_was_trained(build, monkeypatch):
+    """A tiny encoder stands for all three. The runtime must give the scores that each network gave in torch."""
+    from recipes.distillation import students
+    from recipes.distillation.text import Vocabulary, batches
+
+    for name in ("export", "distillation.students"):
+        monkeypatch.setattr(f"recipes.{name}.MINI_ENCODER", TINY_ENCODER)
+        monkeypatch.setattr(f"recipes.{name}.BERT_ENCODER", TINY_ENCODER)
+    monkeypatch.setattr("recipes.distillation.teachers.STATES", 8)
+    monkeypatch.setattr(students, "_TEACHER_RATES", (1e-3, 1e-3))
+    made = {Vocabulary: [], students.Network: []}
+    for kind, objects in made.items():
+        monkeypatch.setattr(students, kind.__name__, lambda *given, k=kind, o=objects: o.append(k(*given)) or o[-1])
+    students.rebuild_distil(build)
+
+    (vocabulary,) = made[Vocabulary]
+    for name, network in zip(("bilstm", "mini", "bert"), made[students.Network], strict=True):
+        every = batches(vocabulary.text, vocabulary, network.body.pieces, 200, longest=60)
+        batch = max(every, key=lambda each: len(each.ids) * len(each.types))
+        owners = batch.owners.view(batch.ids.shape).tolist()
+        sentences = [
+            [vocabulary.words[batch.types[at]] for at in sorted({*row} - {len(batch.types)})] for row in owners
+        ]
+        tagger = tagwright.load(build.out / "en" / name, "upos")
+        shipped = tagger.scorer.score(sentences).emissions * tagger.card.tasks["upos"].temperature
+        trained = network(batch)["upos"].detach().cpu().numpy()
+        assert np.abs(shipped - trained).mean() < 0.1 * trained.std(0).mean()
+        assert tagger.trained_on([build.labelled["ud-en-ewt"][0].words, ["Not", "learnt"]]).tolist() == [True, False]
+        assert {"raw-cfpb", "ud-en-ewt"} < {use.name for use in tagger.card.corpora}
+
+
+def test_the_classical_models_and_the_lemmas_are_rebuilt(build):
+    clusters = Lexicon.from_tensors(read_tensors(*find_bundled("memm", "ner", "en")))
+    build.kept_lexicon("clusters-en", lambda: clusters)  # which spares three downloads
+    for recipe in (rebuild_classical, rebuild_crf, rebuild_lemmas):
+        recipe(build)
+    families = ("baseline", "hmm", "memm", "crf")
+    assert {path.parent.name for path in build.out.rglob("card.json")} == {f"{a}-{b}" for a in families for b in TASKS}
+    assert tagwright.load(build.out / "en" / "crf-upos").tag_words([["the", "zorb", "."]])[0][::2] == ["DET", "PUNCT"]
+    lemmatizer = Lemmatizer.model_validate_json(gzip.decompress((build.out / "en" / LEMMAS_FILE.name).read_bytes()))
     assert lemmatizer.lemma("geese", "NOUN") == "goose"
-    assert all(path.read_bytes() == content for path, content in shipped.items())
+
+
+def test_the_models_of_other_languages_are_rebuilt(build, tmp_path):
+    rebuild(["multilingual", "languages"], tmp_path, trial=True)
+    others = {path.relative_to(BUNDLED) for path in BUNDLED.rglob("card.json") if path.parts[-3] != "en"}
+    assert {path.relative_to(build.out) for path in build.out.rglob("card.json")} > others

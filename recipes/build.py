@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from recipes.data.conventions import FURTHER_TYPES
-from recipes.data.events import DATED_EVENTS, EVENTS_CORPUS
+import safetensors.numpy
+
 from recipes.data.labelled import Named, labelled_examples
-from recipes.data.name_lists import NAME_LISTS, NameLists
+from recipes.data.name_lists import NameLists
 from recipes.data.pools import OpenCorpora, Pool
+from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
-from tagwright.models.card import Card, CorpusUse
+from tagwright.models.card import Card
 from tagwright.models.catalogue import BUNDLED, bundled
+from tagwright.models.classical.lexicon import Lexicon
 from tagwright.progress import ProgressMaker
 from tagwright.tagging.entities import Calibration
 from tagwright.tagging.loading import load
@@ -39,10 +41,10 @@ def by_corpus(examples: Iterable[Named]) -> Learnt:
     return {name: [TaggedSentence(list(words), []) for words in sentences] for name, sentences in distinct.items()}
 
 
-@dataclass
-class Workshop:
+@dataclass(eq=False)
+class Build:
     work: Path
-    """Checkpoints, clusters and the teacher's labels. Every step resumes from what is here."""
+    """Split text, labels, clusters, checkpoints and the students' weights. A recipe reuses what is here."""
     new_bar: ProgressMaker
     out: Path = BUNDLED
     corpora: OpenCorpora = field(default_factory=OpenCorpora)
@@ -50,7 +52,7 @@ class Workshop:
     """The share of each recipe's words to use. A tiny one tries the recipes out."""
 
     @classmethod
-    def for_trial(cls, work: Path, new_bar: ProgressMaker) -> "Workshop":
+    def for_trial(cls, work: Path, new_bar: ProgressMaker) -> "Build":
         """It reads a tiny slice of each corpus, and leaves the bundled models alone."""
         return cls(work, new_bar, work / "models", OpenCorpora(_TRIAL_SENTENCES), _TRIAL_SCALE)
 
@@ -61,6 +63,16 @@ class Workshop:
     @cached_property
     def names(self) -> NameLists:
         return NameLists()
+
+    def kept(self, name: str, make: Callable[[], bytes]) -> bytes:
+        """A file of the work folder, which is made if it is missing."""
+        if not (self.work / name).exists():
+            write_atomically(self.work / name, make())
+        return (self.work / name).read_bytes()
+
+    def kept_lexicon(self, name: str, make: Callable[[], Lexicon]) -> Lexicon:
+        content = self.kept(f"{name}.safetensors", lambda: safetensors.numpy.save(make().tensors()))
+        return Lexicon.from_tensors(safetensors.numpy.load(content))
 
     def model_folder(self, family: str, task: str) -> Path:
         """Of an English model: as it was rebuilt here, or else as it is bundled."""
@@ -77,48 +89,38 @@ class Workshop:
         """For each task, the English dev split that is tuned on."""
         return {task: next(iter(self.corpora.dev(task).values())) for task in TASKS}
 
-    def ship_english(self, name: str, step: str, trained: Trained, gold: Learnt, silver: Learnt) -> Card:
-        dev = {task: self.corpora.dev(task) for task in trained.labels}
-        notes = f"Names in its training text were also swapped for those of {', '.join(NAME_LISTS)}."
-        if DATED_EVENTS in gold:
-            notes += f" In the sentences of {EVENTS_CORPUS} that are not model-labelled, a pattern marked the events."
-            gold = {EVENTS_CORPUS if corpus == DATED_EVENTS else corpus: gold[corpus] for corpus in gold}
-        return self.ship(name, step, trained, gold, silver, dev, notes=notes)
-
     def ship(
         self,
         name: str,
-        step: str,
         trained: Trained,
         gold: Learnt,
-        silver: Learnt,
         dev: dict[str, Pool],
         *,
+        recipe: str,
+        model_labelled: tuple[str, Learnt] = ("", {}),
         language: str = "en",
         notes: str = "",
-        describe: Callable[[Card], None] | None = None,
-    ) -> Card:
+        describe: Callable[[Card], None] = lambda card: None,
+    ) -> None:
         """Saves a model, with its scores as saved on each task's `dev` splits. `describe` adds to its card first."""
-        uses: list[CorpusUse] = [corpus_use(corpus, list(sentences)) for corpus, sentences in gold.items()]
-        uses += [corpus_use(corpus, list(sentences), model_labelled="bert") for corpus, sentences in silver.items()]
-        card = new_card(name.partition("-")[0], language, trained, uses, f"tagwright models rebuild {step}")
+        labeller, silver = model_labelled
+        uses = [corpus_use(corpus, list(sentences)) for corpus, sentences in gold.items()]
+        uses += [corpus_use(corpus, list(sentences), labeller) for corpus, sentences in silver.items()]
+        card = new_card(name.partition("-")[0], language, trained, uses, f"python -m recipes {recipe}")
         card.notes = notes
 
-        for task in card.tasks.values():
-            task.on_request = [name for name in FURTHER_TYPES if f"B-{name}" in task.labels]
-
         def score(stage: Path, card: Card) -> None:
-            if describe:
-                describe(card)
-                card.write(stage)
+            describe(card)
+            card.write(stage)
             for tagger in [load(stage, task) for task in dev]:
                 card.tasks[tagger.task].scores = self.scores(tagger, dev[tagger.task])
                 card.tasks[tagger.task].entity_calibration = self.entity_calibration(tagger)
 
-        learnt_from = [sentence.words for pool in (gold, silver) for each in pool.values() for sentence in each]
+        # Only labelled text can turn up in an eval, and hashes of all the raw text would outweigh the model.
+        labelled = [*gold.values(), *(silver[corpus] for corpus in silver if not corpus.startswith("raw-"))]
+        learnt_from = [sentence.words for sentences in labelled for sentence in sentences]
         save(trained, card, learnt_from, self.out / language / name, overwrite=True, finish=score)
         bundled.cache_clear()
-        return card
 
     def entity_calibration(self, tagger: Tagger) -> Calibration | None:
         if not tagger.entity_types:

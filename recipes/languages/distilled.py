@@ -7,8 +7,7 @@ import json
 
 import torch
 
-from recipes.workshop import SEED, Workshop
-from tagwright.io.atomic import write_atomically
+from recipes.build import SEED, Build
 from tagwright.io.corpus import TaggedSentence
 from tagwright.tagging.tagger import batched
 from tagwright.training.neural.bert import MULTILINGUAL_ENCODER, RATE, new_network
@@ -21,20 +20,20 @@ _LABELLING_BATCH_WORDS = 400
 
 
 def model_labelled(
-    shop: Workshop, lang: str, treebank: list[TaggedSentence], sentences: list[list[str]]
+    build: Build, lang: str, treebank: list[TaggedSentence], sentences: list[list[str]]
 ) -> list[TaggedSentence]:
     """`sentences` with the teacher's parts of speech."""
-    path = shop.work / f"teacher-{lang}.json"
-    if not path.exists():
-        write_atomically(path, json.dumps(_tags(_teacher(shop, lang, treebank), sentences)).encode())
-    return [TaggedSentence(*pair) for pair in zip(sentences, json.loads(path.read_bytes()), strict=True)]
+    tags = build.kept(
+        f"tags/{lang}.json", lambda: json.dumps(_tags(_teacher(build, lang, treebank), sentences)).encode()
+    )
+    return [TaggedSentence(*pair) for pair in zip(sentences, json.loads(tags), strict=True)]
 
 
-def _teacher(shop: Workshop, lang: str, treebank: list[TaggedSentence]) -> EncoderNetwork:
+def _teacher(build: Build, lang: str, treebank: list[TaggedSentence]) -> EncoderNetwork:
     labels = sorted({tag for sentence in treebank for tag in sentence.tags})
     network = new_network(MULTILINGUAL_ENCODER, {"upos": labels}, {"upos": ("softmax",)}, SEED)
     examples = [Example(sentence.words, {"upos": sentence.tags}) for sentence in treebank]
-    network.fit([examples] * _EPOCHS, shop.schedule(f"teacher-{lang}", RATE, _BATCH_PIECES))
+    network.fit([examples] * _EPOCHS, build.schedule(f"teacher-{lang}", RATE, _BATCH_PIECES))
     return network
 
 
