@@ -40,7 +40,6 @@ class Lemmatizer(BaseModel):
     """For each tag, lower-case words that are known to be lemmas. They choose between edits."""
     spellings: dict[str, str] = {}
     """For a word that nearly always has capitals, such as "kenyan" or "nato", how it is written."""
-    common_plurals: frozenset[str] = frozenset()
     corpora: list[CorpusUse] = []
 
     def lemma(self, word: str, tag: str) -> str:

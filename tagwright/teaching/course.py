@@ -1,6 +1,7 @@
 """Spending a limited number of questions to an LLM where they teach the most."""
 
 import math
+import random
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,12 +11,12 @@ from tagwright.models.few_shot.features import WordFeatures
 from tagwright.progress import Progress, no_progress
 from tagwright.prompts.llm.messages import total_cost
 from tagwright.prompts.tagging.labeller import UNANSWERED, Exchange, Labeller
-from tagwright.training.cross_validation import ScoreEstimate, estimate_score
+from tagwright.training.cross_validation import ScoreEstimate, consecutive_folds, estimate_score
 from tagwright.training.few_shot.choosing import least_sure, varied
 from tagwright.training.few_shot.head import EPOCHS
 from tagwright.training.few_shot.trainer import Examples, best_tags
 
-# Of the limit: a random part to measure agreement on, then a varied part. The rest goes in rounds.
+# Of the limit: a part to measure agreement on, then a varied part. The rest goes in rounds.
 _HELD_OUT_SHARE = 0.15
 _VARIED_SHARE = 0.2
 _ROUNDS = 4
@@ -23,7 +24,7 @@ _ROUNDS = 4
 
 @dataclass
 class Course:
-    """`sentences` are in random order, and `features` are theirs."""
+    """`sentences` are in the order of the input, and `features` are theirs."""
 
     sentences: list[list[str]]
     features: WordFeatures
@@ -31,6 +32,8 @@ class Course:
     seed: int = 0
     concurrency: int = 4
     progress: Progress = no_progress
+    documents: list[str] = field(default_factory=list)
+    """That of each sentence, if they are known."""
 
     labels: dict[int, list[str]] = field(default_factory=dict, init=False)
     """The tags of each sentence that got a usable reply."""
@@ -40,18 +43,18 @@ class Course:
     """Why a request failed, if one did."""
     exchanges: list[Exchange] = field(default_factory=list, init=False)
     _asked: set[int] = field(default_factory=set, init=False)
-    _held_out: range = field(default=range(0), init=False)
+    _held_out: set[int] = field(default_factory=set, init=False)
 
     def run(self, limit: int, *, at_random: bool = False) -> None:
         """Asks about `limit` sentences at most. `at_random` is the baseline against which choosing is measured."""
         limit = min(limit, len(self.sentences))
-        self._held_out = range(min(self._whole_batches(_HELD_OUT_SHARE * limit), limit // 2))
+        chosen, others = self._divide(limit)
+        self._held_out = set(chosen)
         count = self._whole_batches(_VARIED_SHARE * limit)
         per_round = self._whole_batches((1 - _HELD_OUT_SHARE - _VARIED_SHARE) * limit / _ROUNDS)
-        chosen = list(self._held_out)
         # The held-out sentences go with the first round, so that a run that stops early still has both.
         while len(self._asked) < limit:
-            candidates = [at for at in range(len(self._held_out), len(self.sentences)) if at not in self._asked]
+            candidates = [at for at in others if at not in self._asked]
             count = min(count, limit - len(self._asked) - len(chosen))
             chosen += candidates[:count] if at_random else self._choose(candidates, count)
             if not self._ask(chosen, limit):
@@ -63,7 +66,7 @@ class Course:
         return self._examples([at for at in self.labels if held_out_too or at not in self._held_out])
 
     def agreement(self) -> ScoreEstimate | None:
-        """F1 against the LLM's labels of random sentences, for a head trained on all the others."""
+        """F1 against the LLM's labels of the held-out sentences, for a head trained on all the others."""
         unseen = self._examples([at for at in self._held_out if at in self.labels])
         learnt = self.examples(held_out_too=False)
         labels = learnt.labels()
@@ -78,8 +81,22 @@ class Course:
         return total_cost([reply.cost_usd for exchange in self.exchanges for reply in exchange.replies])
 
     def _examples(self, indices: list[int]) -> Examples:
-        sentences = [TaggedSentence(self.sentences[at], self.labels[at]) for at in indices]
-        return Examples(sentences, self.features.of_sentences(indices))
+        """In the order of the input, so that whoever trains on them again can keep neighbours together too."""
+        indices = sorted(indices)
+        return Examples(list(map(self._sentence, indices)), self.features.of_sentences(indices))
+
+    def _sentence(self, at: int) -> TaggedSentence:
+        document = self.documents[at] if self.documents else ""
+        return TaggedSentence(self.sentences[at], self.labels.get(at, []), document or None)
+
+    def _divide(self, limit: int) -> tuple[list[int], list[int]]:
+        """The sentences to hold out, and those to choose from, in random order. No document or run gives to both."""
+        rng = random.Random(self.seed)
+        folds = consecutive_folds(list(map(self._sentence, range(len(self.sentences)))))
+        apart = rng.choice([fold for fold in folds if 2 * len(fold) <= len(self.sentences)] or [[]])
+        others = sorted(set(range(len(self.sentences))) - set(apart))
+        wanted = max(min(self._whole_batches(_HELD_OUT_SHARE * limit), limit // 2), limit - len(others))
+        return rng.sample(apart, min(wanted, len(apart))), rng.sample(others, len(others))
 
     def _whole_batches(self, count: float) -> int:
         batch = self.labeller.prompt.settings.batch

@@ -1,5 +1,6 @@
 """From raw sentences and an LLM to a model folder, with what it cost and how well it agrees."""
 
+import random
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,12 +16,14 @@ from tagwright.prompts.tagging.labeller import Estimate, Labeller
 from tagwright.spans import entity_types
 from tagwright.tagging.loading import load
 from tagwright.teaching.course import Course
+from tagwright.teaching.pool import Pool
 from tagwright.training.cross_validation import ScoreEstimate, estimate_score, shortages
 from tagwright.training.few_shot.base import default_base
 from tagwright.training.few_shot.trainer import train_on_examples
 from tagwright.training.job import TrainingJob
 from tagwright.training.labels_file import write_labels
 from tagwright.training.train import check_out, corpus_use, new_card, save, words_per_cpu_second
+from tagwright.training.trainers import what_it_reveals
 
 # More sentences to choose from give better choices, and each must be encoded.
 _POOL_PER_QUESTION = 8
@@ -37,8 +40,7 @@ REASONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class TeachingJob:
-    sentences: list[list[str]]
-    """All different, and in random order."""
+    pool: Pool
     labeller: Labeller
     limit: int
     """Of the sentences that are sent."""
@@ -71,8 +73,9 @@ def pool_size(limit: int) -> int:
 
 def estimate_cost(job: TeachingJob) -> tuple[Estimate, Estimate]:
     """For average sentences, and for the longest. Which are sent depends on the replies. Nothing is sent."""
-    longest = sorted(job.sentences, key=lambda words: sum(map(len, words)), reverse=True)
-    return job.labeller.estimate(job.sentences[: job.limit]), job.labeller.estimate(longest[: job.limit])
+    usual = random.Random(job.seed).sample(job.pool.sentences, len(job.pool.sentences))
+    longest = sorted(usual, key=lambda words: sum(map(len, words)), reverse=True)
+    return job.labeller.estimate(usual[: job.limit]), job.labeller.estimate(longest[: job.limit])
 
 
 def teach(
@@ -87,8 +90,10 @@ def teach(
     dev = with_taught_types(job.dev, job.labeller.prompt.labels, job.dev_name)
     llm = job.labeller.client.endpoint.llm
     started = time.process_time()
-    features = default_base().reader.read(job.sentences)
-    course = Course(job.sentences, features, job.labeller, job.seed, job.concurrency, new_bar("labelling"))
+    sentences = job.pool.sentences
+    features = default_base().reader.read(sentences)
+    progress = new_bar("labelling")
+    course = Course(sentences, features, job.labeller, job.seed, job.concurrency, progress, job.pool.documents)
     course.run(job.limit)
     examples = course.examples()
     if not examples.sentences:
@@ -106,15 +111,16 @@ def teach(
     training = TrainingJob(task="ner", train=examples.sentences, dev=[], seed=job.seed, progress=new_bar("training"))
     trained = train_on_examples(examples, training)
     card = new_card(FAMILY, "en", trained, [corpus_use(labels_file.name, examples.sentences, llm)], command)
+    card.notes = what_it_reveals(FAMILY)
     if agreement:
-        card.notes = f"It agrees with {llm} at F1 {agreement}. Agreement is not accuracy."
+        card.notes += f" It agrees with {llm} at F1 {agreement}. Agreement is not accuracy."
     cpu_seconds = 0.0 if job.labeller.client.endpoint.in_process else time.process_time() - started
     dev_score = None
 
     def score(stage: Path, card: Card) -> None:
         nonlocal dev_score
         tagger = load(stage)
-        card.tasks["ner"].words_per_second = words_per_cpu_second(tagger, job.sentences[:_SENTENCES_TIMED])
+        card.tasks["ner"].words_per_second = words_per_cpu_second(tagger, sentences[:_SENTENCES_TIMED])
         if dev:
             dev_score = estimate_score("ner", dev, tagger.tag_words([sentence.words for sentence in dev]))
             scores = {"f1": dev_score.score, "interval_low": dev_score.low, "interval_high": dev_score.high}

@@ -1,21 +1,22 @@
 """Scores that a small file can support: folds, an interval, and which types have too few examples."""
 
-import math
+import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from tagwright.errors import TagwrightError
 from tagwright.io.corpus import TaggedSentence
 from tagwright.spans import tags_to_spans
 from tagwright.training.intervals import interval
 from tagwright.training.metrics import f1, tally
 
 FOLDS = 5
+_HELD_OUT_PARTS = 10
 # With fewer, a type is mostly missed, and its score is mostly chance.
 FEWEST_EXAMPLES = 20
-_Z_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -32,42 +33,68 @@ class ScoreEstimate:
 
 
 def consecutive_folds(sentences: Sequence[TaggedSentence], count: int = FOLDS) -> list[list[int]]:
-    """The indices in each of up to `count` folds. A document, and the copies of a sentence, stay in one.
+    """The indices in each of `count` folds, or of fewer if there are not that many different sentences.
 
-    Neighbours in a file tend to share their names. Folds drawn at random would test a model on names that it had
-    just learnt, so each fold is a run of neighbours.
+    A sentence's copies stay in one fold, and so does a document if there are enough of them. Neighbours share
+    names, and random folds would test a model on names that it had just learnt, so each fold is a run of neighbours.
     """
-    by_document = len({sentence.document for sentence in sentences}) >= count
-    groups: dict[object, list[int]] = {}
-    group_of_text: dict[str, object] = {}
-    for index, sentence in enumerate(sentences):
-        text = " ".join(sentence.words).casefold()
-        key = group_of_text.setdefault(text, sentence.document if by_document else index)
-        groups.setdefault(key, []).append(index)
-    folds: list[list[int]] = [[] for _ in range(count)]
+    groups = _groups(sentences, [sentence.document for sentence in sentences])
+    if len(groups) < count:
+        groups = _groups(sentences, range(len(sentences)))
+    count = min(count, len(groups))
+    folds: list[list[int]] = []
     placed = 0
-    for group in groups.values():
-        middle = placed + len(group) / 2
-        folds[int(count * middle / len(sentences))] += group
+    for number, group in enumerate(groups):
+        is_due = count * (placed + len(group) / 2) >= len(folds) * len(sentences)
+        is_needed = len(groups) - number <= count - len(folds)  # or a later fold would be empty
+        if is_due or is_needed:
+            folds.append([])
+        folds[-1] += group
         placed += len(group)
-    return [fold for fold in folds if fold]
+    return folds
+
+
+def _groups(sentences: Sequence[TaggedSentence], keys: Iterable[object]) -> list[list[int]]:
+    """The indices that share each key. A sentence's copies take the key of the first."""
+    groups: dict[object, list[int]] = {}
+    key_of_text: dict[str, object] = {}
+    for index, (sentence, key) in enumerate(zip(sentences, keys, strict=True)):
+        groups.setdefault(key_of_text.setdefault(_text(sentence), key), []).append(index)
+    return list(groups.values())
+
+
+def _text(sentence: TaggedSentence) -> str:
+    """The same for copies, whatever their case and however they were split into words."""
+    return "".join(sentence.words).casefold()
+
+
+def unseen(dev: Iterable[TaggedSentence], train: Iterable[TaggedSentence]) -> list[TaggedSentence]:
+    """Those of `dev` that have no copy in `train`."""
+    learnt = set(map(_text, train))
+    return [sentence for sentence in dev if _text(sentence) not in learnt]
+
+
+def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSentence], list[TaggedSentence]]:
+    """Train and dev. About a tenth goes to dev: whole documents where there are any, or else a run of neighbours."""
+    if len(sentences) < 2:
+        raise TagwrightError("One sentence cannot be split into train and dev. Label more, or pass --dev.")
+    goal = max(1, len(sentences) // _HELD_OUT_PARTS)
+    units: dict[object, list[int]] = {}
+    by_document = len({sentence.document for sentence in sentences}) > 1
+    for index, sentence in enumerate(sentences):
+        units.setdefault(sentence.document if by_document else index // goal, []).append(index)
+    held: set[int] = set()
+    for unit in random.Random(seed).sample(list(units.values()), len(units)):
+        if len(held) < goal and len(held) + len(unit) <= 2 * goal:
+            held.update(unit)
+    held = held or set(min(units.values(), key=len))
+    return [each for at, each in enumerate(sentences) if at not in held], [sentences[at] for at in sorted(held)]
 
 
 def estimate_score(task: str, gold: Sequence[TaggedSentence], predicted: Sequence[Sequence[str]]) -> ScoreEstimate:
-    """The bootstrap sees no doubt where a few sentences are all right or all wrong, so Wilson's interval widens it."""
     tallies = np.array([tally(task, sentence.tags, tags) for sentence, tags in zip(gold, predicted, strict=True)])
-    right, found, wanted = tallies.sum(0).tolist()
-    score = f1(right, found, wanted)
-    low, high = interval(tallies)
-    wilson_low, wilson_high = _wilson_interval(score, max(found + wanted - right, 1))
-    return ScoreEstimate(score, min(low, wilson_low), max(high, wilson_high), len(gold))
-
-
-def _wilson_interval(share: float, count: int) -> tuple[float, float]:
-    prior = _Z_95**2 / count
-    centre = (share + prior / 2) / (1 + prior)
-    reach = math.sqrt(prior * share * (1 - share) + prior**2 / 4) / (1 + prior)
-    return max(0.0, centre - reach), min(1.0, centre + reach)
+    low, high = interval(tallies, [sentence.document for sentence in gold])
+    return ScoreEstimate(f1(*tallies.sum(0).tolist()), low, high, len(gold))
 
 
 def shortages(sentences: Iterable[TaggedSentence], expected: Iterable[str] = ()) -> list[str]:

@@ -51,7 +51,6 @@ def train_lemmatizer(labelled: list[LemmaWord], raw_counts: Counter[str]) -> Lem
         stems={tag: frozenset(words) for tag, words in stems.items()},
         spellings=_usual_spellings(raw_counts),
     )
-    lemmatizer.common_plurals = _common_plurals(lemmatizer, raw_counts)
     # Lower-case words go first, since their exceptions also serve the same words with capitals.
     for word, tag, lemma in sorted(usual, key=lambda each: (not each.word.islower(), each)):
         guess = lemmatizer.lemma(word, tag)
@@ -110,12 +109,3 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
         if count >= _FEWEST_USES_OF_A_NAME and count > 9 * counts[word.lower()] and len(word) > 2:
             spellings.setdefault(word.lower(), word)
     return spellings
-
-
-def _common_plurals(lemmatizer: Lemmatizer, counts: Counter[str]) -> frozenset[str]:
-    return frozenset(
-        word
-        for word, count in counts.items()
-        if word.islower() and word.endswith("s") and count > max(counts[word.capitalize()], _FEWEST_USES)
-        if (singular := lemmatizer.lemma(word, "NOUN")) != word and singular in lemmatizer.stems["NOUN"]
-    )

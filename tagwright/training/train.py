@@ -1,6 +1,5 @@
 """From labelled sentences to a model folder."""
 
-import random
 import tempfile
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ from tagwright.decoding.background import COMPILER
 from tagwright.errors import TagwrightError
 from tagwright.io.atomic import staged
 from tagwright.io.corpus import TaggedSentence
+from tagwright.io.corpus.sources import known_corpus, locate, sources
 from tagwright.models.card import Card, CorpusUse, TaskCard
 from tagwright.models.families import FAMILIES
 from tagwright.models.folder import WEIGHTS_FILE, check_destination, write_sentences, write_tensors
@@ -19,38 +19,15 @@ from tagwright.progress import no_progress
 from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger
 from tagwright.text.detect import language_of
-from tagwright.training.cross_validation import consecutive_folds, estimate_score
+from tagwright.training.cross_validation import consecutive_folds, estimate_score, hold_out, unseen
 from tagwright.training.job import Trained, TrainingJob, scripts_of
 from tagwright.training.metrics import calibration_error, measures
-from tagwright.training.trainers import FEW_SHOT, QUICK_FAMILIES, fit
+from tagwright.training.trainers import FEW_SHOT, fit, what_it_reveals
 
-_HELD_OUT_SHARE = 0.1
-_FEWEST_DOCUMENTS = 2
-_MOST_TO_CROSS_VALIDATE = 1000
 _SENTENCES_TIMED = 60
 _WORDS_TO_TELL_LANGUAGE = 8
 _SENTENCES_TO_TELL_LANGUAGE = 40
 _SHARE_IN_ONE_LANGUAGE = 0.9
-
-
-def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSentence], list[TaggedSentence]]:
-    """Train and dev. About a tenth goes to dev, in whole documents where there are any."""
-    units: dict[object, list[TaggedSentence]] = {}
-    by_document = len({sentence.document for sentence in sentences}) >= _FEWEST_DOCUMENTS
-    for index, sentence in enumerate(sentences):
-        units.setdefault(sentence.document if by_document else index, []).append(sentence)
-    if len(units) < 2:
-        raise TagwrightError("One sentence cannot be split into train and dev. Label more, or pass --dev.")
-    shuffled, goal = list(units.values()), _HELD_OUT_SHARE * len(sentences)
-    random.Random(seed).shuffle(shuffled)
-    held: list[TaggedSentence] = []
-    for unit in shuffled:
-        if len(held) < goal and len(held) + len(unit) <= 2 * goal:
-            held += unit
-    smallest = min(shuffled, key=len)
-    held_ids = set(map(id, held or smallest))
-    learnt = [each for each in sentences if id(each) not in held_ids]
-    return learnt, [each for each in sentences if id(each) in held_ids]
 
 
 def likely_language(sentences: Sequence[list[str]]) -> str:
@@ -78,8 +55,6 @@ def check_out(out: Path, overwrite: bool) -> None:
 
 
 def corpus_use(name: str, sentences: list[TaggedSentence], model_labelled: str | None = None) -> CorpusUse:
-    from tagwright.io.corpus.sources import sources
-
     source = sources().get(name)
     return CorpusUse(
         name=name,
@@ -140,9 +115,10 @@ def words_per_cpu_second(tagger: Tagger, sentences: list[list[str]]) -> int:
     return int(float(f"{sum(map(len, sentences)) / max(time.process_time() - started, 1e-6):.2g}"))
 
 
-def can_cross_validate(family: str, sentences: list[TaggedSentence]) -> bool:
-    """Whether a file is too small for a tenth of it to give a score, and the family quick to train many times."""
-    return family in QUICK_FAMILIES and len(sentences) <= _MOST_TO_CROSS_VALIDATE
+def dev_name_of(dev: str | Path) -> str:
+    path = locate(dev, "dev")
+    corpus = known_corpus(dev)
+    return f"{corpus} {path.name.partition('.')[0]}" if corpus else path.name
 
 
 def train(
@@ -158,14 +134,15 @@ def train(
     check_out(out, overwrite)
     trained = fit(family, job) if job.dev else _cross_validated(family, job)
     card = new_card(family, job.language, trained, corpora, command)
+    card.notes = what_it_reveals(family)
 
     def score(stage: Path, card: Card) -> None:
         tagger = load(stage)
         if trained.held_out_tags:
             card.tasks[job.task].scores[dev_name] = _scores_with_interval(job.task, job.train, trained.held_out_tags)
-        elif job.dev:
+        elif dev := unseen(job.dev, job.train):
             known = {word for sentence in job.train for word in sentence.words}
-            card.tasks[job.task].scores[dev_name] = dev_scores(tagger, job.dev, known, True)
+            card.tasks[job.task].scores[dev_name] = dev_scores(tagger, dev, known, True)
         timed = [each.words for each in (job.dev or job.train)[:_SENTENCES_TIMED]]
         card.tasks[job.task].words_per_second = words_per_cpu_second(tagger, timed)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tagwright.errors import TagwrightError, check_choice, needs_extra
+from tagwright.models.families import CHAT_FAMILIES
 from tagwright.task import task_named
 from tagwright.training.classical.counts import train_baseline, train_hmm
 from tagwright.training.classical.linear import train_linear
@@ -14,6 +15,13 @@ MOST_LABELS = 1000
 FEW_SHOT = "few-shot"
 # These train in seconds on a small file.
 QUICK_FAMILIES = ("baseline", "hmm", "memm", "crf", FEW_SHOT)
+_HASHES = "The folder holds hashes of its training words and sentences: they list none, but can confirm a guess."
+_REVEALS = {
+    "hmm": f"{_HASHES} It lists the endings that several rare words share.",
+    "bilstm": f"{_HASHES} It lists the characters that occur more than once.",
+    "bert": "The folder holds hashes of its training sentences: they list none, but can confirm a guess.",
+    **dict.fromkeys(CHAT_FAMILIES, "A tuned chat model can repeat its training text. Share it as you would the text."),
+}
 
 
 def _train_linear(job: TrainingJob, *, local: bool) -> Trained:
@@ -51,6 +59,11 @@ TRAINERS: dict[str, Callable[[TrainingJob], Trained]] = {
 
 def default_family(task: str, language: str) -> str:
     return FEW_SHOT if task_named(task).marks_spans and language == "en" else "crf"
+
+
+def what_it_reveals(family: str) -> str:
+    """What a reader of a model's folder can learn of its training text."""
+    return _REVEALS.get(family, _HASHES)
 
 
 def fit(family: str, job: TrainingJob) -> Trained:

@@ -9,7 +9,6 @@ from tagwright.errors import TagwrightError
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.classical.lexicon import Lexicon
 from tagwright.models.classical.linear import Crf, Memm
-from tagwright.tagging.explain import explain
 from tagwright.training.classical.likelihood import crf_gradient, memm_gradient
 from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.job import TrainingJob
@@ -71,7 +70,7 @@ def test_the_hmm_reads_unknown_words_by_their_ending_and_case(load):
 def test_reasons_add_up_to_the_real_score_difference(load, family, task):
     tagger = load(family, task)
     for word in ("They", "book", "York", "zorblish", "."):
-        found = explain(tagger, TEXT, word)
+        found = tagger.explain(TEXT, word)
         lattice = tagger.lattice(found.words)
         best, rival = (
             lattice.path_score(np.array([tagger.labels.index(tag) for tag in tags]))
@@ -83,16 +82,16 @@ def test_reasons_add_up_to_the_real_score_difference(load, family, task):
 
 
 def test_reasons_are_readable(load):
-    reasons = [term.about for term in explain(load("crf"), "I can book a flight.", "book").terms]
+    reasons = [term.about for term in load("crf").explain("I can book a flight.", "book").terms]
     assert 'at "book": the previous word is "can"' in reasons
     assert any(reason.startswith("AUX then VERB, not ") for reason in reasons)
 
 
 def test_a_word_that_is_not_there_gets_the_words_that_are(load):
     with pytest.raises(TagwrightError, match="'ca'"):
-        explain(load("crf"), "We can't go.", "can't")
+        load("crf").explain("We can't go.", "can't")
     with pytest.raises(TagwrightError, match="occurs 1 time"):
-        explain(load("crf"), "We can't go.", "go", 2)
+        load("crf").explain("We can't go.", "go", 2)
 
 
 def test_n_best_starts_with_the_best_path_and_has_true_probabilities(load):

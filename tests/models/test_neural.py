@@ -11,7 +11,7 @@ import tagwright
 from tagwright import TagwrightError
 from tagwright.decoding.lattice import Chain, Lattice
 from tagwright.models.bilstm.graph import write_graph
-from tagwright.models.bilstm.scorer import BiLstm, WordInputs
+from tagwright.models.bilstm.scorer import BiLstm, WordInputs, key_hashes
 from tagwright.models.card import Card, TaskCard
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.encoders import engine
@@ -19,7 +19,6 @@ from tagwright.models.encoders.download import read_encoder
 from tagwright.models.encoders.graph import GraphWriter
 from tagwright.models.encoders.pieces import PieceCutter
 from tagwright.models.encoders.session import new_session
-from tagwright.models.names import NameTable
 from tagwright.tagging.corpus import read_corpus
 from tagwright.training.metrics import measures
 from tagwright.training.neural import loop
@@ -111,9 +110,8 @@ def test_a_graph_written_without_torch_computes_what_transformers_does(kind, tmp
 def test_the_graph_runs_the_bilstm_as_torch_does():
     torch.manual_seed(0)
     sentences = [SENTENCE, ["Hi"], ["internationalisation", "in", "Berlin"]] * 5
-    pretrained = [{"A berlin": np.ones(4), "* in": np.arange(4.0)}]
-    network = BiLstmNetwork(sentences, pretrained, {"upos": ["A", "B", "C"]}, names=NameTable.of({"berlin": 19})).eval()
-    network.listed.data.normal_()
+    pretrained = dict(zip(key_hashes(["A berlin", "* in"]).tolist(), [np.ones(4), np.arange(4.0)], strict=True))
+    network = BiLstmNetwork(sentences, pretrained, {"upos": ["A", "B", "C"]}).eval()
     (head,) = network.tagging_heads
     with torch.no_grad():
         rows = head.output(network.word_vectors(sentences))

@@ -1,9 +1,11 @@
+import random
 import re
 from itertools import product
 
 import pytest
 
 import tagwright
+from tagwright.io.passage import Passage
 from tagwright.prompts.tagging.formats import choose_format
 from tagwright.tagging.corpus import read_corpus
 from tagwright.teaching.pool import draw_pool
@@ -97,10 +99,30 @@ def test_too_few_examples_are_refused_before_anything_is_sent(teach, tmp_path):
 
 
 def test_the_pool_has_no_copies_and_does_not_depend_on_the_order_of_the_input():
-    texts = [each.text for each in SENTENCES]
-    pool = draw_pool([*texts, *texts, "word " * 200, "123"], 15, seed=0)
+    texts = [Passage(each.text) for each in SENTENCES]
+    pool = draw_pool([*texts, *texts, Passage("word " * 200), Passage("123")], 15, seed=0)
     assert (len(set(map(tuple, pool.sentences))), pool.too_long) == (15, 1)
-    assert pool.sentences == draw_pool(reversed(texts), 15, seed=0).sentences
+    assert pool.sentences == draw_pool(reversed(texts), 15, seed=0).sentences[::-1]
+
+
+@pytest.mark.parametrize("files", [1, 10])
+def test_agreement_is_not_flattered_by_names_that_only_one_document_has(cli, http_mock, completion, tmp_path, files):
+    """Only memory of a name tells its type, so an honest score is near chance."""
+    rng = random.Random(0)
+    answers = {}
+    (tmp_path / "in").mkdir()
+    for document in range(10):
+        names = {"".join(rng.choices("bdfgklmnprstvzaeiou", k=8)): kind for kind in "ABCD"}
+        marked = [read_marked(frame.format(f"[{name}]({names[name]})")) for frame, name in product(FRAMES, names)]
+        answers |= {" ".join(each.words): each for each in marked}
+        with (tmp_path / "in" / f"{document % files}.txt").open("a") as file:
+            file.writelines(f"{each.text}\n\n" for each in marked)
+    reply = choose_format("ner", "inline").answer
+    server = http_mock(lambda path, body: completion(reply("ner", [answers[body["messages"][-1]["content"]]])))
+    types = [f"--type={kind}=a code name" for kind in "ABCD"]
+    done = cli("teach", tmp_path / "in", *types, "--llm", "m", "--base-url", server.url, "--out", tmp_path / "m")
+    assert float(re.search(r"unseen sentences: F1 ([\d.]+)", done.stdout)[1]) < 70
+    assert [" ".join(each.words) for each in read_corpus(tmp_path / "m.labels.tsv", "ner")] == list(answers)
 
 
 def test_payback_counts_the_cpu_time_of_teaching_and_of_tagging():

@@ -17,6 +17,14 @@ def test_folds_keep_documents_whole():
     assert consecutive_folds(sentences) == [[number, number + 5] for number in range(5)]
 
 
+@pytest.mark.parametrize("sizes", [(50, 1, 1, 1, 1), (1, 1, 1, 1, 50), (1, 1, 50, 1, 1, 1), (9, 9)])
+def test_no_fold_is_empty_however_uneven_the_documents(sizes):
+    documents = [f"d{number}" for number, size in enumerate(sizes) for _ in range(size)]
+    folds = consecutive_folds([TaggedSentence([str(at)], ["O"], document) for at, document in enumerate(documents)])
+    assert (len(folds), all(folds)) == (5, True)
+    assert [at for fold in folds for at in fold] == list(range(len(documents)))
+
+
 def test_a_perfect_score_on_little_has_a_wide_interval():
     sentence = TaggedSentence(["aspirin"], ["B-DRUG"])
     few, many = (estimate_score("ner", [sentence] * count, [sentence.tags] * count) for count in (3, 300))

@@ -108,21 +108,20 @@ def teach(
     from tagwright.tagging.corpus import read_corpus
     from tagwright.teaching import teach as teaching
     from tagwright.teaching.pool import LONGEST_SENTENCE, draw_pool
-    from tagwright.training.prepare import dev_name_of
-    from tagwright.training.train import check_out
+    from tagwright.training.train import check_out, dev_name_of
 
     check_out(out, overwrite or dry_run)
     gold = read_corpus(locate(dev, "dev"), "ner") if dev else []
     scored_on = {"".join(sentence.words) for sentence in gold}
     labeller = teacher.labeller(out, scored_on, seed)
     passages = read(inputs, column or ())
-    pool = draw_pool((passage.text for passage in passages), teaching.pool_size(limit), seed, scored_on)
+    pool = draw_pool(passages, teaching.pool_size(limit), seed, scored_on)
     for note in passages.notes:
         print(printable(note), file=sys.stderr)
     if pool.too_long:
         print(f"Passed over {pool.too_long:,} sentence(s) of more than {LONGEST_SENTENCE} words.", file=sys.stderr)
     job = teaching.TeachingJob(
-        sentences=pool.sentences,
+        pool=pool,
         labeller=labeller,
         limit=limit,
         dev=gold,
@@ -156,7 +155,7 @@ def _print_estimate(job: "TeachingJob") -> None:
 
     usual, longest = estimate_cost(job)
     print(
-        f"{min(job.limit, len(job.sentences)):,} sentences in {usual.requests:,} new requests: about "
+        f"{min(job.limit, len(job.pool.sentences)):,} sentences in {usual.requests:,} new requests: about "
         f"{usual.usage.input_tokens:,} tokens in and {usual.usage.output_tokens:,} out."
     )
     if usual.cost_usd is None:

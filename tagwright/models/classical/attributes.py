@@ -35,15 +35,26 @@ def shape_of(word: str) -> str:
     return re.sub(r"(.)\1{2,}", r"\1\1", marks, flags=re.DOTALL)
 
 
+def word_keys(words: list[str]) -> Array:
+    """(words,): the hashes by which a lexicon knows them, whatever their case."""
+    return _word_keys(*code_points(words), _LOWERED)
+
+
+def lexicon_keys(lexicon: Lexicon) -> Array:
+    """(rows,)."""
+    return np.concatenate([word_keys(lexicon.words), lexicon.hashes])
+
+
 class Attributes:
     def __init__(self, names: list[str], lexicon: Lexicon) -> None:
         self.names = names
         self._specs = np.array([_spec(name, lexicon) for name in names], np.int64)
-        # (words + 1, columns); the last row is for a word that is not in the lexicon
-        self._classes = np.zeros((len(lexicon.words) + 1, len(lexicon.columns)), np.uint16)
+        keys = lexicon_keys(lexicon)
+        # (rows + 1, columns); the last row is for a word that is not in the lexicon
+        self._classes = np.zeros((len(keys) + 1, len(lexicon.columns)), np.uint16)
         for column, numbers in enumerate(lexicon.columns.values()):
             self._classes[:-1, column] = numbers
-        self._known = table_of(_word_keys(*code_points(lexicon.words), _LOWERED))
+        self._known = table_of(keys)
 
     def of(self, words: list[str]) -> Array:
         """(words, attributes)."""

@@ -43,11 +43,6 @@ class Encoded(NamedTuple):
     edges: Array  # (sentences + 1,)
     casings: Array  # (sentences,): an index into CASINGS
 
-    @classmethod
-    def of(cls, sentences: list[list[str]], types: Array, attributes: Array) -> "Encoded":
-        edges = edges_of(sentences)
-        return cls(types, attributes, edges, _casings(types, attributes, edges))
-
 
 class FeatureSet:
     def __init__(self, templates: list[str], lexicon: Lexicon) -> None:
@@ -72,7 +67,9 @@ class FeatureSet:
 
     def encode(self, sentences: list[list[str]]) -> Encoded:
         types, words = WordNumbers(_FIRST_WORD, sum(map(len, sentences))).of(sentences)
-        return Encoded.of(sentences, types, np.vstack([self.attributes.outside(), self.attributes.of(words)]))
+        attributes = np.vstack([self.attributes.outside(), self.attributes.of(words)])
+        edges = edges_of(sentences)
+        return Encoded(types, attributes, edges, casings_of(types, attributes, edges))
 
     def keys(self, batch: Encoded) -> Array:
         """(words, templates): the key of every feature of every word."""
@@ -90,7 +87,7 @@ def _attribute_names(parsed: list[list[tuple[str, int]]]) -> list[str]:
 
 
 @compiled_later(microseconds=1)
-def _casings(types: Array, attributes: Array, edges: Array) -> Array:
+def casings_of(types: Array, attributes: Array, edges: Array) -> Array:
     casings = np.empty(len(edges) - 1, np.uint64)
     for sentence in range(len(casings)):
         small = capitalised = 0

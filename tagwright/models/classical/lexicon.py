@@ -1,16 +1,14 @@
 """Classes of words: clusters of similar words, and the tags that a word was seen with."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
 from tagwright.decoding.compiled import Array
-from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors, pack_words, unpack_words
 from tagwright.models.names import NAME_KINDS, listed_levels
 from tagwright.tagsets import UPOS
-from tagwright.text.normalise import readable
 
 USUAL_TAGS = "tags"
 # Its numbers are the codes of `models.names`.
@@ -18,19 +16,20 @@ NAME_LISTS_CLASS = "lists"
 # Guessed from a word's vector, for its lower-case and its capitalised form. A guess is 1 + 3 * its tag's place in UPOS
 # + how sure it is, from 0 to 2. A second guess is 1 + its tag's place.
 _GUESSED_CLASSES = ("guess", "second", "capitalguess", "capitalsecond")
-# A rarer word's class would give its own training label away, and the model would trust classes too much.
-_FEWEST_USES = 4
-_SMALLEST_SHARE = 0.08
 
 
 @dataclass(frozen=True)
 class Lexicon:
+    """Its rows are those of `words`, and then those of `hashes`."""
+
     words: list[str]
-    """Lower-cased, the commonest first."""
+    """Lower-cased, the commonest first. They come from public vocabularies, and name the clusters in explanations."""
     columns: dict[str, Array]
-    """For each kind of class, (words,) class numbers, where 0 is none."""
+    """For each kind of class, (rows,) class numbers, where 0 is none."""
     tag_classes: list[str]
     """What the numbers in the `USUAL_TAGS` column stand for, such as NOUN/VERB."""
+    hashes: Array = field(default_factory=lambda: np.zeros(0, np.uint32))
+    """Of further words, such as those of the training text, which may be private."""
 
     @classmethod
     def empty(cls) -> "Lexicon":
@@ -38,49 +37,33 @@ class Lexicon:
 
     @classmethod
     def from_tensors(cls, tensors: Tensors) -> "Lexicon":
-        columns = {name.removeprefix("class/"): tensors[name] for name in sorted(tensors) if name.startswith("class/")}
-        return cls(unpack_words(tensors["lexicon"]), columns, unpack_words(tensors["tag_classes"]))
+        words = unpack_words(tensors["lexicon"])
+        hashes = tensors.get("lexicon_hashes", np.zeros(0, np.uint32))  # formats 1 and 2 have none
+        columns = {
+            name.removeprefix("class/"): np.pad(column, (0, len(words) + len(hashes) - len(column)))
+            for name, column in sorted(tensors.items())
+            if name.startswith("class/")
+        }
+        return cls(words, columns, unpack_words(tensors["tag_classes"]), hashes)
 
     def tensors(self) -> Tensors:
-        narrow = {
-            name: column.astype(np.min_scalar_type(column.max(initial=0))) for name, column in self.columns.items()
+        """A column is saved without the zeros at its end."""
+        columns = {
+            f"class/{name}": np.trim_zeros(column, "b").astype(np.min_scalar_type(column.max(initial=0)))
+            for name, column in self.columns.items()
         }
-        columns = {f"class/{name}": column for name, column in narrow.items()}
-        return {"lexicon": pack_words(self.words), "tag_classes": pack_words(self.tag_classes), **columns}
+        names = {"lexicon": pack_words(self.words), "tag_classes": pack_words(self.tag_classes)}
+        return {**names, "lexicon_hashes": self.hashes, **columns}
 
     def only(self, names: set[str]) -> "Lexicon":
-        """With just the named columns, and the words that have a class in one of them."""
+        """With just the named columns, and the rows that have a class in one of them."""
         columns = {name: column for name, column in self.columns.items() if name in names}
-        rows = np.flatnonzero(np.any(list(columns.values()), 0)) if columns else np.zeros(0, int)
-        columns = {name: column[rows] for name, column in columns.items()}
-        return Lexicon([self.words[row] for row in rows], columns, self.tag_classes)
-
-    def joined(self, other: "Lexicon") -> "Lexicon":
-        """With the other's words and columns too."""
-        rows = {word: row for row, word in enumerate(dict.fromkeys([*self.words, *other.words]))}
-        columns = {}
-        for lexicon in (self, other):
-            places = [rows[word] for word in lexicon.words]
-            for name, column in lexicon.columns.items():
-                columns[name] = np.zeros(len(rows), column.dtype)
-                columns[name][places] = column
-        return Lexicon(list(rows), columns, self.tag_classes)
-
-    def with_usual_tags(self, sentences: list[TaggedSentence]) -> "Lexicon":
-        seen: dict[str, Counter[str]] = defaultdict(Counter)
-        for sentence in sentences:
-            for word, tag in zip(readable(sentence.words), sentence.tags, strict=True):
-                seen[word.lower()][tag] += 1
-        usual = {
-            word: "/".join(sorted(tag for tag, count in tags.most_common(3) if count >= _SMALLEST_SHARE * tags.total()))
-            for word, tags in seen.items()
-            if tags.total() >= _FEWEST_USES
-        }
-        numbers = {name: number for number, name in enumerate(sorted({"", *usual.values()}))}
-        words = list(dict.fromkeys([*self.words, *usual]))
-        columns = {name: np.pad(column, (0, len(words) - len(column))) for name, column in self.columns.items()}
-        columns[USUAL_TAGS] = np.array([numbers[usual.get(word, "")] for word in words], np.int32)
-        return Lexicon(words, columns, list(numbers))
+        if not columns:
+            return Lexicon.empty()
+        kept = np.any(list(columns.values()), axis=0)
+        words = list(compress(self.words, kept))
+        hashes = self.hashes[kept[len(self.words) :]]
+        return Lexicon(words, {name: column[kept] for name, column in columns.items()}, self.tag_classes, hashes)
 
     def describe(self, name: str, number: int) -> str:
         """A class in words, to follow the word that it is said of."""
@@ -92,7 +75,9 @@ class Lexicon:
             return _describe_guess(name, number)
         if not number:
             return f"is in no {name} cluster"
-        members = np.flatnonzero(self.columns[name] == number)[:3]
+        members = np.flatnonzero(self.columns[name][: len(self.words)] == number)[:3]
+        if not len(members):
+            return f"is in a {name} cluster of rare words"
         return f"is like {', '.join(self.words[row] for row in members)} ({name} cluster)"
 
 

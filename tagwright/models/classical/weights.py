@@ -4,7 +4,8 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array, add_rows, compiled_later, lane_rows
 from tagwright.decoding.hashing import find_all, find_rows, table_of
-from tagwright.models.classical.features import BLOCK, WINDOW, Encoded, FeatureSet, hash_template, windows_of
+from tagwright.decoding.lattice import edges_of
+from tagwright.models.classical.features import BLOCK, WINDOW, FeatureSet, casings_of, hash_template, windows_of
 from tagwright.models.classical.word_cache import Tables, WordCache
 from tagwright.models.folder import Tensors
 
@@ -39,6 +40,8 @@ class FeatureWeights:
         self._weights = lane_rows(len(tensors["keys"]) + 1, labels, np.int8)  # row 0 is for unknown features
         rows = np.repeat(np.arange(1, len(self._weights)), tensors["counts"])
         self._weights[rows, tensors["columns"]] = tensors["values"]
+        others = slice(features.one_word_templates, None)
+        self._in_context = features.heads[others], features.parts[others], self._table, self._weights
         self._words = WordCache(self._of_words, self._outside)
 
     def of(self, keys: Array) -> Array:
@@ -48,11 +51,8 @@ class FeatureWeights:
     def sums(self, sentences: list[list[str]]) -> tuple[Array, Array]:
         """(words, labels): the summed weights of each word's features. Then the edges of the sentences."""
         types, (attributes, shares) = self._words.look_up(sentences)
-        batch = Encoded.of(sentences, types, attributes)
-        others = slice(self._features.one_word_templates, None)
-        heads, parts = self._features.heads[others], self._features.parts[others]
-        by_place = shares.reshape(-1, self._weights.shape[1])
-        return _sums(*batch, by_place, heads, parts, self._table, self._weights, self._step, self._labels), batch.edges
+        edges = edges_of(sentences)
+        return _sums(types, attributes, edges, shares, *self._in_context, self._step, self._labels), edges
 
     def _of_words(self, words: list[str]) -> Tables:
         return self._rows(self._features.attributes.of(words))
@@ -91,7 +91,6 @@ def _sums(
     types: Array,
     attributes: Array,
     edges: Array,
-    casings: Array,
     shares: Array,
     heads: Array,
     parts: Array,
@@ -100,8 +99,8 @@ def _sums(
     step: float,
     labels: int,
 ) -> Array:
-    """`shares` has a row for each place of each type."""
-    windows = windows_of(types, edges, casings)
+    by_place = shares.reshape(-1, weights.shape[1])  # a row for each place of each type
+    windows = windows_of(types, edges, casings_of(types, attributes, edges))
     states = np.empty(BLOCK, np.uint64)
     scores = np.empty((len(types), labels), np.float32)
     for first in range(0, len(types), BLOCK):
@@ -110,7 +109,7 @@ def _sums(
         for place in range(WINDOW):
             for word in range(len(block)):
                 block[word] = WINDOW * np.int64(windows[place, first + word]) + place
-            add_rows(totals, 0, shares, block)
+            add_rows(totals, 0, by_place, block)
         for template in range(len(heads)):
             hash_template(template, heads, parts, attributes, windows, first, block)
             find_rows(table, block, weights)

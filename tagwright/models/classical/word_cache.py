@@ -9,6 +9,7 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled_later
 from tagwright.decoding.hashing import mix, short_key
+from tagwright.decoding.threads import renew_after_fork
 from tagwright.text.normalise import folded, readable
 
 # Each has a row for each word.
@@ -33,10 +34,17 @@ class WordNumbers:
 
         Raises OverflowError, and is of no more use, if it has no room for them.
         """
-        numbers, new_text = _numbered(_word_bytes(sentences), self._seed, self._slots, self._hashes, self._used)
-        new = str(new_text.data, "utf-8", "surrogatepass").split("\0")[:-1]
+        numbers = np.empty(sum(map(len, sentences)), np.int32)
+        text = _word_bytes(sentences)
+        size, new_text = _number(text, numbers, self._seed, self._slots, self._hashes, self._used, self._first)
+        if size < 0:
+            return self.of([[word.replace("\0", "\1") for word in words] for words in sentences])
+        if not size:
+            return numbers, []
+        decoded = str(new_text[: size - 1].data, "utf-8", "surrogatepass")
+        new = decoded.split("\0")
         self._used += len(new)
-        return numbers + self._first, [word if word.isascii() else folded(word) for word in new]
+        return numbers, new if decoded.isascii() else list(map(folded, new))
 
 
 class WordCache:
@@ -46,10 +54,14 @@ class WordCache:
         """`describe` gives the rows of some words. `first_rows` gives any that come before those of all words."""
         self._describe = describe
         self._first_rows = first_rows
-        self._lock = threading.Lock()
-        self._tables: Tables = ()
         self._numbers = WordNumbers(0, 0)
         self._used = 0
+        self._forget()
+        renew_after_fork(self._forget)
+
+    def _forget(self) -> None:
+        self._lock = threading.Lock()
+        self._tables: Tables = ()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A copy for another process starts empty."""
@@ -94,19 +106,20 @@ class WordCache:
 
 def _word_bytes(sentences: list[list[str]]) -> Array:
     """UTF-8, with a NUL after each word. A sentence in ordinary case takes no Python work."""
-    sentences = list(filter(None, sentences))
-    lines = list(map("\0".join, sentences))
-    for shouted in list(compress(count(), map(str.isupper, lines))):
-        lines[shouted] = "\0".join(readable(sentences[shouted]))
-    text = np.frombuffer("\0".join([*lines, ""]).encode("utf-8", "surrogatepass"), np.uint8)
-    if len(text) - np.count_nonzero(text) == sum(map(len, sentences)):
-        return text
-    return _word_bytes([[word.replace("\0", "\1") for word in words] for words in sentences])
+    lines = list(map("\0".join, filter(None, sentences)))
+    if any(map(str.isupper, lines)):
+        sentences = list(filter(None, sentences))
+        for shouted in list(compress(count(), map(str.isupper, lines))):
+            lines[shouted] = "\0".join(readable(sentences[shouted]))
+    lines.append("")
+    return np.frombuffer("\0".join(lines).encode("utf-8", "surrogatepass"), np.uint8)
 
 
 @compiled_later(microseconds=1.5)
-def _numbered(text: Array, seed: np.uint64, slots: Array, hashes: Array, used: int) -> tuple[Array, Array]:
-    """Each word's number, and the text of those that are new."""
+def _number(
+    text: Array, numbers: Array, seed: np.uint64, slots: Array, hashes: Array, used: int, first: int
+) -> tuple[int, Array]:
+    """Fills `numbers`, and gives the size and the text of the new words. The size is -1 if a word holds a NUL."""
     states = np.empty(len(text) + 1, np.uint64)
     edges = np.empty(len(text) + 2, np.int64)
     state, words, edges[0] = seed, 0, 0
@@ -115,8 +128,9 @@ def _numbered(text: Array, seed: np.uint64, slots: Array, hashes: Array, used: i
         edges[words + 1] = at + 1
         words += int(text[at] == 0)
         state = mix(state, text[at]) if text[at] else seed
-    numbers = np.empty(words, np.int32)
     new_text = np.empty(len(text), np.uint8)
+    if words != len(numbers):
+        return -1, new_text
     mask, size = len(slots) - 1, 0
     for word in range(words):
         slot = np.int64(short_key(states[word])) & mask
@@ -131,5 +145,5 @@ def _numbered(text: Array, seed: np.uint64, slots: Array, hashes: Array, used: i
             for at in range(edges[word], edges[word + 1]):
                 new_text[size] = text[at]
                 size += 1
-        numbers[word] = slots[slot] - 1
-    return numbers, new_text[:size]
+        numbers[word] = first + slots[slot] - 1
+    return size, new_text

@@ -1,6 +1,5 @@
 """Training the `bert` family: LoRA on any encoder, with softmax or CRF heads."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -43,14 +42,13 @@ def new_network(
     labels: dict[str, list[str]],
     kinds: dict[str, tuple[HeadKind, ...]],
     seed: int,
-    on_request: Sequence[str] = (),
     shape: AdapterShape = _USUAL_SHAPE,
 ) -> EncoderNetwork:
     """Heads of several kinds train side by side at no cost."""
     torch.manual_seed(seed)
     model, tokenizer = load_encoder(encoder)
     width = model.config.hidden_size
-    heads = [Head(width, task, labels[task], kind, on_request) for task in labels for kind in kinds[task]]
+    heads = [Head(width, task, labels[task], kind) for task in labels for kind in kinds[task]]
     return EncoderNetwork(model, cutter_of(model, tokenizer), heads, shape).to(best_device())
 
 

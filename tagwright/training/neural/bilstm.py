@@ -1,92 +1,71 @@
 """Training the BiLSTM-CRF in torch, and folding it into the tensors that numpy runs."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from tagwright.decoding.compiled import Array
-from tagwright.io.corpus import TaggedSentence
-from tagwright.models.bilstm.scorer import FIRST_CHARACTER, distinct_words, spell, word_keys
+from tagwright.models.bilstm.scorer import FIRST_CHARACTER, distinct_words, key_hashes, spell, word_keys
 from tagwright.models.catalogue import find_bundled
-from tagwright.models.folder import Tensors, pack_words, read_tensors, unpack_words
-from tagwright.models.names import NAME_CODES, NAME_KINDS, NameTable, listed_levels
+from tagwright.models.folder import Tensors, pack_words, read_tensors
 from tagwright.text.normalise import readable
 from tagwright.training.job import Trained, TrainingJob
-from tagwright.training.neural.example import Example, Schedule
+from tagwright.training.neural.example import Example
 from tagwright.training.neural.heads import Head, best_heads, summed_loss
 from tagwright.training.neural.loop import Batch, TrainingLoop, plan_batches
 
-# Pretrained vectors by `word_keys` key. They stay frozen; a projection of them is learnt.
-Vectors = dict[str, Array]
+# Pretrained vectors by their keys' hashes. They stay frozen; a projection of them is learnt.
+Vectors = dict[int, Array]
 _WORD_WIDTH, _CHARACTER_WIDTH, _FILTERS, _TAPS, _HIDDEN, _LAYERS = 96, 32, 96, 4, 128, 2
 _DROPOUT, _OWN_VECTOR_DROPOUT, _WORD_DROPOUT = 0.18, 0.2, 0.04
-_NAME_DROPOUT = 0.25
 _FEWEST_USES = 5
 # A projection has hundreds of inputs, so at full size each step would move it too far.
 _FROZEN_SIZE = 0.3
-# Few words are names, and this small network would otherwise spend itself on parts of speech.
+# Few words are names, so their loss is small beside the weight decay.
 _ENTITY_WEIGHT = 5.0
-RATE = 4e-3
-BATCH_WORDS = 1500
+_RATE = 4e-3
+_BATCH_WORDS = 1500
 _EPOCHS = 20
 
 
 class BiLstmNetwork(nn.Module):
-    def __init__(
-        self,
-        sentences: list[list[str]],
-        pretrained: list[Vectors],
-        labels: dict[str, list[str]],
-        on_request: Sequence[str] = (),
-        names: NameTable | None = None,
-    ) -> None:
+    def __init__(self, sentences: list[list[str]], pretrained: Vectors, labels: dict[str, list[str]]) -> None:
         super().__init__()
         words = Counter(word for sentence in sentences for word in readable(sentence))
         uses: Counter[str] = Counter()
         for word, count in words.items():
             uses[word_keys(word)[0]] += count
-        own = [key for key, count in uses.items() if count >= _FEWEST_USES]
-        self._rows = {
-            key: row for row, key in enumerate(sorted({*own, *(key for each in pretrained for key in each)}), 1)
-        }
+        own = key_hashes([key for key, count in uses.items() if count >= _FEWEST_USES]).tolist()
+        self._rows = {key: row for row, key in enumerate(sorted({*own, *pretrained}), 1)}
         characters = Counter(character for word in words for character in word)
         alphabet = sorted(character for character, count in characters.items() if count > 1)
         self._alphabet = {character: row for row, character in enumerate(alphabet, FIRST_CHARACTER)}
-        # For each source of vectors, every key's row in it; row 0 is zeros.
-        self._places = torch.zeros(1 + len(pretrained), 1 + len(self._rows), dtype=torch.long)
-        for places, keys in zip(self._places, [own, *map(list, pretrained)], strict=True):
+        # Every key's row among its own vectors, and among the pretrained; row 0 is zeros.
+        self._places = torch.zeros(2, 1 + len(self._rows), dtype=torch.long)
+        for places, keys in zip(self._places, [own, list(pretrained)], strict=True):
             places[[self._rows[key] for key in keys]] = torch.arange(1, 1 + len(keys))
-        tables = [torch.tensor(np.array(list(each.values())), dtype=torch.float32) for each in pretrained]
-        self._frozen = [nn.functional.pad(_FROZEN_SIZE * table / table.std(), (0, 0, 1, 0)) for table in tables]
+        self._frozen = torch.zeros(1, 1)
+        if pretrained:
+            table = torch.tensor(np.array(list(pretrained.values())), dtype=torch.float32)
+            self._frozen = nn.functional.pad(_FROZEN_SIZE * table / table.std(), (0, 0, 1, 0))
         self.own = nn.Embedding(1 + len(own), _WORD_WIDTH, padding_idx=0)
         self.own.weight.data *= 0.05
-        self.projections = nn.ModuleList(nn.Linear(table.shape[1], _WORD_WIDTH, bias=False) for table in tables)
-        self._names = names
-        self.listed = nn.Parameter(torch.zeros(3 * len(NAME_KINDS), _WORD_WIDTH), requires_grad=names is not None)
+        self.projection = nn.Linear(self._frozen.shape[1], _WORD_WIDTH, bias=False)
         self.characters = nn.Embedding(FIRST_CHARACTER + len(alphabet), _CHARACTER_WIDTH)
         self.convolution = nn.Linear(_CHARACTER_WIDTH * _TAPS, _FILTERS)
         widths = [_WORD_WIDTH + _FILTERS] + [2 * _HIDDEN] * (_LAYERS - 1)
         self.layers = nn.ModuleList(nn.LSTM(width, _HIDDEN, batch_first=True, bidirectional=True) for width in widths)
-        self.tagging_heads = [Head(2 * _HIDDEN, task, labels[task], "crf", on_request) for task in labels]
+        self.tagging_heads = [Head(2 * _HIDDEN, task, labels[task], "crf") for task in labels]
         self.heads = nn.ModuleList(self.tagging_heads)
 
     def _kept(self, shape: tuple[int, ...], dropout: float) -> Tensor:
         return torch.rand(shape) >= dropout * self.training
 
     def _key_vectors(self, rows: Tensor) -> Tensor:
-        vectors: Tensor = self.own(self._places[0, rows] * self._kept(rows.shape, _OWN_VECTOR_DROPOUT))
-        for places, table, projection in zip(self._places[1:], self._frozen, self.projections, strict=True):
-            present = places[rows].nonzero()[:, 0]
-            vectors = vectors.index_add(0, present, projection(table[places[rows[present]]]))
-        return vectors
-
-    def _name_vectors(self) -> Tensor:
-        """(codes, word width): for each code, the sum of a vector for each list's level."""
-        rows = listed_levels(np.arange(NAME_CODES)) + 3 * np.arange(len(NAME_KINDS))
-        return self.listed[torch.from_numpy(rows)].sum(1)
+        own: Tensor = self.own(self._places[0, rows] * self._kept(rows.shape, _OWN_VECTOR_DROPOUT))
+        return own.add(self.projection(self._frozen[self._places[1, rows]]))
 
     def _dropout(self, states: Tensor) -> Tensor:
         """One mask for a whole sentence, which also spares most of the random numbers."""
@@ -95,13 +74,11 @@ class BiLstmNetwork(nn.Module):
     def word_vectors(self, sentences: list[list[str]]) -> Tensor:
         """(sentences, longest, 2H)."""
         types, numbers = distinct_words(sentences)
-        rows = torch.tensor([[self._rows.get(key, 0) for key in word_keys(word)] for word in types])
+        keys = key_hashes([key for word in types for key in word_keys(word)]).tolist()
+        rows = torch.tensor([self._rows.get(key, 0) for key in keys]).view(len(types), 2)
         rows *= self._kept((len(types), 1), _WORD_DROPOUT)  # so that it learns to read unknown words
         windows = self.characters(torch.from_numpy(spell(types, self._alphabet))).unfold(1, _TAPS, 1).flatten(2)
         vectors = self._key_vectors(rows.flatten()).view(len(types), 2, -1).sum(1)
-        if self._names:
-            codes = torch.from_numpy(self._names.codes_of(types)) * self._kept((len(types),), _NAME_DROPOUT)
-            vectors = vectors + self._name_vectors()[codes]
         inputs = nn.functional.pad(
             torch.cat([vectors, self.convolution(windows).max(1).values.relu()], 1), (0, 0, 0, 1)
         )
@@ -136,10 +113,8 @@ class BiLstmNetwork(nn.Module):
                 both["weight_hh"].mT,
             )
             halves[f"lstm{number}/bias"] = (both["bias_ih"] + both["bias_hh"])[:, None]
-        names = self._names.tensors() | {"name_vectors": self._name_vectors().numpy()} if self._names else {}
         return {
-            **names,
-            "keys": pack_words(list(self._rows)),
+            "key_hashes": np.array(list(self._rows), np.uint64),
             "alphabet": pack_words(list(self._alphabet)),
             "vectors": np.rint(vectors / steps[:, None]).astype(np.int8),
             "vector_steps": steps,
@@ -147,38 +122,27 @@ class BiLstmNetwork(nn.Module):
         }
 
 
+def _bundled_vectors() -> Vectors:
+    bundled = read_tensors(*find_bundled("bilstm", "upos", "en"))
+    vectors = bundled["vectors"][1:] * bundled["vector_steps"][1:, None]
+    return dict(zip(bundled["key_hashes"].tolist(), vectors, strict=True))
+
+
 def train_bilstm(job: TrainingJob) -> Trained:
-    pretrained = []
-    if job.language == "en":
-        bundled = read_tensors(*find_bundled("bilstm", "upos", "en"))
-        vectors = bundled["vectors"][1:] * bundled["vector_steps"][1:, None]
-        pretrained.append(dict(zip(unpack_words(bundled["keys"]), vectors, strict=True)))
     examples = [Example(sentence.words, {job.task: sentence.tags}) for sentence in job.train]
-    batch_words = min(BATCH_WORDS, max(50, sum(len(each.words) for each in examples) // 100))
-    schedule = Schedule(
-        rate=RATE, batch_size=batch_words, seed=job.seed, checkpoint=job.checkpoint, progress=job.progress
-    )
+    batch_words = min(_BATCH_WORDS, max(50, sum(len(each.words) for each in examples) // 100))
     torch.manual_seed(job.seed)
-    network = BiLstmNetwork([example.words for example in examples], pretrained, {job.task: job.labels()})
-    fit_bilstm(network, [examples] * (job.epochs or _EPOCHS), schedule)
-    return finish_bilstm(network, {job.task: job.dev})
+    pretrained = _bundled_vectors() if job.language == "en" else {}
+    labels = {job.task: job.labels()}
+    network = BiLstmNetwork([example.words for example in examples], pretrained, labels)
 
-
-def fit_bilstm(
-    network: BiLstmNetwork, epochs: list[list[Example]], schedule: Schedule, entity_weight: float = _ENTITY_WEIGHT
-) -> None:
     def loss_of(batch: Batch) -> Tensor:
         vectors = network.word_vectors([example.words for example in batch])
-        return summed_loss(network.tagging_heads, vectors, batch, entity_weight) / schedule.batch_size
+        return summed_loss(network.tagging_heads, vectors, batch, _ENTITY_WEIGHT) / batch_words
 
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, schedule.rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
-    plan = plan_batches(epochs, schedule.batch_size, schedule.seed)
-    TrainingLoop(network, optimiser, plan, schedule.checkpoint).run(loss_of, schedule.progress)
-
-
-def finish_bilstm(network: BiLstmNetwork, dev: dict[str, list[TaggedSentence]]) -> Trained:
+    optimiser = torch.optim.AdamW(network.parameters(), _RATE, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
+    plan = plan_batches([examples] * (job.epochs or _EPOCHS), batch_words, job.seed)
+    TrainingLoop(network, optimiser, plan, job.checkpoint).run(loss_of, job.progress)
     network.eval()
-    heads, _ = best_heads(network.tagging_heads, network.word_vectors, dev)
-    labels = {head.task: head.labels for head in network.tagging_heads}
+    heads, _ = best_heads(network.tagging_heads, network.word_vectors, {job.task: job.dev})
     return Trained(labels, network.tensors() | heads, {"layers": _LAYERS, "hidden": _HIDDEN})

@@ -95,14 +95,6 @@ class EncoderNetwork(nn.Module):
                 tensors[key] = (scale * weight).detach().cpu().half().numpy()
         return tensors
 
-    def start_from(self, tensors: Tensors, frozen_layers: int) -> None:
-        """Takes a saved adapter. Its lowest layers stay as they are, which spares their share of the backward pass."""
-        for name, weight in self.encoder.named_parameters():
-            if found := _adapter_key(name):
-                key, scale = found
-                weight.data.copy_(torch.tensor(tensors[key]).float() / scale)
-                weight.requires_grad_(int(name.split(".")[2]) >= frozen_layers)
-
     def fit(self, epochs: list[list[Example]], schedule: Schedule) -> None:
         plan = plan_batches(epochs, schedule.batch_size, schedule.seed, partial(piece_counts, self._cutter))
         words_per_batch = sum(len(example.words) for batch in plan for example in batch) / len(plan)

@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagwright.decoding.compiled import Array
 from tagwright.progress import Progress
-
-# Stands for a tag that is not known. An entity tag may also be a choice of types, such as "O|EVENT|WORK".
-ANY_TAG = "<any>"
 
 
 @dataclass(slots=True)
@@ -15,8 +11,6 @@ class Example:
     words: list[str]
     tags: dict[str, list[str]]
     """For any number of tasks."""
-    taught: Array | None = None
-    """(words, labels + width): a teacher's probabilities for every task's labels in turn, then its last layer."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from tagwright.models.scorer import chain_for
 from tagwright.tagging.tagger import batched
 from tagwright.task import task_named
 from tagwright.training.metrics import fit_temperature, main_score
-from tagwright.training.neural.example import ANY_TAG, Example
+from tagwright.training.neural.example import Example
 
 HeadKind = Literal["softmax", "crf"]
 # Finite, because the gradient of logsumexp over nothing but -inf is not a number.
@@ -51,15 +51,11 @@ def crf_loss(
 
 
 class Head(nn.Module):
-    def __init__(
-        self, width: int, task: str, labels: Sequence[str], kind: HeadKind, on_request: Sequence[str] = ()
-    ) -> None:
-        """`on_request` names entity types that dev sentences do not mark."""
+    def __init__(self, width: int, task: str, labels: Sequence[str], kind: HeadKind) -> None:
         super().__init__()
         self.task = task
         self.labels = list(labels)
         self.kind = kind
-        self.on_request = [name for name in on_request if f"B-{name}" in labels]
         self._choices = dict(zip(labels, np.eye(len(labels), dtype=bool), strict=True))
         self.output = nn.Linear(width, len(labels))
         learns = kind == "crf"
@@ -78,7 +74,7 @@ class Head(nn.Module):
         rows = [row for row, example in enumerate(examples) if self.task in example.tags]
         if not rows:
             return vectors.new_zeros(())
-        choices = [np.array([self._allowed(tag) for tag in examples[row].tags[self.task]]) for row in rows]
+        choices = [np.array([self._choices[tag] for tag in examples[row].tags[self.task]]) for row in rows]
         allowed = nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, choices)), batch_first=True).to(vectors.device)
         present = allowed.any(2)
         emissions = self.output(vectors[rows, : allowed.shape[1]])
@@ -87,34 +83,6 @@ class Head(nn.Module):
             return -(scores + ~allowed[present] * _FORBIDDEN).logsumexp(1).sum()
         start, transitions = self.start + self.barred[0], self.transitions + self.barred[1:]
         return crf_loss(emissions, allowed, present, transitions, start, self.end)
-
-    def _allowed(self, tag: str) -> Array:
-        """(labels,): what a tag stands for. It may be a choice of entity types, such as "O|EVENT|WORK"."""
-        if tag not in self._choices:
-            types = tag.split("|")
-            self._choices[tag] = np.array([tag == ANY_TAG or (label[2:] or label) in types for label in self.labels])
-        return self._choices[tag]
-
-    def start_from(self, tensors: Tensors, labels: list[str]) -> None:
-        """Takes the weights of a saved head. A type that is new starts unlikely, half way between ORG and none."""
-        is_new = np.array([label not in labels for label in self.labels])
-        rows = [labels.index(label if label in labels else f"{label[:2]}ORG") for label in self.labels]
-        old_weight = tensors[f"{self.task}/weight"].T
-        old_bias = tensors[f"{self.task}/bias"]
-        weight, bias = old_weight[rows], old_bias[rows]
-        if is_new.any():
-            outside = labels.index("O")
-            weight[is_new] = (weight[is_new] + old_weight[outside]) / 2
-            bias[is_new] = (bias[is_new] + old_bias[outside]) / 2 - 1
-        chain = Chain.from_matrix(tensors[f"{self.task}/chain"])
-        values = {
-            "output.weight": weight,
-            "output.bias": bias,
-            "transitions": chain.transitions[np.ix_(rows, rows)],
-            "start": chain.start[rows],
-            "end": chain.end[rows],
-        }
-        self.load_state_dict({name: torch.tensor(value) for name, value in values.items()})
 
     def tensors(self) -> Tensors:
         """As the runtime reads them: weight (width, labels), bias and chain."""

@@ -52,18 +52,11 @@ class TrainingLoop:
     """Steps an optimiser through a plan, at a rate that warms up and then falls in a line."""
 
     def __init__(
-        self,
-        network: nn.Module,
-        optimiser: torch.optim.Optimizer,
-        plan: list[Batch],
-        checkpoint: Path | None,
-        final_share: float = 0.0,
+        self, network: nn.Module, optimiser: torch.optim.Optimizer, plan: list[Batch], checkpoint: Path | None
     ) -> None:
-        """`final_share` is the part of the peak rate that is left at the end, for a stage that another follows."""
         self._optimiser = optimiser
         self._plan = plan
         self._checkpoint = checkpoint
-        self._final_share = final_share
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         peak_rates = [group["lr"] for group in optimiser.param_groups]
         job = hashlib.sha256(json.dumps([peak_rates, list(self._trained)]).encode())
@@ -93,7 +86,7 @@ class TrainingLoop:
         steps = len(self._plan)
         warm_up = max(1.0, _WARM_UP_SHARE * steps)
         left = (steps - step) / max(1.0, steps - warm_up)
-        return min((step + 1) / warm_up, self._final_share + (1 - self._final_share) * left, 1.0)
+        return min((step + 1) / warm_up, left, 1.0)
 
     def _save(self, step: int) -> None:
         if self._checkpoint is None:
