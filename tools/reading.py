@@ -14,6 +14,8 @@ from tagwright.tools.support.workspace import Workspace
 if TYPE_CHECKING:
     from tagwright.collection.questions.records import Placed
 
+_LISTING = "none (a listing)"
+
 
 class ReadArguments(TableArguments):
     path: str | None = None
@@ -33,14 +35,14 @@ class ReadResult(Page):
     passages: list[Excerpt]
 
     def text(self) -> str:
-        return self.listing(self.passages)
+        return self.listing(self.passages) if self.model != _LISTING else "\n".join(self.notes or ())
 
 
 def read_text(workspace: Workspace, call: ReadArguments, progress: Progress) -> ReadResult:
     from tagwright.collection.questions.passages import Passages
 
     if call.text is None and not call.path and workspace.roots and not (call.about or call.where):
-        return ReadResult(model="none", notes=[workspace.roots.holdings()], passages=[])
+        return ReadResult(model=_LISTING, notes=[workspace.roots.holdings()], passages=[])
     question = Passages(where=tuple(call.where), about=call.about, context=call.context)
     items, page = Asked(workspace, call, question, progress).page(_item, call.limit)
     return ReadResult(**page | {"model": page["model"] or "none"}, passages=items)

@@ -194,6 +194,8 @@ class Collection:
             if given and all(isinstance(each, Path) for each in given):
                 self._paths = given
                 return Source(())
+            if given and all(isinstance(each, str) and os.path.isfile(each) for each in given):  # noqa: PTH113
+                raise TagwrightError(f"These texts are names of files, such as {given[0]}. Give each as a Path.")
         passages = [part for each in passages_of(given, self._columns, self._keep_columns) for part in each.in_parts()]
         return Source(passages, sum(len(passage.text) for passage in passages))
 

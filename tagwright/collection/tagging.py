@@ -194,12 +194,17 @@ def tagged_batches(batches: Iterable[Batch], workers: "Workers | None") -> Itera
 
     def finished(most_left: int) -> Iterator[Batch | float]:
         while waiting:
-            if workers and (future := waiting[0].future):
-                if not future.done() and len(waiting) <= most_left:
+            first = waiting[0]
+            if workers and first.future:
+                if not first.future.done() and len(waiting) <= most_left:
                     return
-                while not workers.finishes(future, _WAIT_SECONDS):
+                while workers.scheduler and not workers.finishes(first.future, _WAIT_SECONDS):
                     yield 0.0
-                waiting[0].fill(workers.result(future))
+                if first.future.done():
+                    first.fill(workers.result(first.future))
+                else:  # sooner than wait for a worker that may still be starting
+                    first.future.cancel()
+                    yield from first.tag_here()
             yield waiting.popleft()
 
     for batch in batches:

@@ -5,8 +5,8 @@ import pandas
 import pytest
 from distributed import LocalCluster
 
-from tagwright import TagwrightError
-from tagwright.collection.collection import Collection
+from tagwright import Collection, TagwrightError
+from tagwright.models.bilstm.scorer import BiLstm
 from tagwright.tools import TOOLS, Workspace
 
 REVIEWS = """id,stars,country,date,text
@@ -133,6 +133,20 @@ def test_long_passages_come_in_pieces_with_nothing_lost():
     assert "".join(each.text for each in pieces).replace(" ", "") == text.replace(" ", "")
 
 
+def test_a_pattern_of_tags_and_types_runs_the_encoder_once(monkeypatch):
+    read, scores = [], BiLstm.word_scores
+    monkeypatch.setattr(
+        BiLstm, "word_scores", lambda self, sentences: read.extend(sentences) or scores(self, sentences)
+    )
+    found = Collection(["Anna Berg left."], model="bilstm").phrases("PER VERB")
+    assert (counts(found), len(read)) == ([("Anna Berg left", None, 1)], 1)
+
+
+def test_a_result_names_the_models_that_answered():
+    assert Collection(["The cat sat on the mat."]).nouns().answered_by == {"bilstm": 1}
+    assert Collection(["The cat sat on the mat."], model="crf").nouns().answered_by is None
+
+
 def test_pandas_gives_texts_and_takes_records(root, reviews):
     frame = pandas.read_csv(root / "reviews.csv", parse_dates=["date"])
     by_month = Collection(frame, model="crf").entities(where="stars<=2", by="date")
@@ -163,7 +177,13 @@ def test_files_are_followed_and_an_unread_one_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "message"), [("Anna Berg left.", "put it in a list"), ([1, 2], "must be a string"), (7, "a path or")]
+    ("source", "message"),
+    [
+        ("Anna Berg left.", "put it in a list"),
+        ([1, 2], "must be a string"),
+        (7, "a path or"),
+        ([__file__], "as a Path"),
+    ],
 )
 def test_what_is_no_collection_is_refused(source, message):
     with pytest.raises(TagwrightError, match=message):

@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import Future, wait
 from contextlib import closing
 
 import pytest
@@ -108,8 +109,7 @@ def test_a_ranking_that_has_moved_on_is_not_paged(root):
         call(workspace, "describe_nouns", offset=first.next_offset)
 
 
-def test_replicas_that_share_the_kept_tags_go_on_from_one_another(root, sentences_tagged, monkeypatch):
-    monkeypatch.setenv("TAGWRIGHT_CACHE", str(root / ".cache"))
+def test_replicas_that_share_the_kept_tags_go_on_from_one_another(root, sentences_tagged):
     first = Workspace([root], call_seconds=ONE_STEP)
     while not call(first, "describe_nouns").nouns:
         pass
@@ -132,10 +132,25 @@ def test_time_left_follows_the_recent_pace(monkeypatch):
     assert timer.describe(520, 1000) == "about 52% done, about 8 min left"
 
 
+def test_a_worker_that_never_answers_holds_nothing_up(root, monkeypatch):
+    monkeypatch.setattr(run, "WORTH_WORKERS", 1000)
+    workspace = Workspace([root], cache=False, jobs=2)
+    monkeypatch.setattr(workspace.engine.workers, "submit", lambda *work: Future())
+    assert call(workspace, "describe_nouns") == call(Workspace([root], cache=False), "describe_nouns")
+
+
 def test_other_processes_share_a_large_text_and_give_the_same_result(root, monkeypatch, sentences_tagged):
     monkeypatch.setattr(run, "WORTH_WORKERS", 1000)
     workspace = Workspace([root], cache=False, jobs=2)
-    with closing(workspace.engine.workers):
+    with closing(workspace.engine.workers) as workers:
+        submit = workers.submit
+
+        def submit_and_wait(*work):  # or this process would do it all before the worker had started
+            future = submit(*work)
+            wait([future])
+            return future
+
+        monkeypatch.setattr(workers, "submit", submit_and_wait)
         shared = call(workspace, "find_entities", counts=True)
-    assert 0 < sum(sentences_tagged) < 700
+    assert not sentences_tagged
     assert shared == call(Workspace([root], cache=False), "find_entities", counts=True)

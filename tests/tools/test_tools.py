@@ -246,6 +246,14 @@ def test_function_definitions_are_strict_and_calls_take_their_nulls():
     assert "find_entities" in box.call("ner", "{}")
 
 
+def test_anthropic_s_definitions_hold_the_plain_schemas():
+    definitions = Toolbox().definitions("anthropic")
+    assert all(list(each) == ["name", "description", "input_schema"] for each in definitions)
+    assert {each["name"]: each["input_schema"] for each in definitions} == {
+        name: tool.input_schema for name, tool in TOOLS.items()
+    }
+
+
 def test_blank_arguments_are_left_out(call):
     blanks = {"path": "", "column": "", "model": "", "lang": "", "tagset": ""}
     assert call("tag_pos", text="They book rooms.", **blanks) == call("tag_pos", text="They book rooms.")

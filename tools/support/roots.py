@@ -69,7 +69,7 @@ class Roots(list[Path]):
     def named_by(self, text: str) -> str | None:
         """ "file" or "folder", if the text is just the name of one that can be read."""
         name = text.strip()
-        if 0 < len(name) < _LONGEST_NAME and not name.endswith(("!", "?")):
+        if 0 < len(name) < _LONGEST_NAME:
             for real, _ in self._places(name):
                 if os.path.isdir(real):  # noqa: PTH112
                     return "folder"

@@ -16,7 +16,7 @@ from tagwright.errors import TagwrightError, brief
 from tagwright.search import places
 from tagwright.search.index import EntityIndex, IndexBuilder, IndexedEntity, by_value
 from tagwright.tagging.entities import resolve_types
-from tagwright.text.rules import RULE_LABELS
+from tagwright.text.rules import RULE_LABELS, VALUE_LABELS
 
 if TYPE_CHECKING:
     from tagwright.collection.questions.examples import Doubts
@@ -61,7 +61,7 @@ class EntitySearch(Search):
         except TagwrightError as error:
             raise UnknownLabel(str(error), tagger.name, (*learnt, *RULE_LABELS)) from None
         if question.rules:
-            self.wanted += tuple(label for label in RULE_LABELS if label not in tagger.entity_types)
+            self.wanted += tuple(label for label in VALUE_LABELS if label not in tagger.entity_types)
         types = tuple(dict.fromkeys([*usual, *(label for label in self.wanted if label not in own)]))
         self.found_types = sorted({*types, *own})
         taught = [self._doubts.tagging] if self._doubts else []

@@ -13,7 +13,7 @@ from tagwright.collection.questions.records import Placed, place_in
 from tagwright.collection.questions.selection import Selection
 from tagwright.collection.tagging import Batch, Tagging
 from tagwright.document import Document
-from tagwright.errors import TagwrightError, brief
+from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage, last_pause
 from tagwright.search.index import EntityIndex, IndexBuilder
 from tagwright.search.places import Place
@@ -21,6 +21,7 @@ from tagwright.search.terms import Terms
 
 # Longer text comes in pieces, each of which fits the smallest page in any script.
 _LONGEST_PIECE = 1000
+_MOST_CONTEXT = 50
 _PARAGRAPH = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
 
 
@@ -30,10 +31,10 @@ class Passages(Question):
     context: int = 0
 
     def __post_init__(self) -> None:
-        if self.context < 0 or (self.about is not None and not self.about.strip()):
-            raise TagwrightError(
-                f"about is {brief(self.about)} and context is {self.context}. Give a name or a phrase, and 0 or more."
-            )
+        if not 0 <= self.context <= _MOST_CONTEXT:
+            raise TagwrightError(f"context is {self.context} sentences. Give 0 to {_MOST_CONTEXT}, or leave out about.")
+        if self.about is not None and not self.about.strip():
+            raise TagwrightError("about is blank. Give a name or a phrase, or leave it out to read all the text.")
 
     def start(self, models: Models) -> Search:
         if self.about is None:
