@@ -47,7 +47,7 @@ def draw_rows(pos: list[TaggedSentence], ner: list[TaggedSentence], size: int, r
     counts = Counter(name for sentence in named for name in names_in(sentence))
     usual = {name: _cells(rng) for name in counts}
     taken: Counter[tuple[str, str]] = Counter()
-    rows = []
+    rows: list[Row] = []
     for sentence in sorted(named, key=lambda each: -max(map(counts.__getitem__, names_in(each)))):
         subject = max(names_in(sentence), key=counts.__getitem__)
         taken[subject] += 1

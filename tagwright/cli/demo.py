@@ -96,53 +96,30 @@ def sentiment(
     from tagwright.prompts.llm.cache import ReplyCache
     from tagwright.prompts.llm.client import CachedClient
 
-    print(
-        f"Plan:\n  1. Tag the words and find the nouns ({model}).\n  2. "
-        'Attach what describes each, minding copulas, negation and "but".'
-    )
+    print(f"Plan:\n  1. Tag the words and find the nouns ({model}).")
+    print('  2. Attach what describes each, minding copulas, negation and "but".')
     print(f"  3. Judge each description ({llm or steps.SENTIMENT_MODEL}).\n  4. Add up by noun.", flush=True)
-    opinions = [
-        each
-        for _, document in _documents(path or SAMPLES / "reviews.csv", column, model, "upos")
-        for each in steps.opinions_in(document)
-    ]
+    documents = _documents(path or SAMPLES / "reviews.csv", column, model, "upos")
+    opinions = [each for _, document in documents for each in steps.opinions_in(document)]
     with common.progress_bars() as new_bar:
-        client = (
-            CachedClient(
-                common.endpoint(llm=llm, base_url=base_url, api_key_env=api_key_env),
-                ReplyCache(out / "replies"),
-            )
-            if llm
-            else None
-        )
-        steps.judge_all(
-            opinions,
-            steps.llm_judge(client, new_bar("judging")) if client else steps.local_judge(new_bar("judging")),
-        )
-    rows, kinds = (
-        steps.totals(opinions),
-        [*steps.POLARITIES, *{"unjudged"} & {each.polarity for each in opinions}],
-    )
-    shown = table(
-        f"{len(rows):,} nouns in {len(opinions):,} mentions",
-        ["noun", "overall", "said of it", *kinds],
-        (),
-        left=3,
-    )
+        if llm:
+            endpoint = common.endpoint(llm=llm, base_url=base_url, api_key_env=api_key_env)
+            judge = steps.llm_judge(CachedClient(endpoint, ReplyCache(out / "replies")), new_bar("judging"))
+        else:
+            judge = steps.local_judge(new_bar("judging"))
+        steps.judge_all(opinions, judge)
+    rows = steps.totals(opinions)
+    kinds = [*steps.POLARITIES, *{"unjudged"} & {each.polarity for each in opinions}]
+    title = f"{len(rows):,} nouns in {len(opinions):,} mentions"
+    shown = table(title, ["noun", "overall", "said of it", *kinds], (), left=3)
     shown.add_column("")
     scale = min(1.0, _BAR / max((verdicts.total() for _, verdicts, _ in rows), default=1))
     cells = []
     for noun, verdicts, said in rows:
         lead = verdicts["positive"] - verdicts["negative"]
         overall = "positive" if lead > 0 else "negative" if lead < 0 else "mixed" if verdicts["positive"] else "neutral"
-        cells.append(
-            [
-                noun,
-                overall,
-                ", ".join(text for text, _ in said.most_common(3)),
-                *(str(verdicts[kind]) for kind in kinds),
-            ]
-        )
+        commonest = ", ".join(text for text, _ in said.most_common(3))
+        cells.append([noun, overall, commonest, *(str(verdicts[kind]) for kind in kinds)])
         if len(cells) <= top:
             bars = [
                 (mark * round(verdicts[kind] * scale), colour)

@@ -8,7 +8,7 @@ from tagwright.collection.collection import Collection
 _QUOTATIONS = 3
 
 
-def report(path: Path, unhappy: list[str], column: list[str] | None, model: str, top: int) -> Iterator[str]:
+def report(path: Path, unhappy: list[str], column: str | None, model: str, top: int) -> Iterator[str]:
     reviews = Collection(path, column=column, model=model)
     yield f"Plan:\n  1. Choose the reviews with {' and '.join(unhappy)}."
     yield f"  2. Find the nouns that they use more than the other reviews do ({model})."

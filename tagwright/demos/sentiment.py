@@ -14,7 +14,7 @@ from tagwright.prompts.llm.messages import Request, RequestFailed
 from tagwright.search.clauses import Clause
 from tagwright.search.cues import NEGATIONS
 from tagwright.search.descriptions import NounMention, nouns_in
-from tagwright.search.places import is_searchable, one_line
+from tagwright.search.places import is_searchable, spelling_of, whole_words
 from tagwright.text.normalise import normalise
 
 SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -24,6 +24,7 @@ Judge = Callable[[list[str]], list[str]]
 # What follows one of these is often of the other polarity than what precedes it.
 _ASIDES = ("except", "despite", "(", ")")
 _REACH = 80  # words on either side of a noun
+_INSTRUCTIONS = "Say whether this part of a review is positive, negative or neutral. Reply with that one word."
 _EXAMPLES = {
     "the soup was lovely": "positive",
     "staff not friendly": "negative",
@@ -40,6 +41,8 @@ class Opinion:
     evidence: str
     """What the judge reads."""
     polarity: str = "neutral"
+    is_repeat: bool = False
+    """Whether its sentence has already said this of this noun."""
 
 
 def opinions_in(document: Document) -> Iterator[Opinion]:
@@ -49,13 +52,17 @@ def opinions_in(document: Document) -> Iterator[Opinion]:
         for noun in nouns:
             if noun.descriptions:
                 said[noun.clause].add(tuple(noun.adjectives if noun.quoted else noun.descriptions))
+        seen = set()
         for noun in nouns:
-            start, end = sentence.starts[noun.first], sentence.ends[noun.stop - 1]
-            name = one_line(document.text[start:end]).lower()
+            first, stop = whole_words(document.text, sentence, noun.first, noun.stop)
+            start, end = sentence.starts[first], sentence.ends[stop - 1]
+            name = spelling_of(document.text, sentence, first, stop).lower()
             # A clause says more than a description does, unless it says different things of different nouns.
             own = _own_words(document.text, sentence, noun) if len(said[noun.clause]) > 1 else None
             evidence = f"the {name} {own}" if own else _part_of_clause(document.text, sentence, noun)
-            yield Opinion(name, start, end, noun.descriptions, evidence)
+            descriptions = list(dict.fromkeys(noun.descriptions))
+            yield Opinion(name, start, end, descriptions, evidence, is_repeat=(name, evidence) in seen)
+            seen.add((name, evidence))
 
 
 def _own_words(text: str, sentence: Sentence, noun: NounMention) -> str | None:
@@ -96,7 +103,7 @@ def totals(opinions: Iterable[Opinion]) -> list[tuple[str, Counter[str], Counter
     """Each noun with its verdicts and its descriptions, the most mentioned first."""
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
     said: dict[str, Counter[str]] = defaultdict(Counter)
-    for opinion in opinions:
+    for opinion in (each for each in opinions if not each.is_repeat):
         verdicts[opinion.noun][opinion.polarity] += 1
         said[opinion.noun].update(opinion.descriptions)
     return sorted(((noun, counts, said[noun]) for noun, counts in verdicts.items()), key=lambda row: -row[1].total())
@@ -109,10 +116,8 @@ def local_judge(progress: Progress = no_progress) -> Judge:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
         from tagwright.models.encoders.hub import from_hub
-    model, tokenizer = (
-        from_hub(AutoModelForSequenceClassification, SENTIMENT_MODEL, use_safetensors=True),
-        from_hub(AutoTokenizer, SENTIMENT_MODEL),
-    )
+    model = from_hub(AutoModelForSequenceClassification, SENTIMENT_MODEL, use_safetensors=True)
+    tokenizer = from_hub(AutoTokenizer, SENTIMENT_MODEL)
 
     def judge(texts: list[str]) -> list[str]:
         ordered, verdicts = sorted(texts, key=len), dict[str, str]()
@@ -124,14 +129,9 @@ def local_judge(progress: Progress = no_progress) -> Judge:
             )
             with torch.inference_mode():
                 scores = model(input_ids=pieces["input_ids"], attention_mask=pieces["attention_mask"]).logits
-            labels = (
-                torch.zeros(len(batch), scores.shape[1])
-                .index_add(0, pieces["overflow_to_sample_mapping"], scores)
-                .argmax(1)
-            )
-            verdicts |= {
-                text: model.config.id2label[label].lower() for text, label in zip(batch, labels.tolist(), strict=True)
-            }
+            sums = torch.zeros(len(batch), scores.shape[1]).index_add(0, pieces["overflow_to_sample_mapping"], scores)
+            for text, label in zip(batch, sums.argmax(1).tolist(), strict=True):
+                verdicts[text] = model.config.id2label[label].lower()
             progress(at + len(batch), len(ordered))
         return [verdicts[text] for text in texts]
 
@@ -139,23 +139,12 @@ def local_judge(progress: Progress = no_progress) -> Judge:
 
 
 def llm_judge(client: CachedClient, progress: Progress = no_progress) -> Judge:
-    opening = [
-        {
-            "role": "system",
-            "content": "Say whether this part of a review is positive, negative or neutral. Reply with that one word.",
-        }
-    ]
-    opening += [
-        {"role": role, "content": text}
-        for pair in _EXAMPLES.items()
-        for role, text in zip(("user", "assistant"), pair, strict=True)
-    ]
+    opening = [{"role": "system", "content": _INSTRUCTIONS}]
+    for example, polarity in _EXAMPLES.items():
+        opening += [{"role": "user", "content": example}, {"role": "assistant", "content": polarity}]
 
     def verdict(text: str) -> str:
-        request = Request(
-            messages=[*opening, {"role": "user", "content": text}],
-            max_output_tokens=16,
-        )
+        request = Request(messages=[*opening, {"role": "user", "content": text}], max_output_tokens=16)
         try:
             found = re.findall("|".join(POLARITIES), client.ask_with_room(request)[-1].text.lower())
         except RequestFailed as error:

@@ -75,6 +75,7 @@ class EntityIndex:
         summaries = {identity: _summary(own) for identity, own in grouped.items()}
         for identity, summary in summaries.items() if whole else ():
             summary.text = self._whole._entities[identity].text
+        self._entities: dict[Identity, IndexedEntity]
         self._entities = dict(sorted(summaries.items(), key=lambda item: -item[1].count))
         self.mentions = {identity: grouped[identity] for identity in self._entities}
         """The mentions of each of `entities`, in the same order."""

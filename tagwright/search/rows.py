@@ -3,6 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -111,6 +112,7 @@ class _Column:
         self._has_floats = float in set(map(type, values))
         self.cells = list(map(cell_text, values))
         self.counts = Counter(map(str.casefold, self.cells))
+        self._read_all = cache(lambda read: {cell: read(cell) for cell in self.counts})
 
     def holds_dates(self, bare_digits: bool) -> bool:
         """Whether most of its cells with a digit do. `bare_digits` lets 20240331 and 2024 count."""
@@ -148,7 +150,9 @@ class _Column:
         return self.judged(moments_in, compare)
 
     def _as_amounts(self, sign: str, value: str) -> dict[str, bool | None] | None:
-        units = amounts_in(value) and {each.unit for cell in self.counts for each in amounts_in(cell).values()}
+        units = amounts_in(value) and {
+            each.unit for own in self._read_all(amounts_in).values() for each in own.values()
+        }
         if not units:
             return None
         goal = self._goal(amounts_in, value)
@@ -164,14 +168,14 @@ class _Column:
     def _goal(self, read: Callable[[str], dict[str, _Reading]], value: str) -> _Reading:
         """A test's own value. A number is read as in English where it can be, and a date as its column is."""
         readings = read(value)
-        meant = [readings["."]] if "." in readings else _meant(readings, habits(map(read, self.counts)))
+        meant = [readings["."]] if "." in readings else _meant(readings, habits(self._read_all(read).values()))
         if len(meant) > 1:
             raise TagwrightError(f"{brief(value)} can be read in two ways. Write it as in 2024-03-31.")
         return meant[0]
 
     def judged(self, read: Callable[[str], dict[str, _Reading]], judge: Callable[[_Reading], Any]) -> dict[str, Any]:
         """What `judge` says of each cell. One with two readings is refused only if it matters which is meant."""
-        readings = {cell: read(cell) for cell in self.counts}
+        readings = self._read_all(read)
         shown = habits(readings.values())
         results = {}
         for cell, own in readings.items():

@@ -1,6 +1,7 @@
 import asyncio
 import csv
 
+from tagwright.demos.sentiment import opinions_in, totals
 from tagwright.demos.tour import call_the_tools
 
 
@@ -49,3 +50,8 @@ def test_complaints_are_what_only_the_unhappy_name_with_their_own_sentences(cli)
     assert '"The app is slow." (earbuds.csv, row 17)' in said
     assert "sound:" not in said
     assert "stars" in cli("demo", "complaints", "--model", "crf", "--where", "rating<3", fails=True).stderr
+
+
+def test_a_clause_that_names_a_noun_twice_is_one_opinion(load):
+    ((noun, verdicts, said),) = totals(opinions_in(load("crf").tag("I don't think the soup is a good soup.")))
+    assert (noun, verdicts.total(), said.total()) == ("soup", 1, 1)
