@@ -26,7 +26,8 @@ def with_rules(
     """Each text's entities, in order and with none overlapping. `sentences` and `names` have a list for each text."""
     found = [without_stray_words(*each) if each[2] else [] for each in zip(texts, sentences, names, strict=True)]
     for number, matches in _matches(texts, sentences, rule_types).items():
-        found[number] = _beside(texts[number], found[number], [each for each in matches if each.label in rule_types])
+        wanted = [each for each in matches if each.label in rule_types and _holds_a_word(each, sentences[number])]
+        found[number] = _beside(texts[number], found[number], wanted)
     for number, text in enumerate(texts):
         if "<" in text and (held := [RuleMatch(*each.span(), each[1]) for each in PLACEHOLDER.finditer(text)]):
             others = [entity for entity in found[number] if not PLACEHOLDER.search(entity.text)]
@@ -58,19 +59,28 @@ def _values(texts: Sequence[str], sentences: Sequence[list[Sentence]]) -> dict[i
         start, end, label, value = waiting.pop()
         first, stop = (start, end) if places is None else places[[start, end]].tolist()
         number = bisect_right(origins, first) - 1
-        origin, own = origins[number], sentences[number]
-        sentence = own[bisect_right(own, first - origin, key=_first_position) - 1] if len(own) > 1 else own[0]
-        cut = origin + sentence.ends[-1]
-        if first < cut < stop:  # it runs into the next sentence or cell, so each side is read alone
-            cut = cut if places is None else int(np.searchsorted(places, cut))
+        origin = origins[number]
+        sentence = _sentence_from(first - origin, sentences[number])
+        cut = origin + sentence.ends[-1] if sentence else stop
+        if cut < stop and places is not None:
+            cut = int(np.searchsorted(places, cut))
+        if start < cut < end:  # it runs into the next sentence or cell, so each side is read alone
             waiting += reversed([*find_by_rules(plain, start, cut), *find_by_rules(plain, cut, end)])
         else:
             found.setdefault(number, []).append(RuleMatch(first - origin, stop - origin, label, value))
     return found
 
 
-def _first_position(sentence: Sentence) -> int:
-    return sentence.starts[0]
+def _sentence_from(position: int, sentences: list[Sentence]) -> Sentence | None:
+    """The first that ends after `position`."""
+    number = bisect_right(sentences, position, key=lambda sentence: sentence.ends[-1])
+    return sentences[number] if number < len(sentences) else None
+
+
+def _holds_a_word(match: RuleMatch, sentences: list[Sentence]) -> bool:
+    """A number inside a tag's attribute does not."""
+    sentence = _sentence_from(match.start, sentences)
+    return sentence is not None and sentence.starts[bisect_right(sentence.ends, match.start)] < match.end
 
 
 def _longer_of_each(matches: list[RuleMatch]) -> list[RuleMatch]:

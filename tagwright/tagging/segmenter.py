@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 from tagwright.decoding.lattice import Lattice
 from tagwright.document import Sentence
-from tagwright.models.card import Card, read_card
+from tagwright.models.card import read_card
 from tagwright.models.catalogue import BUNDLED
 from tagwright.models.families import load_scorer
 from tagwright.models.folder import read_tensors, unpack_words
@@ -26,15 +25,6 @@ def segment(text: str, lang: str = "en") -> list[Sentence]:
 
 def segment_many(texts: Sequence[str], lang: str = "en") -> list[list[Sentence]]:
     return split_texts(texts, lang, _score_boundaries, vocabulary(lang))
-
-
-def flag_foreign_sentences(texts: list[list[Sentence]], card: Card, folder: Path | None) -> None:
-    """Sets `other_language` where a text's sentence is not in the model's language, if that is known for sure."""
-    # A user's format-1 card says "en" of any Latin script, and a Hugging Face model's says what the caller did.
-    is_bundled = card.family == "cascade" or (folder is not None and BUNDLED in folder.parents)
-    is_sure = is_bundled or (folder is not None and card.format_version > 1)
-    if is_sure and not card.languages:
-        flag_all_but(card.language, texts)
 
 
 def flag_all_but(lang: str, texts: list[list[Sentence]]) -> None:

@@ -50,6 +50,7 @@ def test_the_tags_agree_with_the_mended_names(load):
         ("It cost <b>$5</b> in all.", [("$5", "5 USD")]),
         (r'{"a": "Total\n$5\tpaid"}', [("$5", "5 USD")]),
         ("The fine was $500² in all.", [("$500", "500 USD")]),
+        ('<a href="tel:+44 20 7946 0958">Ring</a> us <!-- at 10.1.2.3 -->', []),
         ("Paid 20\tEUR 30", [("EUR 30", "30 EUR")]),
         ("Ask <PER_1> for <ID_2> USD.", [("<PER_1>", "PER"), ("<ID_2>", "ID")]),
     ],

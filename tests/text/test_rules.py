@@ -184,6 +184,7 @@ def test_each_kind_is_found_whole_with_its_value(label, text, value):
         ("$ 5 $ 6 $ 7", ["$ 5", "$ 6", "$ 7"]),
         ("5 € 6 € 7 €", ["5 €", "6 €", "7 €"]),
         ("Invoice 4471 EUR 980.00", ["EUR 980.00"]),
+        ("A $10-a-month plan, or 12€50 a week", ["$10", "12€50"]),
         ("Room 12 250 €", ["250 €"]),
         ("$100 minus $25", ["$100", "$25"]),
         ("The fee ($25) is waived.", ["$25"]),

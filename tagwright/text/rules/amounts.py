@@ -11,7 +11,17 @@ import regex
 
 from tagwright.text.rules.currencies import PERCENT, Currency, Doubt, currency_after, currency_before, decimals_of
 from tagwright.text.rules.dates import MONTH
-from tagwright.text.rules.match import DASH, GAP, PHRASE_END, SPACE, RuleMatch, any_of, match_after, match_before
+from tagwright.text.rules.match import (
+    CLOSES,
+    DASH,
+    GAP,
+    PHRASE_END,
+    SPACE,
+    RuleMatch,
+    any_of,
+    match_after,
+    match_before,
+)
 from tagwright.text.rules.neighbours import is_unit_in_doubt
 from tagwright.text.rules.numbers import BELOW_HUNDRED, IN_FIGURES, IN_WORDS, SCALE, number_value
 
@@ -35,7 +45,7 @@ _CENTS = rf"(?P<cents>\d\d?(?![.,:/]?\d)|{BELOW_HUNDRED})"
 _TAIL = (
     rf"(?<!\d)(?P<scale>{SCALE})|(?<!\d) and a (?P<half>half)(?={PHRASE_END})"
     rf"|,?(?:{GAP}and)?{GAP}{_CENTS}(?:{GAP}(?:cents?|pence|penny|pennies|centavos|centimes|paise|sen)|[cp]| ?¢)(?!\w)"
-    rf"|(?:(?<=[€$£]) ?|(?<=[a-z]{{4}}) )(?=\d\d|[a-z]{{3}}(?<!one|two|six)){_CENTS}(?={PHRASE_END})"
+    rf"|(?:(?<=[€$£]) ?|(?<=[a-z]{{4}}) )(?=\d\d|[a-z]{{3}}(?<!one|two|six)){_CENTS}(?={PHRASE_END}|(?<=\d€\d\d))"
     r"|(?<=[.,]\d\d?(?: ?[A-Z€]{1,3})?)(?P<minus>[-−])"
     r"(?:(?!\S| (?-i:[a-z])| \p{Sc})|(?=[.,;)](?!\w)| (?:in|on|for|as|at|after)\b))"
     r"|(?<=\d)/-|(?<=\d)[.,][-–]{1,2}(?!\w)"
@@ -113,7 +123,7 @@ def _amount_at(text: str, position: int) -> _Amount | None:
     if amount.unit is None and number[0].endswith(" grand"):
         amount.unit = Currency(None)
     is_in_word = text[amount.end : amount.end + 1].isalpha() and match_after(_REST_OF_WORD, text, amount.end)
-    return None if is_in_word else amount
+    return None if is_in_word or (amount.unit is None and number[0] in ("a", "A")) else amount
 
 
 def _settle_spaces(text: str, amount: _Amount) -> bool:
@@ -163,7 +173,7 @@ def _wins_sign(text: str, amount: _Amount, sign_end: int) -> bool:
     if not rival:
         return True
     if not text[amount.end].isspace():
-        return bool(rival["gap"] or match_after(rf"\d\d{PHRASE_END}", text, sign_end))  # 35€99
+        return bool(rival["gap"] or match_after(rf"\d\d{PHRASE_END}|(?<=€)\d\d{CLOSES}", text, sign_end))  # 35€99
     if not rival["gap"] or match_before(_NUMBERS_A_THING, text, amount.start):
         return False
     if match_after(

@@ -75,7 +75,7 @@ _DAY_PART_BESIDE = (
 )
 # Figures with a colon are also ratios, scores, lengths of time and verses.
 _NO_CLOCK_BEFORE = (
-    r"\b(?:(?:ratios?|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length"
+    r"\b(?:(?:ratios?(?: \w+){0,4}|crop\w*|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length"
     r"|runtime|screen|vote|printed|drawn|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
     r"|(?:finished|ran|done|completed)(?: \w+){0,3} in|(?-i:Genesis|Exodus|Leviticus|Deuteronomy|Samuel|Kings|Psalms?"
     r"|Proverbs|Isaiah|Jeremiah|Matthew|Mark|Luke|John|Acts|Romans|Corinthians|Hebrews|Revelation|Quran|Surah?)):? "
