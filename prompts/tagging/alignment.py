@@ -6,13 +6,15 @@ from difflib import SequenceMatcher
 from tagwright.text.normalise import normalise
 
 _SPELLINGS = {"``": '"', "''": '"', "-lrb-": "(", "-rrb-": ")"}
-_BARE = re.compile(r"\W*(\w.*?)(?:['’]s)?\W*", re.DOTALL)
+_BARE = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 
 def bare_edges(word: str) -> tuple[int, int]:
     """Where a word starts and ends without its outer punctuation and possessive, on which tokenisers differ."""
-    bare = _BARE.fullmatch(word)
-    return bare.span(1) if bare else (0, len(word))
+    bare = _BARE.search(word)
+    if bare is None:
+        return 0, len(word)
+    return bare.start(), bare.end() - 2 * bare[0].endswith(("'s", "’s"))
 
 
 def fold(word: str) -> str:

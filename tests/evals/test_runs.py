@@ -197,7 +197,7 @@ def test_a_stored_run_opens_whole_with_its_approach(cli, tmp_path, version):
 
 
 def test_results_say_when_and_how_they_were_made(run, tmp_path):
-    run("--model", "default", "--limit", 1)
+    run("--model", "default", "--lang", "hi", "--limit", 1)
     results, _ = read_run(tmp_path / "run")
     assert datetime.fromisoformat(results.date).tzinfo is not None
     assert results.command.startswith("tagwright eval --data samples/pos-model-labelled.txt --out ")

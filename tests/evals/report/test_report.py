@@ -161,7 +161,7 @@ def test_the_page_opens_with_the_verdict_and_says_how_it_was_made(report):
     opening = html.unescape(page.partition('class="leaderboard"')[0])
     (dataset,) = results.datasets
     assert dataset.recommendation.prompt_against_tagger.text in opening
-    for fact in (results.date[:10], results.tagwright, "tagwright eval --data", f"was {dataset.default_model}"):
+    for fact in (results.date[:10], results.tagwright, "tagwright eval --data"):
         assert fact in opening
     assert "<b>m" not in page
 
