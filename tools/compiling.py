@@ -20,7 +20,7 @@ _CALLS: list[tuple[str, dict[str, Any]]] = [
 
 def compile_all() -> None:
     """The machine code is kept on disk, so that no later process needs to compile."""
-    workspace = Workspace()
+    workspace = Workspace(cache=False)  # kept tags would spare the loops
     with COMPILER.eagerly():
         for tool, arguments in _CALLS:
             TOOLS[tool](workspace, arguments)

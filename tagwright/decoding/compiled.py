@@ -23,6 +23,12 @@ LANES = 8
 _SECONDS_PER_CALL = 1e-4
 
 
+def _machine_code() -> Any:
+    from tagwright.decoding import machine_code
+
+    return machine_code
+
+
 class Loop:
     """A function in two forms, Python and machine code, which must give the same result."""
 
@@ -36,15 +42,15 @@ class Loop:
         self._is_inlined = is_inlined
         self._seconds_in_python = 0.0
         self._wanted: set[tuple[Any, ...]] = set()
-        self.signatures: list[tuple[Any, ...]] = []
-        """The argument types that there is machine code for."""
-        self._code: Callable[..., Any] | None = None
+        self.codes: dict[tuple[Any, ...], Callable[..., Any]] = {}
+        """The machine code, by the types of its arguments."""
+        self._last_used: Callable[..., Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._code:
+        if self._last_used:
             try:
-                return self._code(*arguments)
-            except TypeError:  # there is no code for arguments of these types
+                return self._last_used(*arguments)
+            except TypeError:  # it is for arguments of other types
                 pass
         return self._form_for(arguments)(*arguments)
 
@@ -54,29 +60,34 @@ class Loop:
             seconds = _SECONDS_PER_CALL + self._microseconds / 1e6 * arguments[0].size
         if COMPILER.can_do_without_numba(seconds):
             return self.uncompiled
-        from tagwright.decoding import machine_code
+        signature = _machine_code().signature_of(self._function, arguments)
+        if signature not in self.codes:
+            self._prepare(signature, seconds)
+        if signature not in self.codes:
+            return self.uncompiled
+        self._last_used = self.codes[signature]
+        return self.codes[signature]
 
-        signature = machine_code.signature_of(self._function, arguments)
-        if signature not in self._wanted:
-            # Even loading waits for the background thread, while that compiles.
-            if not COMPILER.is_busy and machine_code.is_kept(self._function, self._source_files, signature):
-                return self._compile(signature)
-            self._wanted.add(signature)
-            if COMPILER.in_background:
-                COMPILER.submit(partial(self._compile, signature))
+    def _prepare(self, signature: tuple[Any, ...], seconds: float) -> None:
+        """Gets the code now, or in the background, or not yet."""
         self._seconds_in_python += seconds
-        return self._compile(signature) if COMPILER.is_worthwhile(seconds, self._seconds_in_python) else self.uncompiled
+        if COMPILER.is_worthwhile(seconds, self._seconds_in_python):
+            self._compile(signature)
+        elif signature not in self._wanted:
+            self._wanted.add(signature)
+            folders = _machine_code().folders_for(self._function, self._source_files, signature)
+            # Even loading waits for the background thread, while that compiles.
+            if not COMPILER.is_busy and any(map(_machine_code().holds_code, folders)):
+                self._compile(signature)
+            elif COMPILER.in_background:
+                COMPILER.submit(partial(self._compile, signature))
 
-    def _compile(self, signature: tuple[Any, ...]) -> Callable[..., Any]:
-        from tagwright.decoding import machine_code
-
+    def _compile(self, signature: tuple[Any, ...]) -> None:
         with COMPILER.lock:
-            if signature not in self.signatures:
+            if signature not in self.codes:
                 function = self._calling(lambda helper: helper._as_compiled_helper)
-                self._code = machine_code.build(function, self._source_files, [*self.signatures, signature])
-                self.signatures.append(signature)
-        assert self._code
-        return self._code
+                folders = _machine_code().folders_for(function, self._source_files, signature)
+                self.codes[signature] = _machine_code().build(function, signature, folders)
 
     @cached_property
     def uncompiled(self) -> Callable[..., Any]:
@@ -89,9 +100,7 @@ class Loop:
 
     @cached_property
     def _as_compiled_helper(self) -> Any:
-        from tagwright.decoding import machine_code
-
-        return machine_code.helper(self._calling(lambda helper: helper._as_compiled_helper), self._is_inlined)
+        return _machine_code().helper(self._calling(lambda helper: helper._as_compiled_helper), self._is_inlined)
 
     @cached_property
     def _helpers(self) -> dict[str, "Loop"]:
@@ -114,9 +123,7 @@ class _Instruction(Loop):
 
     @cached_property
     def _as_compiled_helper(self) -> Any:
-        from tagwright.decoding import machine_code
-
-        return getattr(machine_code, self._function.__name__)
+        return getattr(_machine_code(), self._function.__name__)
 
 
 def compiled(function: _Function) -> _Function:

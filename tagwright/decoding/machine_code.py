@@ -33,57 +33,35 @@ def helper(function: Callable[..., Any], is_inlined: bool) -> Any:
     return numba.njit(function, forceinline=is_inlined, **_OPTIONS)
 
 
-def is_kept(function: Callable[..., Any], sources: frozenset[str], signature: Signature) -> bool:
-    return any(_holds(folder, [signature]) for folder in _folders(function, sources))
-
-
-def build(function: Callable[..., Any], sources: frozenset[str], signatures: list[Signature]) -> Any:
-    """Loaded, or else compiled and kept. It raises TypeError for arguments of any other types."""
-    folders = _folders(function, sources)
-    for folder in folders:
-        if _holds(folder, signatures):
-            try:
-                return _cached_in(folder, function, signatures)
-            except Exception:  # unpickling a damaged file can raise nearly anything
-                shutil.rmtree(folder, ignore_errors=True)
-    for folder in folders:
-        with suppress(OSError):
-            return _compile_into(folder, function, signatures)
-    return numba.njit(signatures, **_OPTIONS)(function)
-
-
-def _folders(function: Callable[..., Any], sources: frozenset[str]) -> list[Path]:
+def folders_for(function: Callable[..., Any], sources: frozenset[str], signature: Signature) -> list[Path]:
     """Where the code may be, best first. Their name changes with the source of the loop or of any helper."""
     texts = [Path(file).read_bytes() for file in sorted({*sources, __file__}) if Path(file).is_file()]
-    name = f"{function.__name__}-{_digest((_PLATFORM, function.__code__.co_code, texts))}"
-    if numba.config.CACHE_DIR:
-        first = Path(numba.config.CACHE_DIR)
-    else:
-        first = Path(function.__code__.co_filename).parent / "__pycache__"
+    facts = _PLATFORM, function.__code__.co_code, texts, signature
+    name = f"{function.__name__}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
+    first = Path(numba.config.CACHE_DIR or Path(function.__code__.co_filename).with_name("__pycache__"))
     return [first / name, Path(os.environ.get("TAGWRIGHT_CACHE") or user_cache_path("tagwright"), "code", name)]
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+def holds_code(folder: Path) -> bool:
+    return os.access(folder, os.R_OK) and any(folder.glob("*.nbc"))
 
 
-def _holds(folder: Path, signatures: list[Signature]) -> bool:
-    return all(os.access(folder / _digest(signature), os.R_OK) for signature in signatures)
+def build(function: Callable[..., Any], signature: Signature, folders: list[Path]) -> Any:
+    """Loaded, or else compiled and kept. It raises TypeError for arguments of any other types."""
+    for folder in filter(holds_code, folders):
+        try:
+            return _cached_in(folder, function, signature)
+        except Exception:  # unpickling a damaged file can raise nearly anything
+            shutil.rmtree(folder, ignore_errors=True)
+    for folder in folders:
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()  # fails before the compiling, if the folder is read-only
+            return _cached_in(folder, function, signature)
+    return numba.njit(signature, **_OPTIONS)(function)
 
 
-def _compile_into(folder: Path, function: Callable[..., Any], signatures: list[Signature]) -> Any:
-    from filelock import FileLock
-
-    folder.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=folder).close()  # fails before the compiling, if the folder is read-only
-    with FileLock(folder / "lock"):  # workers that start together compile once
-        code = _cached_in(folder, function, signatures)
-        for signature in signatures:
-            (folder / _digest(signature)).touch()
-    return code
-
-
-def _cached_in(folder: Path, function: Any, signatures: list[Signature]) -> Any:
+def _cached_in(folder: Path, function: Any, signature: Signature) -> Any:
     function.locator = Locator(folder)
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
@@ -91,8 +69,7 @@ def _cached_in(folder: Path, function: Any, signatures: list[Signature]) -> Any:
         code = numba.njit(function, cache=True, **_OPTIONS)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
-    for signature in signatures:
-        code.compile(signature)
+    code.compile(signature)
     code.disable_compile()
     return code
 

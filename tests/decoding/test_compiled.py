@@ -36,8 +36,8 @@ COMPILER.may_end_soon = kind == "command"
 for size in sys.argv[2:]:
     result = first(np.ones(int(size)))
     state = "python" if "numba" in sys.modules else "no-numba"
-    if first.signatures:
-        state = "loaded" if first._code.stats.cache_hits else "compiled"
+    for code in first.codes.values():
+        state = "loaded" if code.stats.cache_hits else "compiled"
     print(state, int(result), flush=True)
     while kind == "forking server" and COMPILER.lock.acquire(blocking=False):
         COMPILER.lock.release()

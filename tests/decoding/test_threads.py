@@ -42,7 +42,7 @@ print(codes, len(expected) > 40 and tagger.tag(TEXT).entities == expected)
 @pytest.mark.parametrize("model", ["crf", "default", "mini"])
 def test_a_tagger_works_in_a_process_that_was_forked_while_it_was_in_use(model):
     environment = os.environ | {"OMP_NUM_THREADS": "2"}
-    output = subprocess.check_output([sys.executable, "-c", FORKING, model], env=environment, text=True)
+    output = subprocess.check_output([sys.executable, "-c", FORKING, model], env=environment, text=True, timeout=200)
     assert output.strip() == "[0, 0, 0, 0] True"
 
 
