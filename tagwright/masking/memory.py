@@ -54,9 +54,7 @@ class Memory:
 
 def _values(entity: Entity) -> list[str]:
     parts = _NAME_PART.findall(entity.text) if entity.label == "PER" else []
-    if (
-        entity.confidence is not None and entity.confidence < SURE
-    ):  # a doubtful name is followed only by its rare words
+    if entity.confidence is not None and entity.confidence < SURE:  # a doubtful name is followed only by its rare words
         return [part for part in parts if not is_common(part)]
     return [entity.text, *parts]
 

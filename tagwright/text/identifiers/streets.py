@@ -62,7 +62,7 @@ _INTRODUCED = (
     r"|\b(?:is|meet(?: \w+)?|stop|stay(?:ing)?|arrived?|up|off|house|home|office|property) at "
     r"|\b(?:sen[dt]|ship(?:ped)?|deliver(?:ed|y)?|mail(?:ed)?|post(?:ed)?|bill|moved?|moving)(?: \w+){0,3} to:?\s+)"
 )
-_NAMED_STREET = re.compile(rf"(?<=q)W{{1,3}}[SA](?![WE])")
+_NAMED_STREET = re.compile(r"(?<=q)W{1,3}[SA](?![WE])")
 _POSTCODE_OF_TOWN = re.compile(rf"(?<=q){_NAMES}(ZN?|NN)(?![wW])")
 _CORNER = re.compile(r"\b(?:the )?(?:corner|intersection) of \Z", re.IGNORECASE)
 _BEFORE = re.compile(rf"(?:(?<=[q\n])W&)?(?:{_UNIT},?\n?|{_NUMBER}){{0,3}}\Z")
