@@ -209,8 +209,14 @@ class Tagger:
             is_guess = sentence.unknown_script or sentence.other_language
             sentence.confidences = [0.0] * len(claimed) if is_guess else claimed
         if lemmas:
-            for sentence, found in zip(sentences, lemmatize(self.card, self.task, words, prediction.tags), strict=True):
-                sentence.lemmas = _with_placeholders(sentence.words, found) if sentence.plain_words else found
+            self.add_lemmas(sentences)
+
+    def add_lemmas(self, sentences: list[Sentence]) -> None:
+        """To sentences that have their tags."""
+        words = [sentence.plain_words or sentence.words for sentence in sentences]
+        found = lemmatize(self.card, self.task, words, [sentence.tags for sentence in sentences])
+        for sentence, lemmas in zip(sentences, found, strict=True):
+            sentence.lemmas = _with_placeholders(sentence.words, lemmas) if sentence.plain_words else lemmas
 
     def predict(
         self, sentences: Iterable[Sequence[str]], confidence: bool = False, *, labels: Labels = None

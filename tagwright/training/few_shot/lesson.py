@@ -30,7 +30,7 @@ class Lesson:
     """Cross-validated F1. One sentence gives none."""
     advice: list[str]
     """Which types need more examples."""
-    taught: frozenset[str]
+    marked: frozenset[str]
     """The sentences, without their spaces."""
 
 
@@ -73,5 +73,5 @@ def unsure_sentences(
     for index, words in enumerate(sentences):
         if 0 < len(words) <= _LONGEST_SENTENCE_TO_ASK:
             first_places.setdefault("".join(words), index)
-    candidates = [index for text, index in first_places.items() if text not in lesson.taught]
+    candidates = [index for text, index in first_places.items() if text not in lesson.marked]
     return least_sure(sentences, confidences, candidates, count)
