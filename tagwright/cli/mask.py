@@ -99,9 +99,7 @@ def unmask(
     with _files(source, text, stdin_format, out, mapping) as files:
         _write(files, _renamed(files, lambda part: re.sub(r"[/\\\0]", "-", known.restore(part))), out, restore)
     if unknown:
-        _say(
-            f"{len(unknown):,} placeholder(s), such as <{min(unknown)}>, are not in {mapping} and were left as they are."
-        )
+        _say(f"{len(unknown):,} placeholder(s), such as <{min(unknown)}>, are not in {mapping} and were left.")
 
 
 @contextmanager

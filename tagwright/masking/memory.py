@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from tagwright.document import Entity
-from tagwright.masking.names import FUNCTION_WORDS, SURE, is_common
+from tagwright.masking.names import SURE, is_common
+from tagwright.text.languages import ENGLISH
 
 # Words end at an underscore, a digit or a change of case too, as in file names and web addresses.
 _PIECE = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]++|\p{Lu}+(?!\p{Ll})|\p{L}++|\d++")
 _NAME_PART = regex.compile(r"[\p{L}\p{M}]{2,}+(?:['’][\p{L}\p{M}]{2,}+)?")
 _GOES_ON = regex.compile(r"(?<=\p{L})[\p{Ll}\p{M}]|(?<=\p{Lu})\p{Lu}(?!\p{Ll})|(?<=\d)[.,]?\d|(?<=[nN])['’][tT]\b")
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:\n])\W{0,4}")
+_FUNCTION_WORDS = frozenset([*ENGLISH.function_words.split(), "may"])
 _SHORTEST_CODE = 6
 _LONGEST = 300
 
@@ -60,7 +62,7 @@ def _values(entity: Entity) -> list[str]:
 
 
 def _counts(text: str, start: int, value: str, label: str, is_near: bool) -> bool:
-    if value.lower() in FUNCTION_WORDS or len(value) < 3:
+    if value.lower() in _FUNCTION_WORDS or len(value) < 3:
         return len(value) > 1 and value.istitle() and not _OPENS_SENTENCE.match(text, max(0, start - 5), start)
     if is_common(value):
         return is_near or (label == "PER" and not value.islower())

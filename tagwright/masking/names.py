@@ -11,17 +11,17 @@ from tagwright.tagging.lemmas import bundled_lemmatizer
 from tagwright.tagging.segmenter import vocabulary
 from tagwright.tagging.tagger import Tagger, batched
 from tagwright.text.identifiers.cues import is_measure
-from tagwright.text.languages import ENGLISH
 from tagwright.text.rules.match import compiled
 from tagwright.text.scripts import script_of
 
 # The least chance of being in a name at which a word is masked: a rare word with a capital, and any other.
-THRESHOLDS = [0.05, 0.2]
+_RARE_THRESHOLD = 0.05
+_COMMON_THRESHOLD = 0.25
 SURE = 0.5
 _FEWEST_FOR_CONTEXT = 2  # an ordinary word in a heading or a cell is no name on a doubt
 _BATCH_WORDS = 4000
-_TITLES = frozenset("mr mrs ms miss mx dr prof professor sir dame rev judge messrs mme madam".split())
-FUNCTION_WORDS = frozenset([*ENGLISH.function_words.split(), "a", "i", "may", "do", "no", "up", "us"])
+_NO_NAMES = frozenset("mr mrs ms mx dr prof professor messrs mme 's ’s".split())
+_TITLES = frozenset("miss sir dame rev judge madam prince princess".split())  # unless they end a name
 _PARTICLES = "al bin binti da das de del della den der di do dos du el ibn la le ten ter van von"
 _CAPITALISED = r"(?-i:\p{Lu}(?:\.|[\p{L}\p{M}]*+(?:['’-](?!s\b)[\p{L}\p{M}]++)*+))"
 _FULL_NAME = rf"{_CAPITALISED}(?:[ ]?(?:(?:{_PARTICLES.replace(' ', '|')})[ ]){{0,2}}{_CAPITALISED}){{0,3}}(?![\w:])"
@@ -29,7 +29,7 @@ _INTRODUCED = (
     rf"\b(?:(?-i:M(?:r|rs|s|x|me)|Dr|Prof)\.? |(?:my|his|her|your|whose)(?: \w+)? name(?: is|'s|,| was) "
     r"|(?:(?:first|last|given|family|middle|full|maiden|patient|customer|employee|your)[ _]|sur|^[-*| ]{0,4})name"
     rf"""[*" ]{{0,40}}+[:|][*" ]{{0,40}}+)\K{_FULL_NAME}"""
-    r"|\b(?:my name is|my name's|m(?:r|rs|s)\.?|calls? me) \K(?-i:(?P<plain>\p{Ll}{2,}+))"
+    r"|\b(?:my name is|my name's|m(?:r|rs|s)\.?|calls? me) \K(?-i:\p{Ll}{2,}+)"
 )
 _HOUSE = r"(?<![\w.,:/$£€-])(?!(?:19|20)\d\d\b)\d{1,5}(?![\w%]|[.,:/-]\d)"
 _STREET_NAME = r"(?P<name>(?-i:\p{Lu}[\p{L}-]++(?: \p{Lu}[\p{L}-]++){0,2}))"
@@ -51,7 +51,7 @@ def find_names(
         chances = lattice.posterior()[0] @ marks  # (words, labels)
         for (number, sentence), first in zip(batch, lattice.edges.tolist(), strict=False):
             for label, column in zip(labels, chances[first : first + len(sentence.words)].T, strict=True):
-                if column.max() >= min(THRESHOLDS):
+                if column.max() >= _RARE_THRESHOLD:
                     found[number] += _runs(texts[number], sentence, label, column.tolist())
     if "PER" in labels:
         for text, sentences, names in zip(texts, split, found, strict=True):
@@ -79,11 +79,12 @@ def _runs(text: str, sentence: Sentence, label: str, chances: list[float]) -> It
 
     def is_in_name(at: int) -> bool:
         word = words[at]
-        if word.lower().rstrip(".") in _TITLES or word.lower() in ("'s", "’s") or not any(map(str.isalpha, word)):
-            return word == "-" and chances[at] >= THRESHOLDS[1]
+        is_title = word.lower() in _TITLES and max(chances[at + 1 : at + 2], default=0) >= _RARE_THRESHOLD
+        if is_title or word.lower().rstrip(".") in _NO_NAMES or not any(map(str.isalpha, word)):
+            return word == "-" and chances[at] >= _COMMON_THRESHOLD
         if is_common(word) and len(words) <= _FEWEST_FOR_CONTEXT:
             return chances[at] >= SURE
-        return chances[at] >= THRESHOLDS[word.islower() or is_common(word)]
+        return chances[at] >= (_COMMON_THRESHOLD if word.islower() or is_common(word) else _RARE_THRESHOLD)
 
     for is_name, places in groupby(range(len(words)), is_in_name):
         run = [at for at in places if words[at] != "-"]
@@ -98,7 +99,7 @@ def _runs(text: str, sentence: Sentence, label: str, chances: list[float]) -> It
 
 def _introduced(text: str) -> Iterator[Entity]:
     for match in compiled(f"(?m){_INTRODUCED}").finditer(text):
-        if not (match["plain"] and is_common(match[0])) and match[0].lower() not in FUNCTION_WORDS:
+        if not all(map(is_common, match[0].split())):  # such as the next heading of a table
             yield Entity(match[0], "PER", *match.span(), by_rule=True)
 
 
@@ -106,5 +107,6 @@ def _in_other_scripts(text: str, sentences: list[Sentence], known: Collection[st
     """The model cannot judge a word in a script that it has not seen, and in English text most are names."""
     for sentence in () if text.isascii() else sentences:
         for word, start, end in zip(sentence.words, sentence.starts, sentence.ends, strict=True):
-            if not word.isascii() and script_of(word) not in (None, "Latin", *known):
+            script = None if word.isascii() else script_of(word)
+            if script not in (None, "Latin", *known) and (sum(map(str.isalpha, word)) > 1 or script == "Han"):
                 yield Entity(word, "PER", start, end, by_rule=True)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tagwright.masking.memory import Memory
 from tagwright.masking.spans import merged, replaced
 
 _MOST_FILES = 100_000
+_KEPT_TEXTS = 32
 
 
 class Shield:
@@ -29,6 +31,7 @@ class Shield:
         self.passages = MaskedPassages(self.masker)
         self._sent = replace(self.masker.finder, memory=Memory())
         self._sent_aliases = Aliases()
+        self.mask_sent = lru_cache(_KEPT_TEXTS)(self._mask_sent)  # every page of a result brings its text and notes
 
     def mask_request(self, request: str) -> str:
         request = self._with_file_names(request)
@@ -37,7 +40,7 @@ class Shield:
             request, found, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in found)
         )
 
-    def mask_sent(self, text: str, hide_foreign: bool = False) -> tuple[str, dict[str, str]]:
+    def _mask_sent(self, text: str, hide_foreign: bool = False) -> tuple[str, dict[str, str]]:
         """The masked text, and the placeholder of each thing in it."""
         found = self._sent.find([text], hide_foreign=hide_foreign)[0]
         placeholders = self._placeholders(found)

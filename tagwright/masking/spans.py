@@ -12,7 +12,7 @@ _WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 
 def merged(text: str, entities: Iterable[Entity]) -> list[Entity]:
-    """In order, and clear of any placeholder. Those that overlap become one, of the longer's type, as do a name's parts."""
+    """In order, and clear of any placeholder. Those that overlap become one, and so do a name's parts."""
     result: list[Entity] = []
     for entity in sorted(entities, key=lambda entity: (entity.start, -entity.end)):
         start, label = entity.start, entity.label

@@ -1,6 +1,7 @@
 import json
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -33,7 +34,7 @@ def test_a_stream_cut_anywhere_restores_as_the_whole_does(text, cuts):
     masker = Masker(model="crf")
     masker.mask(LETTER)
     edges = [0, *sorted(cuts), None]
-    pieces = [text[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    pieces = [text[start:end] for start, end in pairwise(edges)]
     assert "".join(masker.restore_stream(pieces)) == masker.restore(text)
 
 

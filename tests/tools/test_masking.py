@@ -17,7 +17,7 @@ from tagwright.tools.support.definition import Arguments, Result, Tool
 LETTER = """Ingrid Vasquez met Tobias Okonkwo at Microsoft. Vasquez was a kind host, and TOBIAS liked the warm soup.
 She lives at 17 Larkspur Lane,
 Leeds LS1 4AP. Her phone is 202-555-0143, and her card 4111 1111 1111 1111 pays DE89 3704 0044 0532 0130 00.
-Her username is quietheron, her password is Zebra$77, and she wrote from 203.0.113.9 as iv@larkmail.org on case 31871/96.
+Her username is quietheron, and her password is Zebra$77. She wrote from 203.0.113.9 as iv@larkmail.org about 31871/96.
 """
 TABLE = """id,customer,phone,stars,review
 CUS459108,Ingrid Vasquez,5550199,1,The battery is awful. Tobias Okonkwo was rude.
@@ -58,7 +58,7 @@ def root(tmp_path):
 @pytest.fixture
 def workspace(root):
     workspace = Workspace([root], default_models=["crf"])
-    MaskingGate(workspace)
+    MaskingGate(workspace, Masker(model="bilstm"))
     return workspace
 
 
@@ -131,7 +131,7 @@ def test_foreign_text_is_refused_or_withheld(workspace, root):
 
 
 def test_a_toolbox_masks_results_and_takes_its_placeholders_back(root):
-    masker = Masker()
+    masker = Masker(model="bilstm")
     question = masker.mask("What did Ingrid Vasquez say?")
     toolbox = Toolbox([root], masker=masker)
     found = toolbox.call("read_text", {"path": "reviews.csv", "where": [f"customer={question.split()[2]}"]})

@@ -12,19 +12,20 @@ CODE_LABELS = {"PHONE", "CARD", "IBAN", "ID", "IP", "SECRET", "ADDRESS"}
 _DASH = r"\-‐‑‒–−"
 _SPACE = r"[ \u00a0\u202f\u2009]"
 _ANCHOR = re.compile(r"\d")
+# Quick tests of whether a short run of digits starts something longer, and of whether a cue has a number in reach.
 _MANY_DIGITS = re.compile(
-    rf"(?<!\d[./])(?!\d\d?/\d\d?/|(?:19|20)\d\d[{_DASH}]\d\d-?\d\d(?![\d{_DASH}]))\d(?:[{_DASH}./ \u00a0\u202f\u2009()]{{0,3}}\d){{5}}|\d+(?:[A-Za-z_-]{{1,12}}\d+){{2}}|\d+[A-Z{_DASH}]+\d{{2}}"
-    r"|\d(?<=[A-Za-z]{6}\d)\w*[A-Z]|\d+\.\d+\.\d+\.\d|\d+[a-fA-F]*:[a-fA-F:]|\d+:\d+[a-fA-F]|\d[\da-fA-F]*:[\da-fA-F]{3}"
+    rf"(?<!\d[./])(?!\d\d?/\d\d?/|(?:19|20)\d\d[{_DASH}](?:[01]\d-\d\d|(?:19|20)\d\d)\b)"
+    rf"\d(?:[{_DASH}./ \u00a0\u202f\u2009()]{{0,3}}\d){{5}}|\d+(?:[A-Za-z_-]{{1,12}}\d+){{2}}|\d+[A-Z{_DASH}]+\d\d"
+    r"|\d(?<=[A-Za-z]{6}\d)\w{0,40}[A-Z]|\d+\.\d+\.\d+\.\d|\d[\da-fA-F]{0,3}:(?:\d?[a-fA-F:]|\d{3})"
 )
 _DIGITS_SOON = re.compile(r"[^\d.!?]{0,80}+(?:\.[^\d.]{0,8}+)?(?:\d\d\d|\d+[ -]?[A-Z\d]|\d(?<=[A-Z]\d))")
-_DIGITS_NEXT = re.compile(r"\w*+[^\w]*+(?:(?:is|was|are|be|will|no|number|[A-Z]+)\W*+){0,4}\d")
+_DIGITS_NEXT = re.compile(r"\w*+\W{0,60}+(?:(?:is|was|are|be|will|no|number|[A-Z]{1,9})\W{0,9}+){0,4}\d")
 _REACH = 100
 _NEXT_NUMBER = 8
 _LONGEST_PREFIX = 40
 _LONGEST_IBAN = 45
-_PREFIX = re.compile(
-    rf"(?:[^\W_]|[{_DASH}/](?=[^\W_])|(?<=[\dA-Fa-f:]):(?=[\dA-Fa-f:]{{0,4}}:))*+\(?\+?\(?"
-)  # reversed
+# Matched on the text before a digit, reversed.
+_PREFIX = re.compile(rf"(?:[^\W_]|[{_DASH}/](?=[^\W_])|(?<=[\dA-Fa-f:]):(?=[\dA-Fa-f:]{{0,4}}:))*+\(?\+?\(?")
 _TOKEN = rf"[^\W_]++(?:(?:[{_DASH}/_]|\.(?=\d)|(?<=\d)\.(?=[A-Z]\d))[^\W_]++)*+"
 _CODE = re.compile(_TOKEN)
 _JOINT = rf"(?:{_SPACE}?[{_DASH}]{_SPACE}?|[./]|{_SPACE})"
@@ -70,7 +71,7 @@ def code_triggers() -> Triggers:
     weak = listed("cues", "only_adjacent")
     sure = " ".join(set(spaced("cues", *_DIGITS).split()) - weak)
     return [
-        (Trigger(NUMBERS[len("0 00 000 0000 ") :]), None),
+        (Trigger(" ".join(NUMBERS.split()[4:])), None),
         (Trigger("0 00 000 0000"), _MANY_DIGITS.match),
         (Trigger(NUMBERS, spaced("cues", "SECRET"), reach=3), None),
         (Trigger(sure, NUMBERS, reach=8), _DIGITS_SOON.match),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from tagwright.text.identifiers.words import NUMBERS, Triggers
 from tagwright.text.languages import ENGLISH
@@ -39,14 +40,17 @@ _STATED = (
     r"""(?:(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]{1,30}){1,8}?)?(?:[ ](?:value|now|has[ ]been|will[ ]be))?"""
     r"""[ ](?P<verb>is|was|as|(?:re)?set[ ]to|changed[ ]to)(?:[ ](?:now|as[ ]follows))?\b)?"""
     r"""(?:[ \t*"'`]{0,40}+(?P<sign>[:=|]>?))?(?(sign)\s{0,40}+|,?[ ])(?:\*\*\s{0,40}+)*+"""
-    r"""(?:(?P<quote>["'`“‘])(?P<value>[^\n"`”]{1,200}?)["'`”’](?!\w)|(?P<value>\S++))"""
+    r"""(?:(?P<quote>["'`“‘])(?P<value>[^\n"`”]{1,200}?)["'`”’](?!\w)|(?P<value>\S{1,2000}+))"""
 )
 _LOOSE_WORDS = 8
+_SHORTEST_MADE_UP = 5
+# An address, a path, a call, an amount or a variable.
+_NOT_MADE_UP = re.compile(r"http|www\.|[<£/{-]|[a-z_.]{3,}\(|\$?[\d.,]+[a-z-]+$|\$(?:[\d.,]+$|\{|[A-Z_]+$)")
 _COOKIE_ATTRIBUTES = r"(?:; ?(?:expires=\w{3},[\w :-]{10,30}GMT|[\w-]{1,40}=[^\s;]*(?<![.,])|secure|httponly)){0,20}"
 _NO_VALUES = frozenset(
-    """required incorrect invalid wrong correct valid expired reset changed weak strong secure safe missing empty blank none
-    null true false optional important too always never only being no a my your sent stored saved protected locked case
-    taken available known used needed set unique long short fine ok good bad different same working temporary""".split()
+    """required incorrect invalid wrong correct valid expired reset changed weak strong secure safe missing empty blank
+    none null true false optional important too always never only being your sent stored saved protected locked case
+    taken available known used needed set unique long short fine good bad different same working temporary""".split()
     + ENGLISH.function_words.split()
 )
 
@@ -115,9 +119,7 @@ def _value_after(text: str, position: int, label: str, may_be_word: bool) -> tup
         is_word = sum(map(str.isalnum, value)) > 2 and value.lower() not in _NO_VALUES and text[end : end + 1] != ":"
         if _looks_made_up(value, label) or (may_be_word and is_stated and is_word):
             return start, end
-    for _, word in zip(
-        range(_LOOSE_WORDS if may_be_word else 2), compiled(r"\S++").finditer(text, position, position + 300)
-    ):
+    for word in islice(compiled(r"\S++").finditer(text, position, position + 300), _LOOSE_WORDS if may_be_word else 2):
         start, end = _trimmed(text, *word.span())
         if "\n" in text[position:start]:
             break
@@ -136,11 +138,7 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _looks_made_up(value: str, label: str) -> bool:
-    if (
-        len(value) < 5
-        or value.startswith(("http", "www.", "<", "£", "/", "{", "-"))
-        or re.search(r"^[a-z_.]{3,}\(|^\$?[\d.,]+[a-z-]+$|^\$(?:[\d.,]+$|\{|[A-Z_]+$)", value)
-    ):
+    if len(value) < _SHORTEST_MADE_UP or _NOT_MADE_UP.match(value):
         return False
     if label == "HANDLE":
         return bool(re.fullmatch(r"(?=.*[^\W\d])(?=.*(?:[\d_]|\w\w\.\w))[\w.#-]{5,40}", value))

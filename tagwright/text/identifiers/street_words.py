@@ -1,0 +1,96 @@
+"""The words of a possible address, each as one letter for its kind, so that patterns on the letters can be short.
+
+N  a number            S  Street, Rd            W  a word with a capital   ,  .  #  and a line end: themselves
+Y  a year              s  street, rd            w  one without             b  a blank line
+Z  4 to 6 digits       E  Close, Park           p  de, van                 q  at, to, or a label with a colon
+K  LS1 4AP             P  rue, calle            &  and                     x  any other word or mark
+T  TX, NSW             A  Avenue, Via           a  avenue                  U  Suite, Apt
+B  P.O. Box            C  Hauptstraße           c  utca, Weg               u  floor, box
+M  APO, FPO
+"""
+
+import re
+from functools import lru_cache
+
+from tagwright.text.identifiers.words import listed
+from tagwright.text.languages import ENGLISH
+
+_BOX = r"(?i:p\.? ?o\.? ?box|post office box|postfach|postbus|postbo(?:x|ks)|private bag|apartado|caixa postal)\b"
+POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+# A line end takes with it the marks that quote or list the next line.
+_LINE_END = r"(?:\n|<br ?/?>)[^\w#\n]{0,80}+"
+_TOKEN = re.compile(
+    rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?|{_BOX}|{POSTCODE}|\d+(?:[.:]\d+|,\d{{3}}\b)+"
+    r"|\w+(?:['’/-]\w+)*:?|[^\s()]"
+)
+# The kinds on each side of such a full stop.
+_INNER_STOP = re.compile(r"[PAaUucC] |[SsE] [&NYZ,\nUuSE]|[NZ] \n?[U,Z]|[WT] [NZ,]")
+# Each list's kind, for a word with a capital and for one without. The first list that holds a word decides.
+_KINDS = {
+    "both_sides": "Aa",
+    "types": "Ss",
+    "prefixes": "PP",
+    "ordinary_prefixes": "Aw",
+    "endings": "cc",
+    "separate_endings": "Cc",
+    "units": "UU",
+    "ordinary_units": "uu",
+    "military": "MM",
+    "ordinary_types": "Ew",
+    "particles": "Wp",
+    "joiners": "&&",
+    "leads": "qq",
+    "others": "xx",
+}
+
+
+def tokens_between(text: str, start: int, end: int) -> list[re.Match[str]]:
+    """Without the full stops of abbreviations, so that one which is left ends a sentence."""
+    tokens = list(_TOKEN.finditer(text, start, end))
+    kept = tokens[:1]
+    for at in range(1, len(tokens)):
+        if tokens[at][0] == ".":
+            before = tokens[at - 1][0]
+            around = kind_of(before) + " " + "".join(kind_of(token[0]) for token in tokens[at + 1 : at + 3])
+            is_initial = (len(before) == 1 and before.isalpha()) or (before == "St" and tokens[at - 2][0] == ",")
+            if is_initial or ((len(before) <= 4 or around[0] in "CZ") and _INNER_STOP.match(around)):
+                continue
+        kept.append(tokens[at])
+    return kept
+
+
+@lru_cache(maxsize=50_000)
+def kind_of(token: str) -> str:
+    if token in (",", "\n", ".", "#", "&"):
+        return token
+    if token.startswith(("\n", "<br")):
+        return "x" if token[-1].isalpha() else "b" if token.count("\n") > 1 else "\n"
+    word = token.strip('.,;?!()*"')
+    lower = word.lower()
+    if re.fullmatch(r"(?:1[7-9]\d|20[0-4])\d", word):
+        return "Y"
+    if re.fullmatch(r"\d{4,6}|\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|[A-Z]{1,2}-\d{4,5}|\d{4}[A-Z]{2}", word):
+        return "Z"
+    if re.fullmatch(r"\d{1,4}[a-z]?(?:[-/]\d{1,3}[a-z]?){0,2}|[a-z]-?\d{1,4}", lower):
+        return "N"
+    if re.fullmatch(POSTCODE, word.upper()):
+        return "K"
+    if re.fullmatch(_BOX, word):
+        return "B"
+    if re.fullmatch(r"\d{1,3}(?:st|nd|rd|th)", lower):
+        return "W"
+    if word.endswith(":"):
+        return "q"
+    if not word[:1].isalpha() or sum(map(str.isdigit, word)) > 6:
+        return "x"
+    if word.isupper() and lower in listed("streets", "states"):
+        return "T"
+    for name, (capitalised, plain) in _KINDS.items():
+        if lower in listed("streets", name):
+            return capitalised if word[0].isupper() else plain
+    if word in listed("cues", "measures") or lower in ENGLISH.function_words.split():
+        return "x"
+    stem_length = 2 if word[0].isupper() else 5
+    if any(lower[cut:] in listed("streets", "endings") for cut in range(stem_length, len(lower) - 2)):
+        return "C" if word[0].isupper() or not word.isascii() or not lower.endswith(("tie", "ter")) else "w"
+    return "W" if any(map(str.isupper, word)) else "w" if len(word) > 2 else "p"
