@@ -27,8 +27,10 @@ from tagwright.text.rules.numbers import BELOW_HUNDRED, IN_FIGURES, IN_WORDS, SC
 
 # Accountants put a loss in brackets: $(5.2) million.
 _LOSS = r"\( ?(?P<figure>\d[\d,.]{0,20}) ?\)"
-_SIGNED_FIGURES = rf"(?P<minus>[-−–])?(?P<number>{IN_FIGURES})(?P<minus>(?<=[.,]\d\d)-(?= (?:€|(?-i:[A-Z]{{3}})\b)))?"
-_SIGNED_FIGURES += rf"|(?P<number>(?P<minus>{_LOSS})(?P<scale>{SCALE})?)"
+_SIGNED_FIGURES = (
+    rf"(?P<minus>[-−–])?(?P<number>{IN_FIGURES})(?P<minus>(?<=[.,]\d\d)-(?= (?:€|(?-i:[A-Z]{{3}})\b)))?"
+    rf"|(?P<number>(?P<minus>{_LOSS})(?P<scale>{SCALE})?)"
+)
 _NUMBER_IN_WORDS = rf"(?P<number>{IN_WORDS})(?P<figure>)(?P<minus>)"
 _MINUS_BEFORE = (
     r"(?<![\w%)\p{Sc}/+-])[-−]|(?<=[\s(]|^)–(?<!\w –)|(?<=: )[-−] "
@@ -42,6 +44,7 @@ _BRACKET_IN_ACCOUNTS = (
     rf"|(?<=\b{_ACCOUNT}s?\b[a-z ]{{0,30}})(?=[^)]{{1,25}}\) *+(?:[\r\n(]|$)))\("
 )
 _CENTS = rf"(?P<cents>\d\d?(?![.,:/]?\d)|{BELOW_HUNDRED})"
+# After the unit: a scale, a half, cents with their name or without, a minus, or a dash for no cents.
 _TAIL = (
     rf"(?<!\d)(?P<scale>{SCALE})|(?<!\d) and a (?P<half>half)(?={PHRASE_END})"
     rf"|,?(?:{GAP}and)?{GAP}{_CENTS}(?:{GAP}(?:cents?|pence|penny|pennies|centavos|centimes|paise|sen)|[cp]| ?¢)(?!\w)"
@@ -218,7 +221,7 @@ def _is_range(text: str, low: _Amount, link: regex.Match[str], high: _Amount) ->
     word = (link["word"] or "").lower()
     if word == "and" and not match_before(rf"\bbetween{GAP}", text, low.start):
         return False
-    if link["dash"] or (word and not low.unit):
+    if link["dash"] or not low.unit:
         return True
     # Two numbers with "to" between them may instead be a change, or a sum and those who got it.
     smaller, larger = (number_value(each.number["figure"] or each.number[0]) for each in (low, high))
@@ -227,7 +230,7 @@ def _is_range(text: str, low: _Amount, link: regex.Match[str], high: _Amount) ->
         smaller, larger = (number_value(each.number["number"].strip("()")) for each in (low, high))
     if smaller is None or larger is None or smaller >= larger:
         return False
-    if shares_scale or not low.unit:
+    if shares_scale:
         return True
     if not high.unit:
         return bool(high.number["scale"] or match_after(PHRASE_END, text, high.end))

@@ -74,16 +74,21 @@ _DAY_PART_BESIDE = (
     rf"(?<=(?<!good )\b{_DAY_PART}(?:,? (?:at|around|by))? \S+(?: o.?clock)?)|,? (?:{_DAY} )?(?:in the )?{_DAY_PART}"
 )
 # Figures with a colon are also ratios, scores, lengths of time and verses.
+_SPEAKS_OF_NO_CLOCK = any_of(
+    "scale scaled odds dilute diluted dilution mix mixed score scored won lost beat vote split aspect pace lap "
+    "duration length runtime lasted lasts record screen printed drawn crop cropped verse verses chapter"
+)
+_BOOKS = any_of(
+    "Genesis Exodus Leviticus Deuteronomy Samuel Kings Psalm Psalms Proverbs Isaiah Jeremiah Matthew Mark Luke John "
+    "Acts Romans Corinthians Hebrews Revelation Quran Surah"
+)
 _NO_CLOCK_BEFORE = (
-    r"\b(?:(?:ratios?(?: \w+){0,4}|crop\w*|scaled?|odds|dilut\w+|mix\w*|scored?|won|lost|beat|split|aspect|pace|lap|duration|length"
-    r"|runtime|screen|vote|printed|drawn|lasted|lasts|record|verses?|chapter)(?: (?!at\b|by\b|until|from)\w+){0,3}"
-    r"|(?:finished|ran|done|completed)(?: \w+){0,3} in|(?-i:Genesis|Exodus|Leviticus|Deuteronomy|Samuel|Kings|Psalms?"
-    r"|Proverbs|Isaiah|Jeremiah|Matthew|Mark|Luke|John|Acts|Romans|Corinthians|Hebrews|Revelation|Quran|Surah?)):? "
+    rf"\b(?:(?:ratios?(?: \w+){{0,4}}|{_SPEAKS_OF_NO_CLOCK})(?: (?!at\b|by\b|until|from)\w+){{0,3}}"
+    rf"|(?:finished|ran|done|completed)(?: \w+){{0,3}} in|(?-i:{_BOOKS})):? "
 )
 _NO_CLOCK_AFTER = (
-    r" (?:aspect|ratio|scale|odds|dilution|mix|split|format|screen|display|widescreen|model|map|win|victory|pace|"
-    r"solution|laptop|monitor|tablet|panel|lead|"
-    r"min(?:ute)?s?|seconds?|long)\b"
+    r" (?:aspect|ratio|scale|odds|dilution|solution|mix|split|format|screen|display|widescreen|laptop|monitor|tablet"
+    r"|model|map|win|victory|lead|pace|min(?:ute)?s?|seconds?|long)\b"
 )
 _MINUTES_IN_DAY = 24 * 60
 _NAMED_SHIFTS = {"quarter": 15, "half": 30}
