@@ -53,7 +53,7 @@ _NICKNAMES = [
     christine chris, christopher chris, cynthia cindy, daniel dan danny, david dave, deborah deb debbie, donald don,
     douglas doug, edward ed eddie ted, elizabeth beth betsy betty liz, eugene gene, frederick fred, geoffrey geoff,
     gerald gerry jerry, gregory greg, henry hank, jacob jake, james jim jimmy, jeffrey jeff, jennifer jen jenny,
-    jessica jess, john jack johnny, jonathan jon, joseph joe, joshua josh, judith judy, katherine kate kathy katie,
+    jessica jess, john johnny, jonathan jon, joseph joe, joshua josh, judith judy, katherine kate kathy katie,
     kathleen kathy, kenneth ken, kimberly kim, lawrence larry, leonard len, margaret maggie meg peggy, matthew matt,
     michael mick mike, mitchell mitch, nathan nate, nicholas nick, pamela pam, patricia pat trish, patrick pat,
     peter pete, philip phil, raymond ray, rebecca becky, richard dick rich rick, robert bob bobby rob, ronald ron,

@@ -68,15 +68,10 @@ def passing(tests: Sequence[RowTest], rows: Rows, notes: list[str]) -> list[bool
     return passed
 
 
-def column_and_period(by: str) -> tuple[str, str | None]:
-    """`by` is a column, perhaps with a period, as in "date:year"."""
-    match = _BY_PERIOD.fullmatch(by.strip())
-    return (match["column"], match["period"].lower()) if match else (by, None)
-
-
 def group_keys(by: str, rows: Rows) -> list[str]:
-    """Each row's group. Dates go by month, unless `by` names a period. `rows` are as for `passing`."""
-    name, period = (by, None) if _spellings(rows, by) else column_and_period(by)
+    """Each row's group. Dates go by month, unless `by` names a period, as "date:year" does."""
+    match = None if _spellings(rows, by) else _BY_PERIOD.fullmatch(by.strip())
+    name, period = (match["column"], match["period"].lower()) if match else (by, None)
     column = _Column(rows, name)
     cells = column.cells
     if period or column.holds_dates(bare_digits=False):
