@@ -5,10 +5,10 @@ import re
 # A reader puts these two around raised text, and passes each paragraph to `lowered`.
 UP, DOWN = "\x0e", "\x0f"
 _RAISED = re.compile(f"{UP}([^{UP}{DOWN}]*){DOWN}")
-_NOTE_MARK = re.compile(r"(?:[\d\s,;.–−*∗†‡§¶#()-]|\[[^\]]{1,20}\]|\b(?:[a-z]|[ivx]{2,4})\b)+")
+_NOTE_MARK = re.compile(r"(?!.*\d(?:\d{3}|\.\d))(?:[\d\s,;.–−*∗†‡§¶#()-]|\[[^\]]{1,20}\]|\b(?:[a-z]|[ivx]{2,4})\b)+")
 _ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|re|e|ème|[oaºª]", re.IGNORECASE)
-_WHOLE_PRICE = re.compile(r"[$€£¥] ?\d[\d,]*$")
-_CENTS = re.compile(r"00|[27]5|50|\d9|9\d")  # other pairs of digits are likelier to number a note
+_WHOLE_PRICE = re.compile(r"[$€£¥] ?\d[\d,]*\.?$")
+_CENTS = re.compile(r"\.\d\d|00|[27]5|50|\d9|9\d")  # other pairs of digits are likelier to number a note
 _TAKES_A_POWER = re.compile(r"(?:(?<![\w.,$€£])10|(?<![^\W\d_])(?:[kcdm]?m|ft|mi|[nrxyz]))$")
 _POWER = re.compile(r"[-−]?\d+")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
@@ -27,10 +27,8 @@ def _on_the_line(match: re.Match[str]) -> str:
     before = match.string[max(0, match.start() - 24) : match.start()].replace(DOWN, "")
     after = match.string[match.end() : match.end() + 1]
     space = " " if match[1] != raised or after.isalnum() else ""
-    if _WHOLE_PRICE.search(before) and _CENTS.fullmatch(raised.removeprefix(".")):
-        return f".{raised.removeprefix('.')}{space}"
-    if _WHOLE_PRICE.search(before.removesuffix(".")) and before.endswith(".") and _CENTS.fullmatch(raised):
-        return raised + space
+    if _WHOLE_PRICE.search(before) and _CENTS.fullmatch(raised):
+        return ("" if before.endswith(".") else ".") + raised.removeprefix(".") + space
     if (before[-1:].isdigit() and _ORDINAL_ENDING.fullmatch(raised)) or before.split()[-1:] in (["M"], ["N"]):
         return match[1]  # 1st, McKay, Mme, No
     if _TAKES_A_POWER.search(before) and _POWER.fullmatch(raised):

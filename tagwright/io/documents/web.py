@@ -83,10 +83,12 @@ class _Collector:
             self._unseen_depth += 1
             return
         role = tag
+        if attributes and _CLASS_OF_CENTS.search(attributes.get("class", "")):
+            self._started.append("cents")
         if tag in _BLOCKS or (tag == "a" and self._open["nav"]) or (style and _BLOCK_STYLE.search(style)):
             role = "block"
             self.close()
-        elif tag == "sup" or (attributes and _is_raised(style, attributes.get("class", ""))):
+        elif tag == "sup" or (style and _RAISING_STYLE.search(style)):
             role = "raised"
         elif tag == "br":
             self._pieces.append("\n")
@@ -113,7 +115,9 @@ class _Collector:
             return
         if not self._open["pre"]:
             text = _OTHER_SPACES.sub(" ", text)
-        if self._open["raised"]:
+        if "cents" in self._started and text.isdigit() and len(text) == 2 and self._pieces:
+            text = f".{text}" if self._pieces[-1][-1:].isdigit() else text
+        elif self._open["raised"]:
             is_link = "a" in self._started and text.isdigit()  # so it numbers a note, and is neither cents nor a power
             text = f"{UP}[{text}]{DOWN}" if is_link and self._pieces[-1:] != [f"{UP}[{DOWN}"] else f"{UP}{text}{DOWN}"
         elif self._pieces and (self._ended or self._started):
@@ -145,7 +149,3 @@ class _Collector:
             self.paragraphs += filter(None, [text, *self._asides])
             self._pieces.clear()
             self._asides.clear()
-
-
-def _is_raised(style: str, classes: str) -> bool:
-    return bool(_RAISING_STYLE.search(style) or _CLASS_OF_CENTS.search(classes))

@@ -27,6 +27,8 @@ def texts(tmp_path):
         ("$19<span style='vertical-align: super'>99</span>", "$19.99"),
         ("40 m<sup>2</sup>, 10<sup>-6</sup>, 2010<sup>6</sup>", "40 m², 10⁻⁶, 2010"),
         ("1<sup>st</sup> May, Acme<sup>TM</sup>, 2<sup>1</sup>/<sub>2</sub>", "1st May, Acme™, 2 1/2"),
+        ("<b>$19</b><b class=cents>12</b> or $19.<sup class=cents>12</sup>", "$19.12 or $19.12"),
+        ("Call<sup>555-0100</sup> <sup>4.5</sup>", "Call 555-0100 4.5"),
         ("Oslo<sup>new</sup>", "Oslo new"),
         ("<span>Ber</span><span>g</span>, <b>Mc</b><b>Kay</b>, <b>You</b>Tube", "Berg, McKay, YouTube"),
         ("<b>$</b><b>1</b><b>5</b>", "$15"),
