@@ -43,7 +43,7 @@ class Sample(NamedTuple):
 _ONE_SENTENCE = "Anna Berg paid Siemens $ 450 for the new battery in Paris on Monday ."
 # Its German loads the language detector, which any long text comes to need.
 WARM_UP = [
-    "Omar Khan of Acme Corp said that the cheap rooms in London cost 40 euros on 3 May 2024, at omar@example.org.",
+    "Omar Khan of Acme Corp said that cheap rooms for two in London cost 40 euros on 3 May 2024, at omar@example.org.",
     "Das ist nicht die Frage, und wir haben auch keine Antwort für euch.",
     "lol fam saw kanye n bey w/ zorblax at da o2 lmao",
 ]

@@ -65,7 +65,7 @@ FEATURES = {
     "where": Feature("entities", "--counts|--where|stars<=2", {"where": ["stars<=2"]}, "csv"),
     "by": Feature("entities", "--counts|--by|country", {"by": "country"}, "csv"),
     **{kind: Feature("entities", "--counts", {}, kind) for kind in ("csv", "xlsx", "pdf", "docx", "html")},
-    "mask": Feature("mask", "--mapping|{mapping}"),
+    "mask": Feature("mask", "--mapping|{mapping}|--hide-foreign"),
 }
 
 
@@ -73,7 +73,7 @@ def main(feature: Feature, model: str, warm_up: Path, path: Path) -> None:
     COMPILER.is_eager = True
     # As in a server, the models stay loaded from one call to the next.
     tagger = tagwright.load(model) if feature.method in ("tag", "explain") else None
-    masker = tagwright.Masker() if feature.method == "mask" else None
+    masker = tagwright.Masker(hide_foreign=True) if feature.method == "mask" else None
     for file in (warm_up, path):
         before = spent_by(os.getpid())
         if masker:
