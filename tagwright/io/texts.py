@@ -18,7 +18,6 @@ from tagwright.io.tables.sheets import sheet_passages
 # Takes a file, its name in results, the columns to read, and a list to which it adds what it passed over.
 Reader = Callable[[Path, str, Columns, list[str]], Iterator[Passage]]
 
-RECORDS = ("jsonl", "ndjson")
 DOCUMENTS = ("pdf", "docx", "xlsx", "html", "htm", "xhtml", "eml")
 _NOT_GZIPPED = ("pdf", "docx", "xlsx")
 _MOST_MEGABYTES = 100  # of a web page or a mail
@@ -122,7 +121,7 @@ def _prose(reader: str, path: Path, name: str, columns: Columns, notes: list[str
 READERS: dict[str, Reader] = {
     **dict.fromkeys(("txt", "text", "md", "markdown"), _plain_text),
     **dict.fromkeys(("csv", "tsv"), table_passages),
-    **dict.fromkeys(RECORDS, record_passages),
+    **dict.fromkeys(("jsonl", "ndjson"), record_passages),
     **dict.fromkeys(("html", "htm", "xhtml"), partial(_prose, "web:page_paragraphs")),
     "pdf": _pdf,
     "docx": partial(_prose, "word:word_paragraphs"),

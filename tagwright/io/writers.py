@@ -58,11 +58,29 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> str:
 
 
 def _with_entities(document: Document) -> Iterator[tuple[Sentence, list[Entity]]]:
+    """Sentences that share an entity, as the lines of an address do, are written as one."""
     starts = [entity.start for entity in document.entities]
+    unfinished = None
     for sentence in document.sentences:
-        first = bisect_left(starts, sentence.starts[0])
-        stop = bisect_left(starts, sentence.ends[-1])
-        yield sentence, document.entities[first:stop]
+        if unfinished:
+            sentence = _joined(unfinished, sentence)
+        entities = document.entities[bisect_left(starts, sentence.starts[0]) : bisect_left(starts, sentence.ends[-1])]
+        unfinished = sentence if entities and entities[-1].end > sentence.ends[-1] else None
+        if not unfinished or sentence.ends[-1] == document.sentences[-1].ends[-1]:
+            yield sentence, entities
+
+
+def _joined(first: Sentence, second: Sentence) -> Sentence:
+    return replace(
+        first,
+        words=first.words + second.words,
+        plain_words=_words(first) + _words(second),
+        tags=first.tags + second.tags,
+        starts=first.starts + second.starts,
+        ends=first.ends + second.ends,
+        confidences=first.confidences and second.confidences and first.confidences + second.confidences,
+        lemmas=first.lemmas and second.lemmas and first.lemmas + second.lemmas,
+    )
 
 
 def _word_tags(document: Document, sentence: Sentence, entities: list[Entity]) -> tuple[list[str], dict[int, str]]:

@@ -1,7 +1,9 @@
 import csv
 import io
+import json
 
 import tagwright
+from tagwright.document import Document, Entity, Sentence
 from tagwright.io.passage import Passage
 from tagwright.io.writers import FORMATS
 from tagwright.tagging.corpus import read_corpus
@@ -30,3 +32,14 @@ def test_the_text_format_reads_back_as_labels(tmp_path):
     assert [first.record, second.record] == TEXT.split("\n\n")
     assert [tag for tag in first.tags if tag.startswith("B-")] == ["B-MONEY", "B-DATE"]
     assert [first.record[start:end] for start, end in first.offsets] == first.words
+
+
+def test_an_entity_over_two_sentences_is_written_once_and_whole():
+    sentences = [
+        Sentence([word], ["O"], [start], [start + 4]) for word, start in [("Mall", 0), ("Oslo", 5), ("Then", 10)]
+    ]
+    entities = [Entity("Mall\nOslo", "ADDRESS", 0, 9)]
+    document = Document(text="Mall\nOslo\nThen", task="ner", model="crf", sentences=sentences, entities=entities)
+    assert FORMATS["text"].write(document, Passage("")) == "[Mall Oslo](ADDRESS)\nThen\n"
+    lines = FORMATS["jsonl"].write(document, Passage("")).splitlines()
+    assert [json.loads(line)["tags"] for line in lines] == [["B-ADDRESS", "I-ADDRESS"], ["O"]]
