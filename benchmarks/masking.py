@@ -65,7 +65,7 @@ def presidio(python: str, texts: dict[str, list[str]]) -> dict[str, tuple[list[S
 
 
 def main(
-    model: Annotated[list[str] | None, typer.Option(help="mini by default. Repeatable.")] = None,
+    model: Annotated[list[str] | None, typer.Option(help="bilstm by default. Repeatable.")] = None,
     peers_python: Annotated[
         str | None, typer.Option(help="A Python with presidio-analyzer and en_core_web_lg.")
     ] = None,
@@ -74,7 +74,7 @@ def main(
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     sets = {name: read_set(name) for name in SETS}
     texts = {name: [record["text"] for record in records] for name, records in sets.items()}
-    systems = {each: {name: ours(texts[name], each) for name in SETS} for each in model or ["mini"]}
+    systems = {each: {name: ours(texts[name], each) for name in SETS} for each in model or ["bilstm"]}
     if peers_python:
         systems["presidio"] = presidio(peers_python, texts)
     for name, records in sets.items():

@@ -38,7 +38,7 @@ def mask(
     always: Annotated[list[str] | None, Option(help="A term to mask, or @FILE for a file of them. Repeatable.")] = None,
     never: Annotated[list[str] | None, Option(help="A term to leave, or @FILE. Repeatable.")] = None,
     hide_foreign: Annotated[bool, Option("--hide-foreign", help="Hide whole sentences that are not English.")] = False,
-    model: Annotated[str, Option(help="The model that finds names.")] = "mini",
+    model: Annotated[str, Option(help="The model that finds names, such as mini.")] = "bilstm",
     output_format: Annotated[str, Option("--format", help="text, or html to review what is masked.")] = "text",
     stdin_format: StdinFormat = "txt",
 ) -> None:

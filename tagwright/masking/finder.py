@@ -16,7 +16,7 @@ from tagwright.tagging.segmenter import vocabulary
 from tagwright.tagging.tagger import Tagger, batched
 from tagwright.text.detect import likelier_language
 from tagwright.text.identifiers.finders import identifier_matches
-from tagwright.text.languages import language_name
+from tagwright.text.languages import ENGLISH, LANGUAGES, language_name
 from tagwright.text.rules import IDENTIFIER_LABELS, find_by_rules
 from tagwright.text.rules.addresses import find_addresses
 from tagwright.text.scripts import unknown_script
@@ -26,6 +26,7 @@ FOREIGN = "FOREIGN"
 _BATCH_CHARACTERS = 200_000
 _FEWEST_FOREIGN_WORDS = 2
 _LONGEST_UNSPACED_NAME = 4
+_FOREIGN_WORDS = {word for each in LANGUAGES.values() if each is not ENGLISH for word in each.function_words.split()}
 
 
 class ForeignText(TagwrightError):
@@ -129,9 +130,10 @@ class Finder:
 def _other_language(sentence: Sentence, words: list[Entity], hidden: list[Entity]) -> str | None:
     """Stricter than a tagger's check, which passes a short sentence that is mostly names."""
     plain = [word for word in words if word.text[0].isalpha() and (word is words[0] or not word.text.istitle())]
-    strange = [word for word in plain if word.text.lower() not in vocabulary("en")]
+    lowered = [word.text.lower() for word in plain]
+    strange = sum(word in _FOREIGN_WORDS or word not in vocabulary("en") for word in lowered)
     other = sentence.other_language
-    if not other and 2 * len(strange) > len(plain) > 1 and sentence.words[-1] in ".!?":
+    if not other and strange >= max(_FEWEST_FOREIGN_WORDS, len(plain) / 2) and sentence.words[-1] in ".!?":
         other = likelier_language(" ".join(sentence.words), "en")
     return language_name(other) if other and len(outside(plain, hidden)) >= _FEWEST_FOREIGN_WORDS else None
 

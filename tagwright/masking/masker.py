@@ -35,7 +35,7 @@ class Masker:
         remove: Labels = None,
         always: Iterable[str] | Table[str, Sequence[str]] = (),
         never: Iterable[str] = (),
-        model: str | Path = "mini",
+        model: str | Path = "bilstm",
         mapping: str | Path | None = None,
         hide_foreign: bool = False,
     ) -> None:

@@ -58,7 +58,7 @@ def root(tmp_path):
 @pytest.fixture
 def workspace(root):
     workspace = Workspace([root], default_models=["crf"])
-    MaskingGate(workspace, Masker(model="bilstm"))
+    MaskingGate(workspace)
     return workspace
 
 
@@ -131,7 +131,7 @@ def test_foreign_text_is_refused_or_withheld(workspace, root):
 
 
 def test_a_toolbox_masks_results_and_takes_its_placeholders_back(root):
-    masker = Masker(model="bilstm")
+    masker = Masker()
     question = masker.mask("What did Ingrid Vasquez say?")
     toolbox = Toolbox([root], masker=masker)
     found = toolbox.call("read_text", {"path": "reviews.csv", "where": [f"customer={question.split()[2]}"]})
