@@ -78,33 +78,21 @@ class Tagging:
                 if not hidden.isdisjoint(sentence.tags):
                     sentence.tags = ["O" if tag in hidden else tag for tag in sentence.tags]
         if self.lemmas:
-            self._add_lemmas([each for each in chain.from_iterable(split) if each.language in (None, "en")])
+            tagger.add_lemmas([each for each in chain.from_iterable(split) if each.language in (None, "en")])
         found = tagger.entities_many(texts, split, self.types or None)
         return [
             Document(text, tagger.name, tagger.task, sentences, entities)
             for text, sentences, entities in zip(texts, split, found, strict=True)
         ]
 
-    def _add_lemmas(self, sentences: list[Sentence]) -> None:
-        from tagwright.tagging.lemmas import lemmatize
-
-        words = [sentence.plain_words or sentence.words for sentence in sentences]
-        found = lemmatize(self.tagger.card, self.tagger.task, words, [sentence.tags for sentence in sentences])
-        for sentence, lemmas in zip(sentences, found, strict=True):
-            sentence.lemmas = lemmas
-
 
 def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Passage]]:
     """At least one, so that a wrong option is reported even for no text."""
-    batch: list[Passage] = []
-    size = 0
-    for passage in passages:
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-        batch.append(passage)
-        size += len(passage.text) + _ROW_CHARACTERS
-    yield batch
+    from tagwright.tagging.tagger import batched
+
+    batches = batched(passages, lambda passage: len(passage.text) + _ROW_CHARACTERS, characters)
+    yield next(batches, [])
+    yield from batches
 
 
 def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> Iterator[float]:
