@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 import tagwright
 from tagwright.errors import TagwrightError
 from tagwright.tagging.corpus import read_corpus
-from tagwright.tagging.explain import explain
 from tagwright.tagging.segmenter import segment
 from tagwright.text.words import _match_edges, split_words
 
@@ -62,7 +61,7 @@ def test_another_language_is_flagged_and_a_foreign_name_is_not(load):
     assert flags(load("crf"), "Ursula von der Leyen met Dominique de Villepin") == [None]
     assert flags(load("crf", lang="de"), f"{GERMAN} {ENGLISH}") == [None, "en"]
     with pytest.raises(TagwrightError, match=r"German.*lang de"):
-        explain(load("crf"), GERMAN, "nicht")
+        load("crf").explain(GERMAN, "nicht")
 
 
 @pytest.mark.parametrize(
@@ -85,7 +84,7 @@ def test_auto_gives_each_text_to_the_model_for_its_language(load):
             sentence.tags == load("crf", lang=lang).tag(text).sentences[0].tags == auto.tag_words([sentence.words])[0]
         )
     assert flags(auto, POLISH) == ["pl"]
-    assert any("probably" in term.about or "surely" in term.about for term in explain(auto, GERMAN, "Vorschlag").terms)
+    assert any("probably" in term.about or "surely" in term.about for term in auto.explain(GERMAN, "Vorschlag").terms)
 
 
 def test_auto_splits_a_mixed_text_by_each_languages_rules():
