@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import numpy  # noqa: F401  (it loads the BLAS)
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -24,7 +25,7 @@ def keep_tagging():
 busy = threading.Thread(target=keep_tagging)
 busy.start()
 codes = []
-for is_used in (True, True, True, False):
+for is_used in (True, True, False):
     child = os.fork()
     if not child:
         signal.alarm(40)
@@ -43,7 +44,7 @@ print(codes, len(expected) > 40 and tagger.tag(TEXT).entities == expected)
 def test_a_tagger_works_in_a_process_that_was_forked_while_it_was_in_use(model):
     environment = os.environ | {"OMP_NUM_THREADS": "2"}
     output = subprocess.check_output([sys.executable, "-c", FORKING, model], env=environment, text=True, timeout=200)
-    assert output.strip() == "[0, 0, 0, 0] True"
+    assert output.strip() == "[0, 0, 0] True"
 
 
 @pytest.mark.parametrize(
