@@ -26,7 +26,7 @@ demo: .venv/light
 	$(BIN)/tagwright demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
