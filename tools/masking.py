@@ -30,6 +30,7 @@ MASKING_ADVICE = "Personal data is replaced by placeholders such as <PER_1>. Cop
 _HID_FOREIGN = "Text that is not English cannot be masked, so each such sentence is withheld as <FOREIGN_n>."
 _PATHS = ("path", "terms")
 _WORDS_OF_THE_TEXT = ("word", "about", "near")
+_SEARCHES = (*_WORDS_OF_THE_TEXT, "where")
 _TAGS = frozenset([*ENTITY_TYPES, *UPOS, *XPOS])
 
 
@@ -79,7 +80,8 @@ class MaskingGate:
         has_text = given.get("text") not in (None, "", given.get("path"))
         written = None if has_text else json.dumps(given, ensure_ascii=False, default=str).casefold()
         try:
-            arguments = self._with_masked_text(given) if has_text else given
+            searches = {name: _with_strings(given[name], self._as_search) for name in _SEARCHES if name in given}
+            arguments = self._with_masked_text(given | searches) if has_text else given | searches
             result = tool.run(workspace, self._with_real_paths(arguments, workspace), progress)
         except ForeignText as error:
             raise TagwrightError(f"The text {error.fault} Send English text.") from None
@@ -94,6 +96,10 @@ class MaskingGate:
         notes = [shield.mask_message(note, written) for note in getattr(result, "notes", None) or ()]
         notes += [_HID_FOREIGN] if "<FOREIGN_" in masked.text() else []
         return masked.model_copy(update={"notes": notes}) if notes and hasattr(result, "notes") else masked
+
+    def _as_search(self, text: str) -> str:
+        """In quotation marks after "=", where its bracket would be read as a part of the sign."""
+        return re.sub(r"(?<==) ?(<[A-Z]+_\d+>)", r"'\1'", self.shield.masker.mapping.respelt(text))
 
     def _with_masked_text(self, given: dict[str, Any]) -> dict[str, Any]:
         check_length(str(given["text"]))

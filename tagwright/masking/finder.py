@@ -135,7 +135,8 @@ def _other_language(sentence: Sentence, words: list[Entity], hidden: list[Entity
     other = sentence.other_language
     if not other and strange >= max(_FEWEST_FOREIGN_WORDS, len(plain) / 2) and sentence.words[-1] in ".!?":
         other = likelier_language(" ".join(sentence.words), "en")
-    return language_name(other) if other and len(outside(plain, hidden)) >= _FEWEST_FOREIGN_WORDS else None
+    is_prose = other and len(plain) >= _FEWEST_FOREIGN_WORDS and outside(plain, hidden)
+    return language_name(str(other)) if is_prose else None
 
 
 def _terms_in(texts: list[str], terms: Terms | None) -> list[list[Entity]]:

@@ -87,6 +87,10 @@ class Mapping:
     def restore(self, text: str) -> str:
         return _PLACEHOLDER.sub(self._value, text)
 
+    def respelt(self, text: str) -> str:
+        """With its placeholders as they were given out."""
+        return _PLACEHOLDER.sub(lambda match: f"<{_name(match)}>" if _name(match) in self.values else match[0], text)
+
     def restore_stream(self, pieces: Iterable[str]) -> Iterator[str]:
         held, start = "", 0  # what lies before `start` has been given, and is kept as context
         for piece in pieces:

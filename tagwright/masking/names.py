@@ -32,7 +32,7 @@ _INTRODUCED = (
     r"|\b(?:my name is|my name's|m(?:r|rs|s)\.?|calls? me) \K(?-i:\p{Ll}{2,}+)"
 )
 _HOUSE = r"(?<![\w.,:/$£€-])(?!(?:19|20)\d\d\b)\d{1,5}(?![\w%]|[.,:/-]\d)"
-_STREET_NAME = r"(?P<name>(?-i:\p{Lu}[\p{L}-]++(?: \p{Lu}[\p{L}-]++){0,2}))"
+_STREET_NAME = r"(?P<name>(?-i:\p{Lu}[\p{L}-]{1,40}+(?: \p{Lu}[\p{L}-]{1,40}+){0,2}))"
 _NUMBERED_NAME = rf"(?:{_HOUSE} ){{1,2}}{_STREET_NAME}(?: {_HOUSE})?|\b{_STREET_NAME} {_HOUSE}"
 _INITIALS = re.compile(r"(?<![\w.])(?:[A-HJ-Z]\.? ?|I\. ?){1,3}\Z")
 _REST = r"(?:,? (?:[JS]r\b\.?|(?-i:I[IV]I?\b)))?"

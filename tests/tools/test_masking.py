@@ -103,7 +103,7 @@ def test_counts_and_neighbours_work_and_placeholders_are_arguments(workspace):
     assert [person.count for person in people] == [2, 2]
     first, second = (person.text for person in people)
     assert second in said(workspace, "find_entities", path=path, near=first)
-    assert "kind host" in said(workspace, "read_text", path=path, about=first)
+    assert "kind host" in said(workspace, "read_text", path=path, about=first.strip("<>"))
     assert f"{path}:4 Her username" in said(workspace, "read_text", path=path, about="username")
     assert "battery" in said(workspace, "read_text", path="reviews.csv", where=[f"customer={first}"])
 
