@@ -6,9 +6,9 @@ from tagwright.errors import TagwrightError
 from tagwright.io.corpus import TaggedSentence
 from tagwright.tagging.loading import load
 from tagwright.tagging.tagger import Tagger
-from tagwright.training.cross_validation import consecutive_folds
+from tagwright.training.cross_validation import consecutive_folds, hold_out
 from tagwright.training.job import TrainingJob
-from tagwright.training.train import corpus_use, hold_out, train
+from tagwright.training.train import corpus_use, train
 
 
 def assign_folds(sentences: list[TaggedSentence], count: int) -> list[int]:
