@@ -59,6 +59,7 @@ _GOLD_COPIES, _VARIED_COPIES = 11, 8
 _EVERY_NTH_VARIED = 6
 # The L1 penalties that fit the models into their share of the package.
 _SPARSITY = {"upos": 2.0, "xpos": 2.5, "ner": 1.8}
+_EPOCHS = {"upos": 2, "xpos": 1, "ner": 2}
 
 
 def rebuild_crf(build: Build, tasks: tuple[str, ...] = tuple(TASKS)) -> None:
@@ -67,7 +68,7 @@ def rebuild_crf(build: Build, tasks: tuple[str, ...] = tuple(TASKS)) -> None:
     for task in tasks:
         gold = build.corpora.gold(task)
         sentences = _training_sentences(build, task, [each for examples in silver.values() for each in examples])
-        job = TrainingJob(task=task, train=sentences, dev=build.home_dev()[task], seed=SEED, epochs=2)
+        job = TrainingJob(task=task, train=sentences, dev=build.home_dev()[task], seed=SEED, epochs=_EPOCHS[task])
         job.progress = build.new_bar(f"crf {task}")
         chosen, rate = (_ENTITY_TEMPLATES, 0.07) if task_named(task).marks_spans else (_TAG_TEMPLATES, 0.12)
         settings = LinearSettings(chosen, classes, rate, _SPARSITY[task], dropout=0.13, fewest_uses=5)
