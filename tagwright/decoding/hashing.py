@@ -4,15 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined, prefetch
+from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined
 from tagwright.decoding.lattice import edges_of
 
 SEED = np.uint64(0x9E3779B97F4A7C15)
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
-_BLIND_SLOTS = 2
-# The processor drops requests to fetch that come in a longer burst.
-_FETCHED_AHEAD = 24
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 
@@ -65,29 +62,6 @@ def slot_of(table: Array, key: np.uint64) -> int:
 def find(table: Array, key: np.uint64) -> int:
     """The row of a short key, or -1."""
     return int(np.int64(table[slot_of(table, key)] & _LOW_HALF) - 1)
-
-
-@inlined
-def find_rows(table: Array, states: Array, values: Array) -> None:
-    """Turns each hash into its row plus one, or 0, and starts to fetch that row of `values`.
-
-    The first slots are read blind, as a guessed branch costs more.
-    """
-    mask = np.uint64(len(table) - 1)
-    for index in range(min(_FETCHED_AHEAD, len(states))):
-        prefetch(table, np.int64(states[index] & mask))
-    for index in range(len(states)):
-        if index + _FETCHED_AHEAD < len(states):
-            prefetch(table, np.int64(states[index + _FETCHED_AHEAD] & mask))
-        key, found, crowded = short_key(states[index]), np.uint64(0), True
-        for step in range(_BLIND_SLOTS):
-            entry = table[(key + np.uint64(step)) & mask]
-            found |= entry * np.uint64(entry >> _HALF == key)
-            crowded &= entry != 0
-        if crowded & (found == 0):
-            found = table[slot_of(table, key)]
-        states[index] = found & _LOW_HALF
-        prefetch(values, np.int64(states[index]) * values.shape[1])
 
 
 @inlined

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tagwright.decoding.compiled import Array, add_rows, compiled_later, lane_rows
-from tagwright.decoding.hashing import find_all, find_rows, table_of
 from tagwright.decoding.lattice import edges_of
+from tagwright.models.classical.feature_table import FeatureTable, feature_table, find_rows
 from tagwright.models.classical.features import BLOCK, WINDOW, FeatureSet, casings_of, hash_template, windows_of
 from tagwright.models.classical.word_cache import Tables, WordCache
 from tagwright.models.folder import Tensors
@@ -36,7 +36,7 @@ class FeatureWeights:
         self._features = features
         self._labels = labels
         self._step = float(tensors["step"][0])
-        self._table = table_of(tensors["keys"]).copy()  # numpy asks for huge pages, which suit scattered reads
+        self._table = feature_table(tensors["keys"])
         self._weights = lane_rows(len(tensors["keys"]) + 1, labels, np.int8)  # row 0 is for unknown features
         rows = np.repeat(np.arange(1, len(self._weights)), tensors["counts"])
         self._weights[rows, tensors["columns"]] = tensors["values"]
@@ -46,7 +46,8 @@ class FeatureWeights:
 
     def of(self, keys: Array) -> Array:
         """(keys, labels)."""
-        return np.asarray(self._weights[find_all(self._table, keys) + 1, : self._labels] * self._step)
+        rows = _rows_of(keys.astype(np.uint64), self._table, self._weights)
+        return np.asarray(self._weights[rows, : self._labels] * self._step)
 
     def sums(self, sentences: list[list[str]]) -> tuple[Array, Array]:
         """(words, labels): the summed weights of each word's features. Then the edges of the sentences."""
@@ -67,12 +68,18 @@ class FeatureWeights:
         return attributes[:, : self._features.context_attributes], shares
 
 
+@compiled_later(microseconds=3)
+def _rows_of(keys: Array, table: FeatureTable, weights: Array) -> Array:
+    find_rows(table[0], table[1], keys, np.empty_like(keys), weights)
+    return keys
+
+
 @compiled_later(microseconds=15)
-def _shares(attributes: Array, heads: Array, parts: Array, table: Array, weights: Array) -> Array:
+def _shares(attributes: Array, heads: Array, parts: Array, table: FeatureTable, weights: Array) -> Array:
     """(words, WINDOW * width): what a word adds to the one whose window holds it, for each place in turn."""
     width = weights.shape[1]
     shares = np.zeros((len(attributes), WINDOW * width), np.int16)
-    states = np.empty(BLOCK, np.uint64)
+    states, later = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
     windows = np.empty((WINDOW + 1, len(attributes)), np.uint32)  # each word stands at every place of its own
     for place in range(WINDOW):
         for word in range(len(attributes)):
@@ -81,7 +88,7 @@ def _shares(attributes: Array, heads: Array, parts: Array, table: Array, weights
         block = states[: len(attributes) - first]
         for template in range(len(heads)):
             hash_template(template, heads, parts, attributes, windows, first, block)
-            find_rows(table, block, weights)
+            find_rows(table[0], table[1], block, later, weights)
             add_rows(shares[first:], parts[template, 0, 1] * width, weights, block)
     return shares
 
@@ -94,14 +101,14 @@ def _sums(
     shares: Array,
     heads: Array,
     parts: Array,
-    table: Array,
+    table: FeatureTable,
     weights: Array,
     step: float,
     labels: int,
 ) -> Array:
     by_place = shares.reshape(-1, weights.shape[1])  # a row for each place of each type
     windows = windows_of(types, edges, casings_of(types, attributes, edges))
-    states = np.empty(BLOCK, np.uint64)
+    states, later = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
     scores = np.empty((len(types), labels), np.float32)
     for first in range(0, len(types), BLOCK):
         block = states[: len(types) - first]
@@ -112,7 +119,7 @@ def _sums(
             add_rows(totals, 0, by_place, block)
         for template in range(len(heads)):
             hash_template(template, heads, parts, attributes, windows, first, block)
-            find_rows(table, block, weights)
+            find_rows(table[0], table[1], block, later, weights)
             add_rows(totals, 0, weights, block)
         for word in range(len(block)):
             for label in range(labels):
