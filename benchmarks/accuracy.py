@@ -4,12 +4,12 @@ import os
 
 import typer
 
+from recipes.data.paragraphs import raw_text_scores
 from recipes.data.pools import OpenCorpora
 from tagwright.evals.report.figures import points
 from tagwright.io.corpus import TaggedSentence
 from tagwright.tagging.loading import load
 from tagwright.training.metrics import measures
-from tagwright.training.sentence_ends import raw_text_scores
 
 app = typer.Typer()
 

@@ -2,10 +2,10 @@
 
 import sys
 
+from recipes.lemmas import read_lemmas
 from tagwright.io.corpus.sources import locate
 from tagwright.tagging.lemmas import lemmatize
 from tagwright.tagging.loading import load
-from tagwright.training.lemmas import read_lemmas
 
 
 def main(model: str = "default") -> None:

@@ -1,8 +1,11 @@
 """What the recipes share: the corpora, a folder for work in progress, and how a bundled model is saved."""
 
+import gzip
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import safetensors.numpy
@@ -12,6 +15,7 @@ from recipes.data.name_lists import NameLists
 from recipes.data.pools import OpenCorpora, Pool
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
+from tagwright.io.corpus.sources import corpora_folder, sources
 from tagwright.models.card import Card
 from tagwright.models.catalogue import BUNDLED, bundled
 from tagwright.models.classical.lexicon import Lexicon
@@ -26,7 +30,7 @@ from tagwright.training.neural.example import Example, Schedule
 from tagwright.training.train import corpus_use, dev_scores, new_card, save
 
 SEED = 0
-_TRIAL_SENTENCES, _TRIAL_SCALE = 8, 0.001
+_TRIAL_SCALE = 0.001
 # A corpus's name, and the sentences that were learnt from it.
 Learnt = Mapping[str, Sequence[TaggedSentence]]
 
@@ -41,6 +45,13 @@ def by_corpus(examples: Iterable[Named]) -> Learnt:
     return {name: [TaggedSentence(list(words), []) for words in sentences] for name, sentences in distinct.items()}
 
 
+def _slice(path: Path, task: str) -> bytes:
+    with gzip.open(path) as lines:
+        if task == "names":  # whose kinds may lie far apart
+            return b"".join(islice(lines, 0, None, 100))
+        return b"".join(islice(lines, 4 if task == "text" else 200))
+
+
 @dataclass(eq=False)
 class Build:
     work: Path
@@ -53,8 +64,12 @@ class Build:
 
     @classmethod
     def for_trial(cls, work: Path, new_bar: ProgressMaker) -> "Build":
-        """It reads a tiny slice of each corpus, and leaves the bundled models alone."""
-        return cls(work, new_bar, work / "models", OpenCorpora(_TRIAL_SENTENCES), _TRIAL_SCALE)
+        """It leaves the bundled models alone. From here on, this process reads a tiny slice of each corpus."""
+        for name, source in sources().items():
+            for path in (corpora_folder() / name).glob(f"*.{source.extension}.gz"):
+                write_atomically(work / "corpora" / name / path.name, gzip.compress(_slice(path, source.task)))
+        os.environ["TAGWRIGHT_CORPORA"] = str(work / "corpora")
+        return cls(work, new_bar, work / "models", scale=_TRIAL_SCALE)
 
     @cached_property
     def labelled(self) -> dict[str, list[Example]]:

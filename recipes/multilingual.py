@@ -10,6 +10,7 @@ from functools import partial
 
 from recipes.build import SEED, Build, by_corpus
 from recipes.data.labelled import Named, sample
+from recipes.data.paragraphs import as_written
 from recipes.data.pools import OpenCorpora, Pool, joined
 from recipes.languages.treebanks import TREEBANKS, split_of
 from tagwright.io.corpus import TaggedSentence
@@ -20,7 +21,6 @@ from tagwright.spans import spans_to_tags, tags_to_spans
 from tagwright.training.neural.bert import BATCH_PIECES, MULTILINGUAL_ENCODER, finish, new_network
 from tagwright.training.neural.encoder_network import AdapterShape, EncoderNetwork, in_8_bits
 from tagwright.training.neural.example import Example
-from tagwright.training.sentence_ends import as_written
 
 # The low layers are left as they are: they hold what the encoder knows of the languages that have no data here.
 _SHAPE = AdapterShape(rank=8, bare_layers=4)

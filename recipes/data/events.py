@@ -2,7 +2,6 @@
 
 import gzip
 import random
-from itertools import islice
 
 import regex
 
@@ -27,7 +26,7 @@ _MOST_OF_A_KIND = 70
 def dated_events(corpora: OpenCorpora, rng: random.Random) -> list[Example]:
     """Sentences in which only such events, and the words next to them, are labelled."""
     with gzip.open(locate(EVENTS_CORPUS, "train"), "rt", encoding="utf-8") as lines:
-        events = [event for line in islice(lines, corpora.most_sentences) if (event := _EVENT.search(line))]
+        events = [event for line in lines if (event := _EVENT.search(line))]
     rng.shuffle(events)
     by_kind: dict[str, list[Example]] = {}
     for event in events:

@@ -102,7 +102,7 @@ class NameLists:
         """The words of a name of this type, to stand where one of `length` words stood."""
 
         def one_of(lists: tuple[list[str], list[str]]) -> str:
-            return rng.choice(rng.choice(lists))
+            return rng.choice(rng.choice(list(filter(None, lists))))
 
         if label == "LOC":
             name = one_of(self.places)

@@ -23,14 +23,12 @@ HELD_OUT_NER = ("crossner-politics", "crossner-science")
 class OpenCorpora:
     """The fetched corpora, as the bundled models use them."""
 
-    def __init__(self, most_sentences: int | None = None) -> None:
-        """`most_sentences` cuts every split short, for a trial of the recipes."""
-        self.most_sentences = most_sentences
+    def __init__(self) -> None:
         self._splits: dict[tuple[str, str, str], list[TaggedSentence]] = {}
 
     def as_published(self, name: str, split: str, task: str) -> list[TaggedSentence]:
         if (name, split, task) not in self._splits:
-            self._splits[name, split, task] = read_corpus(locate(name, split), task)[: self.most_sentences]
+            self._splits[name, split, task] = read_corpus(locate(name, split), task)
         return self._splits[name, split, task]
 
     def read(self, name: str, split: str, task: str) -> list[TaggedSentence]:

@@ -4,7 +4,7 @@ import json
 import random
 import sys
 from bisect import bisect_left
-from itertools import accumulate, islice
+from itertools import accumulate
 
 from recipes.build import Build
 from recipes.data.conventions import MAIN_TYPES
@@ -40,7 +40,7 @@ def _sentences(build: Build, corpus: str) -> list[list[str]]:
         lines = [" ".join(sentence.words) for sentence in build.corpora.as_published(corpus, "train", "ner")]
         lines = [line.replace("@ ", "@").replace("# ", "#") for line in lines]
     else:
-        lines = list(filter(str.strip, islice(read_lines(locate(corpus, "train")), build.corpora.most_sentences)))
+        lines = list(filter(str.strip, read_lines(locate(corpus, "train"))))
     rng.shuffle(lines)
     lines = lines[: len(first_words([line.split(" ") for line in lines], _MOST_WORDS.get(corpus, sys.maxsize)))]
     split = (sentences for batch in batched(lines, len, _BATCH_CHARACTERS) for sentences in segment_many(batch))

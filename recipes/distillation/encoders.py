@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
 from recipes.distillation.text import DEVICE, Batch, Pieces, Vocabulary, on_device
-from tagwright.models.encoders.hub import cutter_of, load_encoder
+from tagwright.models.encoders.hub import cutter_of, load_encoder, piece_settings
 from tagwright.models.mini.traits import FIRST_NAME_TRAIT, TRAIT_ROWS, word_traits
 from tagwright.models.names import NAME_KINDS
 
@@ -28,7 +28,8 @@ class Encoder(nn.Module):
         for path, layer in self.model.named_modules():
             if isinstance(layer, nn.Dropout):
                 layer.p = 0.0 if ".self." in path else dropout
-        self.pieces = Pieces(cutter_of(self.model, tokenizer), vocabulary.words)
+        longest = piece_settings(self.model, tokenizer)["max_length"]
+        self.pieces = Pieces(cutter_of(self.model, tokenizer), vocabulary.words, longest)
         self.width: int = self.model.config.hidden_size
 
     def states(self, batch: Batch, *layers: int) -> list[Tensor]:

@@ -90,7 +90,9 @@ class Vocabulary:
 class Pieces:
     """Every distinct word's pieces under one tokenizer."""
 
-    def __init__(self, cutter: PieceCutter, words: list[str]) -> None:
+    def __init__(self, cutter: PieceCutter, words: list[str], longest: int) -> None:
+        self.longest = longest
+        """Of the sentences that its encoder can read."""
         windows = cutter.cut([[word] for word in words])
         self.opening, *_, self.closing = windows[0].pieces
         pieces = [window.pieces[1:-1] for window in windows]
@@ -120,7 +122,7 @@ def batches(text: Text, vocabulary: Vocabulary, pieces: Pieces | None, size: int
     counts_of = pieces.counts if pieces else torch.ones_like(vocabulary.name_code)
     sizes = text.sums(counts_of[text.types]) + 2 * special
     order = (sizes + torch.rand(len(sizes), device=DEVICE, dtype=torch.float64)).argsort()
-    order = order[sizes[order] <= longest]
+    order = order[sizes[order] <= min(longest, pieces.longest if pieces else longest)]
     text, sizes = text.take(order), sizes[order]
     sentence_case = vocabulary.sentence_case(text)
     counts = counts_of[text.types]

@@ -1,6 +1,7 @@
 """The segmenter's model of English sentence ends."""
 
 from recipes.build import SEED, Build
+from recipes.data.paragraphs import boundary_examples, in_paragraphs
 from recipes.data.pools import joined
 from tagwright.models.card import read_card
 from tagwright.models.classical.lexicon import USUAL_TAGS, Lexicon
@@ -11,7 +12,6 @@ from tagwright.text.sentences import BREAK
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.job import TrainingJob
-from tagwright.training.sentence_ends import boundary_examples, in_paragraphs
 
 _SENTENCES_RUN_TOGETHER = 6
 # In log odds. A missed end costs more sentence F1 than the likelihood allows for. Chosen on ud-en-ewt dev.

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from recipes.build import SEED, Build
+from recipes.data.paragraphs import as_written
 from recipes.data.pools import Pool, joined
 from recipes.languages.distilled import model_labelled
 from recipes.languages.word_classes import guessed_classes
@@ -17,7 +18,6 @@ from tagwright.training.classical.linear import LinearSettings, train_linear
 from tagwright.training.classical.settings import linear_settings
 from tagwright.training.classical.word_classes import with_class
 from tagwright.training.job import TrainingJob
-from tagwright.training.sentence_ends import as_written
 
 # The first of each language is the one that its card's headline score is from.
 TREEBANKS = {

@@ -1,5 +1,4 @@
 import math
-from functools import partial
 
 import numpy as np
 import pytest
@@ -16,7 +15,7 @@ from tagwright.training.job import TrainingJob
 TEXT = "They book rooms in New York, and Priya reads zorblish books."
 
 
-@pytest.mark.parametrize("gradient_of", [partial(crf_gradient, floor=0.0), memm_gradient])
+@pytest.mark.parametrize("gradient_of", [lambda *arguments: crf_gradient(*arguments, 0.0), memm_gradient])
 def test_gradients_match_finite_differences(gradient_of):
     rng = np.random.default_rng(0)
     emissions, chain, gold = rng.normal(size=(4, 3)), rng.normal(size=(4, 4)), np.array([0, 2, 2, 1])
@@ -36,7 +35,7 @@ def test_the_crf_loss_is_the_lattices_negative_log_likelihood():
     rng = np.random.default_rng(1)
     emissions, chain, gold = rng.normal(size=(4, 3)), rng.normal(size=(4, 4)), np.array([1, 0, 2, 1])
     lattice = Lattice(emissions.copy(), np.array([0, 4]), Chain.from_matrix(chain))
-    loss = crf_gradient(emissions, gold, chain, np.zeros_like(chain), floor=0.0)
+    loss = crf_gradient(emissions, gold, chain, np.zeros_like(chain), 0.0)
     assert loss == pytest.approx(lattice.posterior()[1][0] - lattice.path_score(gold))
 
 

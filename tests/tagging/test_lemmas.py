@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 import tagwright
+from recipes.lemmas import LemmaWord, train_lemmatizer
 from tagwright.errors import TagwrightError
 from tagwright.tagging.lemmas import bundled_lemmatizer, lemmatize
-from tagwright.training.lemmas import LemmaWord, train_lemmatizer
 
 LEMMAS = {
     "NOUN": "batteries battery BATTERIES battery geese goose caches cache viruses virus species species APIs api",

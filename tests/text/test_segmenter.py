@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recipes.data.paragraphs import raw_text_scores
 from tagwright.spans import may_follow
 from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.segmenter import segment, segment_many
 from tagwright.text.sentences import LONGEST_SENTENCE
 from tagwright.text.words import _match_edges, split_words
-from tagwright.training.sentence_ends import raw_text_scores
 
 PIECES = st.sampled_from(
     [

@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def test_a_command_is_cut_from_an_infinitive():
 @pytest.fixture
 def build(corpus, tmp_path, monkeypatch):
     monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("TAGWRIGHT_CORPORA", os.environ["TAGWRIGHT_CORPORA"])  # so that it is put back
     shipped = {path: path.stat().st_mtime_ns for path in BUNDLED.rglob("*.*")}
     yield Build.for_trial(tmp_path / "trial", lambda title: no_progress)
     assert {path: path.stat().st_mtime_ns for path in BUNDLED.rglob("*.*")} == shipped
@@ -66,20 +68,21 @@ def test_text_that_is_reported_on_is_never_labelled(build, tmp_path):
 def test_a_student_is_shipped_as_it_was_trained(build, monkeypatch):
     """A tiny encoder stands for all three. The runtime must give the scores that each network gave in torch."""
     from recipes.distillation import students
+    from recipes.distillation.fitting import Network
     from recipes.distillation.text import Vocabulary, batches
 
     for name in ("export", "distillation.students"):
         monkeypatch.setattr(f"recipes.{name}.MINI_ENCODER", TINY_ENCODER)
         monkeypatch.setattr(f"recipes.{name}.BERT_ENCODER", TINY_ENCODER)
     monkeypatch.setattr("recipes.distillation.teachers.STATES", 8)
-    monkeypatch.setattr(students, "_TEACHER_RATES", (1e-3, 1e-3))
-    made = {Vocabulary: [], students.Network: []}
+    monkeypatch.setattr(students, "_TEACHER_RATES", (1e-3,))
+    made = {Vocabulary: [], Network: []}
     for kind, objects in made.items():
         monkeypatch.setattr(students, kind.__name__, lambda *given, k=kind, o=objects: o.append(k(*given)) or o[-1])
     students.rebuild_distil(build)
 
     (vocabulary,) = made[Vocabulary]
-    for name, network in zip(("bilstm", "mini", "bert"), made[students.Network], strict=True):
+    for name, network in zip(("bilstm", "mini", "bert"), made[Network], strict=True):
         every = batches(vocabulary.text, vocabulary, network.body.pieces, 200, longest=60)
         batch = max(every, key=lambda each: len(each.ids) * len(each.types))
         owners = batch.owners.view(batch.ids.shape).tolist()

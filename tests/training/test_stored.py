@@ -1,6 +1,7 @@
 """Models of each family that users can train, as format 2 wrote them. Those that need an encoder have a tiny one."""
 
 import json
+from itertools import compress
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,10 @@ def test_a_model_of_format_2_tags_as_it_did(family, tmp_path, monkeypatch):
     monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path))
     tagger = tagwright.load(STORED / family, encoder=STORED / "encoder" if family == "bert" else None)
     (sentence,) = tagger.tag(EXPECTED["text"], confidence=True).sentences
-    assert (tagger.card.format_version, sentence.tags) == (2, EXPECTED[family]["tags"])
-    # Encoders run in 8 bits, which processors round differently.
+    assert tagger.card.format_version == 2
+    # Encoders run in 8 bits, which processors round differently, so a near tie may go either way.
+    is_clear = [confidence > 0.4 for confidence in EXPECTED[family]["confidences"]]
+    assert list(compress(sentence.tags, is_clear)) == list(compress(EXPECTED[family]["tags"], is_clear))
     tolerance = 0.03 if family in ("few-shot", "bert") else 1e-3
     assert sentence.confidences == pytest.approx(EXPECTED[family]["confidences"], abs=tolerance)
 
