@@ -148,7 +148,7 @@ def _terms(given: list[str] | None) -> list[str]:
     """A term such as @maria is a handle unless a file has that name."""
     from tagwright.io.files import read_lines
 
-    terms = []
+    terms: list[str] = []
     for term in given or ():
         is_file = term.startswith("@") and (Path(term[1:]).suffix or Path(term[1:]).is_file())
         terms += map(str.strip, read_lines(Path(term[1:]))) if is_file else [term]

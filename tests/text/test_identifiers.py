@@ -23,6 +23,7 @@ FOUND = [
     "Her national insurance number is ⟦QQ 12 34 56 C|ID⟧ and her SSN ⟦078-05-1120|ID⟧.",
     "The licence plate ⟦AB12 CDE|ID⟧ was noted.",
     "From ⟦8.8.4.4|IP⟧ and ⟦2001:db8::8a2e:370:7334|IP⟧, then ⟦abcd:ab54:d0f8:66ac:6718:e996:3018:9f0d|IP⟧.",
+    "Requests from ⟦fd17:50fd:ae6d:43f2:e53f:82d6:e94f:499e|IP⟧ and ⟦fe80::1|IP⟧ were blocked.",
     "Thanks, ⟦@maria_l|HANDLE⟧! My username is ⟦mlopez|HANDLE⟧.",
     "Login: ⟦kaarina|HANDLE⟧",
     "The password for the portal is ⟦swordfish|SECRET⟧.",

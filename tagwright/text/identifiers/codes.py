@@ -16,7 +16,7 @@ _ANCHOR = re.compile(r"\d")
 _MANY_DIGITS = re.compile(
     rf"(?<!\d[./])(?!\d\d?/\d\d?/|(?:19|20)\d\d[{_DASH}](?:[01]\d-\d\d|(?:19|20)\d\d)\b)"
     rf"\d(?:[{_DASH}./ \u00a0\u202f\u2009()]{{0,3}}\d){{5}}|\d+(?:[A-Za-z_-]{{1,12}}\d+){{2}}|\d+[A-Z{_DASH}]+\d\d"
-    r"|\d(?<=[A-Za-z]{6}\d)\w{0,40}[A-Z]|\d+\.\d+\.\d+\.\d|\d[\da-fA-F]{0,3}:(?:\d?[a-fA-F:]|\d{3})"
+    r"|\d(?<=[A-Za-z]{6}\d)\w{0,40}[A-Z]|\d+\.\d+\.\d+\.\d|\d[\da-fA-F]{0,3}:(?:\d{0,2}[a-fA-F:]|\d{3})"
 )
 _DIGITS_SOON = re.compile(r"[^\d.!?]{0,80}+(?:\.[^\d.]{0,8}+)?(?:\d\d\d|\d+[ -]?[A-Z\d]|\d(?<=[A-Z]\d))")
 _DIGITS_NEXT = re.compile(r"\w*+\W{0,60}+(?:(?:is|was|are|be|will|no|number|[A-Z]{1,9})\W{0,9}+){0,4}\d")
@@ -25,7 +25,7 @@ _NEXT_NUMBER = 8
 _LONGEST_PREFIX = 40
 _LONGEST_IBAN = 45
 # Matched on the text before a digit, reversed.
-_PREFIX = re.compile(rf"(?:[^\W_]|[{_DASH}/](?=[^\W_])|(?<=[\dA-Fa-f:]):(?=[\dA-Fa-f:]{{0,4}}:))*+\(?\+?\(?")
+_PREFIX = re.compile(rf"(?:[^\W_]|[{_DASH}/](?=[^\W_]))*+\(?\+?\(?")
 _TOKEN = rf"[^\W_]++(?:(?:[{_DASH}/_]|\.(?=\d)|(?<=\d)\.(?=[A-Z]\d))[^\W_]++)*+"
 _CODE = re.compile(_TOKEN)
 _JOINT = rf"(?:{_SPACE}?[{_DASH}]{_SPACE}?|[./]|{_SPACE})"
@@ -42,7 +42,7 @@ _IP = re.compile(
     r"(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)|(?=[\da-f]{0,4}:)(?:[\da-f]{0,4}:){2,7}(?:[\d.]{6,14}\d|[\da-f]{0,4})(?!\w)",
     re.I,
 )
-_FIRST_GROUPS = re.compile(r"\b(?:[a-f]{1,4}::?)+\Z", re.IGNORECASE)
+_FIRST_GROUPS = re.compile(r"\b(?:[\da-f]{1,4}::?)+\Z", re.IGNORECASE)
 _KEY = re.compile(r"eyJ[\w-]{8,}+(?:\.[\w-]++){1,4}|(?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,}+")
 _MAC = re.compile(r"[\da-f]{2}(?:[:-][\da-f]{2}){5}(?!\w)", re.IGNORECASE)
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -102,7 +102,9 @@ def _at(text: str, start: int) -> RuleMatch:
     """The number or code that starts here, with an empty label if it identifies nothing."""
     if text[start] in "(+" and not _NUMBER.match(text, start):
         return _at(text, start + 1)
-    if text[start - 1 : start] == ":" and (groups := _FIRST_GROUPS.search(text, max(0, start - 20), start)):
+    if text[start - 1 : start] == ":" and (
+        groups := _FIRST_GROUPS.search(text, max(0, start - _LONGEST_PREFIX), start)
+    ):
         start = groups.start() if _IP.match(text, groups.start()) else start
     if key := _KEY.match(text, start):
         return RuleMatch(start, key.end(), "SECRET")

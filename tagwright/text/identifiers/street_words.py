@@ -85,9 +85,9 @@ def kind_of(token: str) -> str:
         return "x"
     if word.isupper() and lower in listed("streets", "states"):
         return "T"
-    for name, (capitalised, plain) in _KINDS.items():
+    for name, kinds in _KINDS.items():
         if lower in listed("streets", name):
-            return capitalised if word[0].isupper() else plain
+            return kinds[0] if word[0].isupper() else kinds[1]
     if word in listed("cues", "measures") or lower in ENGLISH.function_words.split():
         return "x"
     stem_length = 2 if word[0].isupper() else 5
