@@ -137,7 +137,11 @@ def compiled_later(microseconds: float, stand_in: Callable[..., Any] | None = No
     `microseconds` is about what Python takes for each element of the first argument.
     `stand_in` is what Python runs, if not the function's own source.
     """
-    return lambda function: cast(_Function, Loop(function, microseconds, stand_in))
+
+    def decorate(function: _Function) -> _Function:
+        return cast(_Function, Loop(function, microseconds, stand_in))
+
+    return decorate
 
 
 def inlined(function: _Function) -> _Function:

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 Signature = tuple[Any, ...]
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
-_NUMBERS = {int: numba.int64, float: numba.float64}
+_NUMBERS: dict[object, Any] = {int: numba.int64, float: numba.float64}
 _PLATFORM = numba.__version__, sys.version, binding.get_host_cpu_name()
 _LANES = 8
 
