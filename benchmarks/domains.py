@@ -8,9 +8,10 @@ from tagwright.io.corpus.sources import locate, sources
 from tagwright.tagging.corpus import read_corpus
 from tagwright.tagging.loading import load
 from tagwright.task import task_named
+from tagwright.training.cross_validation import hold_out
 from tagwright.training.job import TrainingJob
 from tagwright.training.metrics import measures
-from tagwright.training.train import hold_out, train
+from tagwright.training.train import train
 
 _TASKS = {"ncbi-disease": "ner", "bc5cdr": "ner", "sec-fin": "ner", "craft-en-pos": "xpos"}
 _WITH_COMMON_LABELS = ("sec-fin", "craft-en-pos")

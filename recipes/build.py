@@ -115,7 +115,7 @@ class Build:
         model_labelled: tuple[str, Learnt] = ("", {}),
         language: str = "en",
         notes: str = "",
-        describe: Callable[[Card], None] = lambda card: None,
+        describe: Callable[[Path, Card], None] = lambda stage, card: None,
     ) -> None:
         """Saves a model, with its scores as saved on each task's `dev` splits. `describe` adds to its card first."""
         labeller, silver = model_labelled
@@ -125,7 +125,7 @@ class Build:
         card.notes = notes
 
         def score(stage: Path, card: Card) -> None:
-            describe(card)
+            describe(stage, card)
             card.write(stage)
             for tagger in [load(stage, task) for task in dev]:
                 card.tasks[tagger.task].scores = self.scores(tagger, dev[tagger.task])

@@ -7,6 +7,7 @@ import json
 import random
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from recipes.build import SEED, Build, by_corpus
 from recipes.data.labelled import Named, sample
@@ -145,7 +146,7 @@ def _portuguese_scores(build: Build, network: EncoderNetwork) -> bytes:
     return json.dumps({task: max(heads[task]["dev_scores"].values()) for task in dev}).encode()
 
 
-def _describe(card: Card) -> None:
+def _describe(stage: Path, card: Card) -> None:
     """It reads what its encoder reads, whatever it was trained on."""
     card.scripts = _SCRIPTS.split()
     card.languages = {lang: [] for lang in _LANGUAGES.split()}

@@ -1,5 +1,6 @@
 """From a student's weights to its bundled folder: calibrated, scored, and with what it learnt from on its card."""
 
+from functools import partial
 from pathlib import Path
 
 from recipes.build import Build, Learnt
@@ -8,12 +9,10 @@ from recipes.data.events import DATED_EVENTS, EVENTS_CORPUS
 from recipes.data.name_lists import NAME_LISTS
 from recipes.export import EXPORTERS, Student
 from tagwright.models.card import Card
-from tagwright.models.catalogue import bundled
 from tagwright.models.names import NameTable
 from tagwright.models.scorer import one_encoder_pass
 from tagwright.tagging.loading import load
 from tagwright.training.metrics import fit_temperature
-from tagwright.training.train import corpus_use, new_card, save
 
 TEACHERS = "three roberta-large teachers"
 _NOTES = (
@@ -27,25 +26,16 @@ def ship_student(build: Build, family: str, weights: Path, gold: Learnt, raw: Le
     """`gold` is what the teachers learnt from, and `raw` the other text that they labelled."""
     trained = EXPORTERS[family](Student.read(weights), NameTable.of(build.names.codes))
     gold = {EVENTS_CORPUS if corpus == DATED_EVENTS else corpus: sentences for corpus, sentences in gold.items()}
-    uses = [corpus_use(corpus, list(sentences)) for corpus, sentences in gold.items()]
-    uses += [corpus_use(corpus, list(sentences), TEACHERS) for corpus, sentences in raw.items()]
-    card = new_card(family, "en", trained, uses, "python -m recipes distil")
-    card.notes = _NOTES
-    card.tasks["ner"].on_request = list(FURTHER_TYPES)
 
-    def calibrate_and_score(stage: Path, card: Card) -> None:
+    def calibrate(stage: Path, card: Card) -> None:
+        card.tasks["ner"].on_request = list(FURTHER_TYPES)
+        card.write(stage)
         for task, dev in build.home_dev().items():
             tagger = load(stage, task)
             lattice = tagger.lattices([sentence.words for sentence in dev])
             card.tasks[task].temperature = round(fit_temperature(dev, tagger.shown_tags().names.tolist(), lattice), 2)
-        card.write(stage)
-        for tagger in [load(stage, task) for task in card.tasks]:
-            card.tasks[tagger.task].scores = build.scores(tagger, build.corpora.dev(tagger.task))
-            card.tasks[tagger.task].entity_calibration = build.entity_calibration(tagger)
 
-    # Only labelled text can turn up in an eval, and hashes of all the raw text would outweigh the model.
-    labelled = [*gold.values(), *(raw[corpus] for corpus in raw if not corpus.startswith("raw-"))]
-    learnt_from = [sentence.words for sentences in labelled for sentence in sentences]
+    dev = {task: build.corpora.dev(task) for task in trained.labels}
+    ship = partial(build.ship, recipe="distil", model_labelled=(TEACHERS, raw), notes=_NOTES, describe=calibrate)
     with one_encoder_pass():
-        save(trained, card, learnt_from, build.out / "en" / family, overwrite=True, finish=calibrate_and_score)
-    bundled.cache_clear()
+        ship(family, trained, gold, dev)

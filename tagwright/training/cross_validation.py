@@ -87,7 +87,8 @@ def hold_out(sentences: list[TaggedSentence], seed: int) -> tuple[list[TaggedSen
     for unit in random.Random(seed).sample(list(units.values()), len(units)):
         if len(held) < goal and len(held) + len(unit) <= 2 * goal:
             held.update(unit)
-    held = held or set(min(units.values(), key=len))
+    smallest = min(units.values(), key=len)
+    held = held or set(smallest)
     return [each for at, each in enumerate(sentences) if at not in held], [sentences[at] for at in sorted(held)]
 
 

@@ -18,9 +18,9 @@ STORED = Path(__file__).parents[1] / "stored" / "format-1"
 FLOORS = {
     ("hmm", "upos"): 0.923,
     ("memm", "upos"): 0.95,
-    ("crf", "upos"): 0.956,
-    ("crf", "xpos"): 0.95,
-    ("crf", "ner"): 0.76,
+    ("crf", "upos"): 0.966,
+    ("crf", "xpos"): 0.958,
+    ("crf", "ner"): 0.785,
     ("bilstm", "upos"): 0.973,
     ("bilstm", "ner"): 0.82,
     ("default", "upos"): 0.976,
