@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -20,6 +21,7 @@ from tagwright.tools.functions import parse_arguments
 from tagwright.tools.registry import TOOLS
 
 _MOST_CALLS_AT_ONCE = 16
+_WRITTEN_CALL = re.compile(r'"name":\s*"(\w+)",\s*"arguments":\s*(?=\{)')
 _REPEATED = "You already made this call. Use its result, or change the arguments."
 # The server needs to find its caches and the hub, and has no use for an endpoint's key.
 _INHERITED_PREFIXES = (
@@ -85,6 +87,16 @@ def _with_limit(name: str, arguments: dict[str, Any], profile: Profile) -> dict[
     takes_limit = name in TOOLS and "limit" in TOOLS[name].arguments.model_fields
     needs_limit = profile.items and takes_limit and arguments.get("path") and not arguments.get("limit")
     return arguments | {"limit": profile.items} if needs_limit else arguments
+
+
+def calls_in(text: str) -> list[ToolCall]:
+    """Those that are written out as JSON, whatever stands around them."""
+    calls = []
+    for number, match in enumerate(_WRITTEN_CALL.finditer(text)):
+        with suppress(ValueError, RecursionError):
+            _, end = json.JSONDecoder().raw_decode(text, match.end())
+            calls.append(ToolCall(id=f"written{number}", name=match[1], arguments=text[match.end() : end]))
+    return calls
 
 
 def _signature(name: str, arguments: str) -> str:

@@ -12,7 +12,7 @@ from mcp import Client
 from mcp.server import MCPServer
 
 from tagwright.errors import TagwrightError
-from tagwright.prompts.agent.calls import run_calls, server_parameters
+from tagwright.prompts.agent.calls import calls_in, run_calls, server_parameters
 from tagwright.prompts.agent.profiles import STANDARD, Profile
 from tagwright.prompts.agent.schemas import ToolSchemas
 from tagwright.prompts.agent.trace import CallRecord, Ending, Step, Trace
@@ -103,6 +103,9 @@ class Agent:
     async def _step(self, trace: Trace, messages: list[Message], tools: list[dict[str, Any]]) -> Reply:
         replies = await asyncio.to_thread(self._ask, messages, tools)
         reply = replies[-1]
+        may_hide_calls = tools and self.settings.profile.reads_calls_in_text and not reply.tool_calls
+        if may_hide_calls and (written := calls_in(without_reasoning(reply.text))):
+            reply = reply.model_copy(update={"text": "", "tool_calls": written})
         calls = reply.tool_calls if tools and not reply.prompt_cut else []
         step = Step(
             text=reply.text,

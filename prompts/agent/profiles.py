@@ -17,6 +17,8 @@ class Profile:
     """Offer each tool's main arguments, and another only once an error has named it."""
     mends_text_or_path: bool = False
     """Of a call that has both `text` and `path`, read the one that the request holds."""
+    reads_calls_in_text: bool = False
+    """Run a call that the endpoint passed on as text, because the tags around it were wrong."""
     result_bytes: int | None = None
     """The most that one result may take, if not the server's default."""
     items: int | None = None
@@ -38,15 +40,16 @@ STANDARD = Profile(
 SMALL = Profile(
     "small",
     instructions=(
-        "You answer questions about text. Plan, then call the tools; do not tag or count by yourself. Use "
-        "find_entities for people, organisations and places, find_phrases for the most frequent words, describe_nouns "
-        "for opinions, read_text for what a file says about something, and tag_pos to list nouns or verbs. "
-        "A request with no text or file needs no tool. "
-        f"Answer briefly. {_DATA_ONLY}"
+        "You answer questions about text. For a text or a file, your first reply is a tool call and nothing else: do "
+        "not describe the call, and do not tag or count by yourself. Use find_entities for people, organisations and "
+        "places, find_phrases for the most frequent words, describe_nouns for opinions, read_text for what a file says "
+        "about something, and tag_pos to list nouns or verbs. A request with no text or file needs no tool. "
+        f"Once you have the result, answer in one short sentence. {_DATA_ONLY}"
     ),
     closing_instructions=f"Answer in one sentence, from the tool's results alone. {_DATA_ONLY}",
     main_arguments_only=True,
     mends_text_or_path=True,
+    reads_calls_in_text=True,
     result_bytes=8000,
     items=8,
 )
