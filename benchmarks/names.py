@@ -215,6 +215,7 @@ def evidence(model: str, count: int = 100) -> None:
         del effects[index]
         for name, gone in (("top", max(effects, key=effects.__getitem__)), ("random", rng.choice(list(effects)))):
             after = tagger.lattice(words[:gone] + words[gone + 1 :]).posterior()[0][index - (gone < index)]
+            after = np.maximum(after, 1e-9)  # an I- tag cannot open a sentence
             odds = np.log([marginals[index, tag] / marginals[index, runner_up], after[tag] / after[runner_up]])
             falls[name].append(odds[0] - odds[1])
             changes[name].append(after.argmax() != tag)

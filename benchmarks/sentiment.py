@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.support.aspects import Review, read_aspects
 from tagwright.demos.sentiment import judge_all, local_judge, opinions_in
 from tagwright.evals.report.figures import points
-from tagwright.io.corpus.aspects import Review, read_aspects
 from tagwright.io.corpus.sources import locate
 from tagwright.prompts.llm.client import CachedClient
 from tagwright.prompts.llm.endpoint import Endpoint

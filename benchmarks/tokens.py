@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tagwright.io.corpus.aspects import read_aspects
+from benchmarks.support.aspects import read_aspects
 from tagwright.io.corpus.sources import locate
 from tagwright.tagging.corpus import read_corpus
 from tagwright.tools import TOOLS, Workspace
