@@ -14,9 +14,11 @@ from tagwright.masking.masked_passages import MaskedPassages
 from tagwright.masking.masker import Masker
 from tagwright.masking.memory import Memory
 from tagwright.masking.spans import merged, replaced
+from tagwright.models.families import FAMILIES
 
 _MOST_FILES = 100_000
 _KEPT_TEXTS = 32
+_OWN_WORDS = frozenset([*FAMILIES, "lang", "mul"])
 
 
 class Shield:
@@ -31,6 +33,7 @@ class Shield:
         self.passages = MaskedPassages(self.masker)
         self._sent = replace(self.masker.finder, memory=Memory())
         self._sent_aliases = Aliases()
+        self._with_model = lru_cache(_KEPT_TEXTS)(self._mask_with_model)
         self.mask_sent = lru_cache(_KEPT_TEXTS)(self._mask_sent)  # every page of a result brings its text and notes
 
     def mask_request(self, request: str) -> str:
@@ -48,13 +51,16 @@ class Shield:
 
     def mask_message(self, message: str, written: str | None) -> str:
         """A note or an error, which may quote a file's name or its contents."""
-        masked, _ = self.mask_sent(self._without_known(self._with_file_names(message), written), hide_foreign=True)
-        return masked
+        return self._with_model(self._without_known(self._with_file_names(message), written))
+
+    def _mask_with_model(self, message: str) -> str:
+        found = _without_own_words(self._sent.find([message], hide_foreign=True)[0])
+        return replaced(message, found, self._placeholders(found))
 
     def mask_value(self, text: str, written: str | None) -> str:
         """A string in a result. No model reads it, since one would find names in tags and settings."""
         text = self._without_known(text, written)
-        found = self._sent.find_without_model(text)
+        found = _without_own_words(self._sent.find_without_model(text))
         return replaced(text, found, self._placeholders(found))
 
     def _without_known(self, text: str, written: str | None) -> str:
@@ -64,6 +70,7 @@ class Shield:
         known = merged(
             text, (each for each in self.masker.finder.memory.recall(text) if each.text.casefold() not in written)
         )
+        known = _without_own_words(known)
         linked = self.passages.aliases.link(known)
         return replaced(text, known, (self.masker.mapping.placeholder(each.label, str(each.value)) for each in linked))
 
@@ -78,3 +85,8 @@ class Shield:
             masked = self.passages.file_name(name).replace("\\", r"\\")
             message = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", masked, message)
         return message
+
+
+def _without_own_words(entities: list[Entity]) -> list[Entity]:
+    """In the tools' own words, "bert" is no one."""
+    return [entity for entity in entities if not _OWN_WORDS.issuperset(entity.text.split())]

@@ -108,6 +108,12 @@ def test_counts_and_neighbours_work_and_placeholders_are_arguments(workspace):
     assert "battery" in said(workspace, "read_text", path="reviews.csv", where=[f"customer={first}"])
 
 
+def test_the_tools_own_words_are_left(workspace, root):
+    plain = Workspace([root], default_models=["crf"])
+    for tool, arguments in (("tag_pos", {"text": "It rains.", "model": "none"}), ("list_models", {})):
+        assert said(workspace, tool, **arguments) == said(plain, tool, **arguments)
+
+
 def test_a_guess_is_not_confirmed(workspace):
     in_files = set(re.findall(r"<PER_\d+>", said(workspace, "read_text", path=".")))
     sent = said(workspace, "find_entities", text="Ingrid Vasquez met Tobias Okonkwo.")
