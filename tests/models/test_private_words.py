@@ -4,7 +4,6 @@ import pytest
 import safetensors.numpy
 
 import tagwright
-from tagwright.tagging.explain import explain
 
 TRAINING = (
     "Mr/PROPN Quillfeather/PROPN paid/VERB 4417123456/NUM\n" + "Ann/PROPN walked/VERB and/CCONJ talked/VERB\n" * 3
@@ -24,4 +23,4 @@ def test_a_folder_holds_no_training_word_and_still_knows_and_explains_it(cli, tm
 
     tagger = tagwright.load(folder)
     assert tagger.tag_words([["Quillfeather", "paid", "4417123456"]]) == [["PROPN", "VERB", "NUM"]]
-    assert any("Quillfeather" in term.about for term in explain(tagger, "Mr Quillfeather paid", "Quillfeather").terms)
+    assert any("Quillfeather" in term.about for term in tagger.explain("Mr Quillfeather paid", "Quillfeather").terms)
