@@ -178,7 +178,7 @@ class Workspace:
             if (task is None or task in card.tasks) and (lang is None or lang == AUTO or card.reads(lang))
         ]
         usable = [name for name in self.offered if not name.startswith("hf:") or is_usable("hf")]
-        return ["default", *dict.fromkeys(fitting), *usable]
+        return [*dict.fromkeys(["default", *fitting]), *usable]
 
     def _identify(self, model: str, task: str, lang: str) -> tuple[tuple[str, str | None, str], str, str]:
         if catalogue.is_bundled(model):
