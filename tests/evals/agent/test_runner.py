@@ -14,9 +14,9 @@ def evaluate(cli, corpus, monkeypatch, tmp_path):
 
     monkeypatch.setattr(loop, "server_parameters", server_in_this_process)
 
-    def run(server, questions=8, fails=False):
+    def run(server, questions=8, fails=False, profile="standard"):
         flags = ["--model", "crf", "--questions", questions, "--concurrency", 1, "--out", tmp_path]
-        return cli("eval-agent", "--llm", "m", "--base-url", server.url, *flags, fails=fails)
+        return cli("eval-agent", "--llm", "m", "--base-url", server.url, "--profile", profile, *flags, fails=fails)
 
     return run
 
@@ -81,3 +81,15 @@ def test_a_stopped_run_resumes_and_a_longer_one_asks_only_what_is_new(evaluate, 
     assert len(server.seen) == 2 * 6 + 1 + 1  # one failed, and one question has a file to withhold
     prefixes = {json.dumps([each["body"]["messages"][0], each["body"].get("tools")]) for each in server.seen}
     assert len(prefixes) == 2
+
+
+def test_a_small_models_call_is_run_even_in_the_wrong_tags(evaluate, http_mock, completion, tmp_path):
+    def answer(path, body):
+        call = json.dumps({"type": "function", "function": {"name": "tag_pos", "arguments": {"text": "Dogs bark."}}})
+        is_first_step = "tools" in body and body["messages"][-1]["role"] == "user"
+        return completion(f"<tools>\n{call}\n</tool_call>" if is_first_step else "Dogs.")
+
+    evaluate(http_mock(answer), questions=1, profile="small")
+    trace = read(tmp_path)[1][1]["trace"]
+    assert "Dogs/NOUN" in trace["steps"][0]["calls"][0]["result"]
+    assert trace["answer"] == "Dogs."
