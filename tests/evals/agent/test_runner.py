@@ -49,7 +49,7 @@ def test_the_arms_are_scored_and_each_failure_is_explained(evaluate, http_mock, 
     assert alone["success"] == 0
     assert {kind for kind, share in helped["by_kind"].items() if share} == {"people"}
     # Three kinds need find_entities on a text, and one needs no tool.
-    assert (helped["right_tool"], helped["valid_arguments"]) == (0.5, 1)
+    assert (helped["right_tool"], helped["valid_arguments"]) == (4 / 6, 1)
     assert all(bool(sample["why_wrong"]) != sample["success"] for sample in samples)
 
     page = (tmp_path / "agent-report.html").read_text()
