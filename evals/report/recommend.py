@@ -92,6 +92,8 @@ def _use(chosen: SystemResult, eligible: list[SystemResult], margin: float) -> s
 
 
 def _still_open(verdict: Recommendation, standing: list[SystemResult], sentences: int) -> str:
+    if verdict.prompt_against_tagger and {row.approach for row in standing} == {"tag", "both"}:
+        return "Use a tagger, not a prompt alone. Whether it should ask an LLM when unsure is still open."
     if verdict.approach == "undecided":
         size = "one sentence" if sentences == 1 else f"{sentences:,} sentences"
         ruled_out = f" Ruled out so far: {', '.join(verdict.excluded)}." if verdict.excluded else ""

@@ -145,5 +145,10 @@ def test_the_approach_is_settled_before_the_system(systems, sentences, approach,
     assert ("too small to decide" in advice.text) == (approach == "undecided")
 
 
+def test_a_prompt_is_dismissed_while_a_hybrid_still_ties_with_its_tagger():
+    advice = contest(TIED | {"h": ("hybrid", 0.03, 20), "p": ("prompt", 0.4, 100)}, 25)
+    assert (advice.approach, advice.text.startswith("Use a tagger, not a prompt alone.")) == ("undecided", True)
+
+
 def test_no_approach_is_recommended_while_all_may_be_under_the_floor():
     assert contest(TIED | {"p": ("prompt", 0.4, 100)}, 20, {"min_score": 0.95}).approach == "undecided"
