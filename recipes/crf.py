@@ -19,8 +19,8 @@ from tagwright.models.card import read_card
 from tagwright.models.classical.lexicon import NAME_LISTS_CLASS, Lexicon
 from tagwright.models.folder import WEIGHTS_FILE, read_tensors
 from tagwright.models.scorer import one_encoder_pass
+from tagwright.tagging.batches import batched
 from tagwright.tagging.loading import load
-from tagwright.tagging.tagger import batched
 from tagwright.task import TASKS, task_named
 from tagwright.training.classical import templates
 from tagwright.training.classical.linear import LinearSettings, train_linear

@@ -11,8 +11,8 @@ from tagwright.io.corpus import TaggedSentence
 from tagwright.models.card import Card, TaskCard, read_card
 from tagwright.models.catalogue import bundled
 from tagwright.models.scorer import one_encoder_pass
-from tagwright.tagging.by_doubt import doubts
 from tagwright.tagging.loading import load
+from tagwright.tagging.routing.by_doubt import doubts
 from tagwright.tagging.tagger import Tagger
 from tagwright.task import TASKS
 from tagwright.training.metrics import f1, tally

@@ -12,7 +12,7 @@ from tagwright.evals.agent.folder_questions import FolderQuestions
 from tagwright.evals.agent.grading import FRAMING, AnswerKey, words_of
 from tagwright.evals.agent.question import THINGS, Question, names_in, text_of
 from tagwright.io.corpus import TaggedSentence
-from tagwright.tagging.tagger import batched
+from tagwright.tagging.batches import batched
 
 # Texts are short, so that a small model can be given all of one to read.
 _SENTENCE_WORDS = range(7, 17)

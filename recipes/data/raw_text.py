@@ -11,9 +11,9 @@ from recipes.data.conventions import MAIN_TYPES
 from recipes.data.variations import with_other_names
 from tagwright.io.corpus.sources import locate, sources
 from tagwright.io.files import read_lines
+from tagwright.tagging.batches import batched
 from tagwright.tagging.loading import load
 from tagwright.tagging.segmenter import segment_many
-from tagwright.tagging.tagger import batched
 from tagwright.training.neural.example import Example
 
 # Their own labels are not used.

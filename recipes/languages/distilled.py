@@ -9,7 +9,7 @@ import torch
 
 from recipes.build import SEED, Build
 from tagwright.io.corpus import TaggedSentence
-from tagwright.tagging.tagger import batched
+from tagwright.tagging.batches import batched
 from tagwright.training.neural.bert import MULTILINGUAL_ENCODER, RATE, new_network
 from tagwright.training.neural.encoder_network import EncoderNetwork
 from tagwright.training.neural.example import Example

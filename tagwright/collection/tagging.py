@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tagwright.tagging.tagger import Tagger
 
 _PACKAGE = Path(__file__).parents[1]
-_DECIDE_THE_TAGS = ("*.py", "text/**/*.*", "decoding/*.py", "models/**/*.py", "models/**/*.json", "tagging/*.py")
+_DECIDE_THE_TAGS = ("*.py", "text/**/*.*", "decoding/*.py", "models/**/*.py", "models/**/*.json", "tagging/**/*.py")
 _WAIT_SECONDS = 0.25
 # Enough for this process to stay busy while a new worker loads its model.
 _BATCHES_AHEAD = 16
@@ -88,7 +88,7 @@ class Tagging:
 
 def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Passage]]:
     """At least one, so that a wrong option is reported even for no text."""
-    from tagwright.tagging.tagger import batched
+    from tagwright.tagging.batches import batched
 
     batches = batched(passages, lambda passage: len(passage.text) + _ROW_CHARACTERS, characters)
     yield next(batches, [])
@@ -98,7 +98,7 @@ def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Pa
 def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> Iterator[float]:
     """Tags the sentences. Between steps, each well under a second, it yields the share that is done."""
     from tagwright.models.scorer import one_encoder_pass
-    from tagwright.tagging.tagger import batched
+    from tagwright.tagging.batches import batched
 
     step_words = min(FAMILIES[tagging.tagger.card.family].step_words for tagging in taggings)
     parts = (batched(chain(*split), lambda sentence: len(sentence.words), step_words) for split in splits)

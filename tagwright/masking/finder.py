@@ -12,8 +12,9 @@ from tagwright.masking.memory import Memory
 from tagwright.masking.names import SURE, find_names, find_unknown_streets
 from tagwright.masking.spans import merged, outside, without_placeholders
 from tagwright.search.terms import Terms
+from tagwright.tagging.batches import batched
 from tagwright.tagging.segmenter import vocabulary
-from tagwright.tagging.tagger import Tagger, batched
+from tagwright.tagging.tagger import Tagger
 from tagwright.text.detect import likelier_language
 from tagwright.text.identifiers.finders import identifier_matches
 from tagwright.text.languages import ENGLISH, LANGUAGES, language_name

@@ -15,7 +15,7 @@ from tagwright.io.passage import Passage
 from tagwright.masking.aliases import Aliases
 from tagwright.masking.finder import FOREIGN
 from tagwright.masking.masker import Masker
-from tagwright.tagging.tagger import batched
+from tagwright.tagging.batches import batched
 
 _BATCH_CHARACTERS = 50_000
 _KEPT_CHARACTERS = 100_000_000

@@ -7,9 +7,10 @@ from itertools import groupby
 import numpy as np
 
 from tagwright.document import Entity, Sentence
+from tagwright.tagging.batches import batched
 from tagwright.tagging.lemmas import bundled_lemmatizer
 from tagwright.tagging.segmenter import vocabulary
-from tagwright.tagging.tagger import Tagger, batched
+from tagwright.tagging.tagger import Tagger
 from tagwright.text.identifiers.cues import is_measure
 from tagwright.text.rules.match import compiled
 from tagwright.text.scripts import script_of

@@ -24,8 +24,9 @@ from tagwright.search.places import (
     whole_words,
     with_passages,
 )
+from tagwright.tagging.batches import batched
 from tagwright.tagging.loading import load
-from tagwright.tagging.tagger import Tagger, batched
+from tagwright.tagging.tagger import Tagger
 
 _CONTEXT_WORDS = 5
 _BATCH_WORDS = 50_000

@@ -120,8 +120,8 @@ def _new_tagger(request: _Request) -> "Tagger":
 
 def _by_language(request: _Request, task: str, english: "Card") -> "Tagger":
     from tagwright.models.catalogue import languages_for
-    from tagwright.tagging.by_language import ByLanguage
-    from tagwright.tagging.router import Router
+    from tagwright.tagging.routing.by_language import ByLanguage
+    from tagwright.tagging.routing.router import Router
 
     rule = ByLanguage(lambda lang: _opened(replace(request, lang=lang)), languages_for(request.model, task))
     rule.members()
@@ -132,8 +132,8 @@ def _by_language(request: _Request, task: str, english: "Card") -> "Tagger":
 
 def _by_doubt(request: _Request, name: str, task: str, card: "Card") -> "Tagger":
     from tagwright.models.families import NEEDS_ENCODER
-    from tagwright.tagging.by_doubt import ByDoubt
-    from tagwright.tagging.router import Router
+    from tagwright.tagging.routing.by_doubt import ByDoubt
+    from tagwright.tagging.routing.router import Router
 
     rule = ByDoubt(card, task, lambda model: _opened(replace(request, model=model)))
     if card.family in NEEDS_ENCODER:  # the download must not wait for the first hard sentence

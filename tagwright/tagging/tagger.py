@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagwright.decoding.compiled import Array, collector_paused
-from tagwright.decoding.lattice import Lattice, edges_of
+from tagwright.decoding.lattice import Lattice
 from tagwright.document import Document, DocumentWithLateEntities, Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.models.card import Card
@@ -20,6 +20,7 @@ from tagwright.models.families import EXPLAINABLE
 from tagwright.models.folder import learnt_sentences
 from tagwright.models.scorer import KnowsPieces, Scorer, one_encoder_pass
 from tagwright.spans import entity_types
+from tagwright.tagging.batches import batched, word_batches, word_list
 from tagwright.tagging.entities import Calibration, Labels, entity_tags, model_entities, resolve_types, spaced_sentence
 from tagwright.tagging.explain import Explanation, explanation, find_word
 from tagwright.tagging.further_types import ShownTags, shown_tags
@@ -31,7 +32,6 @@ from tagwright.text.markup import PLACEHOLDER
 from tagwright.text.scripts import unknown_script
 from tagwright.text.unspaced import divide_runs
 
-_Item = TypeVar("_Item")
 # Enough for repeated words to share their work, and little enough to bound memory.
 _BATCH_WORDS, _BATCH_CELLS = 50_000, 850_000
 _BATCH_CHARACTERS = 240_000
@@ -52,21 +52,6 @@ class ScoredPath(NamedTuple):
     tags: list[str]
     score: float
     probability: float
-
-
-def batched(
-    items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int, first: int = 0
-) -> Iterator[list[_Item]]:
-    """Runs of items of about `limit` in size. Given a `first` size, they start at that and grow."""
-    batch, size, goal = [], 0, first or limit
-    for item in items:
-        batch.append(item)
-        size += size_of(item) + 1
-        if size >= goal:
-            yield batch
-            batch, size, goal = [], 0, min(4 * goal, limit)
-    if batch:
-        yield batch
 
 
 class Tagger:
@@ -158,7 +143,7 @@ class Tagger:
         if labels is None:
             return self.predict(sentences).tags
         types = self.chosen_types(labels)
-        spaced = [spaced_sentence(_word_list(words)) for words in sentences]
+        spaced = [spaced_sentence(word_list(words)) for words in sentences]
         prediction = self.predict([sentence.words for _, sentence in spaced], labels=types)
         for (_, sentence), tags in zip(spaced, prediction.tags, strict=True):
             sentence.tags = tags
@@ -266,7 +251,7 @@ class Tagger:
 
     def lattice(self, words: Sequence[str]) -> Lattice:
         """The scores that decide one sentence, over all the labels of its `decider`'s scorer."""
-        given = _word_list(words)
+        given = word_list(words)
         return self.decider(given).lattices([given])
 
     def lattices(self, sentences: list[list[str]]) -> Lattice:
@@ -285,7 +270,7 @@ class Tagger:
             raise TagwrightError(f"Cannot list {count} paths. Ask for 1 or more.")
         if not words:
             return [ScoredPath([], 0.0, 1.0)]
-        decider = self.decider(_word_list(words))
+        decider = self.decider(word_list(words))
         shown = decider.shown_tags()
         lattice = decider.lattice(words)
         partition = lattice.posterior()[1][0]
@@ -330,24 +315,3 @@ def _cell_text(text: object) -> str:
     """A table's empty cell, which is None or one of pandas' NaN, NA and NaT, is an empty text."""
     is_empty = not isinstance(text, str) and str(text) in ("None", "nan", "<NA>", "NaT")
     return "" if is_empty else _checked(text)
-
-
-def word_batches(sentences: list[Any], size: int) -> list[list[list[str]]]:
-    """Of about equal size, and made with no Python work for each sentence."""
-    if set(map(type, sentences)) != {list}:
-        sentences = list(map(_word_list, sentences))
-    words = sum(map(len, sentences))
-    if words <= 1.5 * size:
-        return [sentences]
-    goals = np.linspace(0, words, 1 + round(words / size))[:-1]
-    cuts = np.unique(np.searchsorted(edges_of(sentences), goals)).tolist()
-    return [sentences[first:stop] for first, stop in pairwise([*cuts, len(sentences)])]
-
-
-def _word_list(words: Sequence[str]) -> list[str]:
-    if isinstance(words, str):
-        raise TagwrightError(
-            f'A sentence must be a list of words, and got the string {brief(words)}. Pass [["They", "book", "rooms"]] '
-            "to tag_words, or raw text to tag."
-        )
-    return words if isinstance(words, list) else list(words)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
+from tagwright.tagging.batches import batched
 from tagwright.tagging.segmenter import segment_many
-from tagwright.tagging.tagger import batched
 from tagwright.training.train import likely_language
 
 LONGEST_SENTENCE = 120

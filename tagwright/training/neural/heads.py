@@ -12,7 +12,7 @@ from tagwright.decoding.lattice import Chain, Lattice, edges_of
 from tagwright.io.corpus import TaggedSentence
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import chain_for
-from tagwright.tagging.tagger import batched
+from tagwright.tagging.batches import batched
 from tagwright.task import task_named
 from tagwright.training.metrics import fit_temperature, main_score
 from tagwright.training.neural.example import Example

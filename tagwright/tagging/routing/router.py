@@ -10,8 +10,9 @@ from tagwright.document import Sentence
 from tagwright.models.card import Card
 from tagwright.models.catalogue import find_bundled
 from tagwright.models.scorer import Scorer, one_encoder_pass
+from tagwright.tagging.batches import word_batches
 from tagwright.tagging.entities import Calibration, Labels
-from tagwright.tagging.tagger import Prediction, Tagger, word_batches
+from tagwright.tagging.tagger import Prediction, Tagger
 
 # A network's scores are kept for this many words, between choosing and tagging.
 _BATCH_WORDS = 50_000
