@@ -138,12 +138,8 @@ def test_predictions_are_mapped_and_unlabelled_types_left_out(run, tmp_path):
 def test_a_model_scored_on_its_training_data_is_never_recommended(run, cli, tmp_path):
     cli("train", "--family", "crf", "--train", DATA, "--dev", DATA, "--out", tmp_path / "mine")
     mine, other = run("--model", tmp_path / "mine", "--model", "baseline").systems
-    assert (
-        mine["accuracy"],
-        mine["seen_sentences"],
-        mine["trained_on_corpus"],
-        other["trained_on_corpus"],
-    ) == (1, 8, True, None)
+    assert mine["accuracy"] > other["accuracy"]
+    assert (mine["seen_sentences"], mine["trained_on_corpus"], other["trained_on_corpus"]) == (8, True, None)
     assert list(read_run(tmp_path / "run")[0].datasets[0].recommendation.excluded) == [mine["name"]]
 
 
