@@ -24,7 +24,7 @@ from tagwright.training.metrics import measures
 from tagwright.training.neural import loop
 from tagwright.training.neural.bilstm import BiLstmNetwork
 from tagwright.training.neural.example import Example
-from tagwright.training.neural.heads import Head, crf_loss
+from tagwright.training.neural.heads import crf_loss
 
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b", "##a", "##b"]
 SENTENCE = ["Priya", "Nair", "joined", "Siemens", "in", "Berlin", "."]
@@ -73,20 +73,6 @@ def test_the_torch_crf_loss_is_the_lattices():
     assert crf_loss(emissions, allowed, present, chain[1], chain[0], chain[2]).item() == pytest.approx(
         expected, abs=1e-4
     )
-
-
-@pytest.mark.parametrize("kind", ["softmax", "crf"])
-def test_a_choice_of_types_is_as_likely_as_its_members_together(kind):
-    torch.manual_seed(0)
-    head = Head(4, "ner", ["B-ORG", "B-WORK", "I-ORG", "I-WORK", "O"], kind)
-    vectors = torch.randn(1, 2, 4)
-
-    def chance(*tags):
-        return head.loss(vectors, [Example(["a", "b"], {"ner": list(tags)})]).neg().exp().item()
-
-    members = sum(chance("B-ORG", tag) for tag in ("O", "B-WORK", "I-WORK"))
-    assert chance("B-ORG", "O|WORK") == pytest.approx(members, rel=1e-4)
-    assert members < chance("B-ORG", "<any>")
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])

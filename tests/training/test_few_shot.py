@@ -73,7 +73,7 @@ def test_train_makes_a_self_contained_few_shot_model_for_english_entities(cli, t
     tagger = tagwright.load(tmp_path / "m")
     assert (tagger.card.family, tagger.card.corpora[0].model_labelled) == ("few-shot", "some-llm")
     with safetensors.safe_open(tmp_path / "m" / "weights.safetensors", "np") as weights:
-        assert {"encoder/graph", "guesser/hidden"} <= set(weights.keys())
+        assert {"encoder/graph", "encoder/tokenizer"} <= set(weights.keys())
     sentences = [[], UNSEEN.split(), ["Aspirin"], []]
     assert tagger.tag_words(sentences) == [tagger.tag_words([words])[0] for words in sentences]
     assert tagger.tag_words(sentences)[1][4] == "B-DRUG"
