@@ -130,7 +130,7 @@ def _plain_words(
             for mark in range(end, stop):
                 edges[mark, 0] = edges[mark, 1] = True
             if kept and rest[kept - 1]:
-                rest[kept] = 0
+                rest[kept], origins[kept] = 0, first
                 kept += 1
         else:
             for index in range(first, min(stop + 1, length)):

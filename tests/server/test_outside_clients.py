@@ -76,7 +76,7 @@ def test_the_inspector(run, checkers, url):
         "text=We met Anna Berg.",
     )
     assert json.loads(called)["structuredContent"]["entities"][0]["text"] == "Anna Berg"
-    assert len(json.loads(run(inspector, "--cli", url, "--method", "tools/list", "--strict"))["tools"]) == 7
+    assert len(json.loads(run(inspector, "--cli", url, "--method", "tools/list", "--strict"))["tools"]) == 8
 
 
 def test_an_mcp_1_client(run, checkers, url):

@@ -15,6 +15,7 @@ CALLS = {
     "find_entities": ({"text": "We met Anna Berg."}, "Anna Berg/PER 7-16"),
     "find_phrases": ({"text": "An old hotel.", "pattern": "ADJ NOUN"}, "old hotel x1"),
     "describe_nouns": ({"text": "The screen is dull."}, "screen x1: dull x1"),
+    "read_text": ({"text": "We met Anna Berg. It rained.", "about": "Berg"}, "We met Anna Berg."),
     "explain_tag": ({"text": "I can book it.", "word": "book", "model": "crf"}, "is VERB"),
     "viterbi": (
         {"observations": ["x"], "start": {"A": 0.5}, "transitions": {}, "emissions": {"A": {"x": 0.5}}},
@@ -130,7 +131,7 @@ def test_bert_loads_without_holding_up_other_calls(session):
     was_done, result = session(conversation)
     assert not was_done
     assert result["entities"][0]["text"] == "Anna Berg"
-    assert "escalated" in result["notes"][0]
+    assert (result["model"], sum(result["answered_by"].values())) == ("cascade", 1)
 
 
 def test_bad_lines_neither_end_the_server_nor_reach_the_stream(serve_command):

@@ -93,8 +93,9 @@ class Tool(Generic[_Arguments]):
         except ValidationError as error:
             got = error.errors()[0]
             shown = "" if got["type"] == "missing" else f" (got {brief(got['input'])})"
+            form = """, as in where=["stars<=2"],""" if got["loc"][:1] == ("where",) else ""
             raise TagwrightError(
-                f"Bad arguments for {self.name}: {validation_summary(error)}{shown}. Correct them and call again."
+                f"Bad arguments for {self.name}: {validation_summary(error)}{shown}. Correct them{form} and call again."
             ) from None
 
     def __call__(self, workspace: Workspace, given: dict[str, Any], progress: Progress = no_progress) -> Result:

@@ -86,7 +86,7 @@ class GraphWriter(NodeWriter):
         table = self._weights.tensors["embeddings.word_embeddings.weight"]
         if not in_8_bits:
             return self.add("Gather", self.constant(table), "ids")
-        steps = np.abs(table).max(1, keepdims=True) / 127
+        steps = np.abs(table).max(1, keepdims=True) / 127 + 1e-12
         rows = self.add("Gather", self.constant(np.rint(table / steps).astype(np.int8)), "ids")
         return self.add(
             "Mul", self.add("Cast", rows, to=TensorProto.FLOAT), self.add("Gather", self.constant(steps), "ids")

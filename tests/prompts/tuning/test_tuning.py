@@ -19,7 +19,7 @@ BRIEFLY = ("--limit", 1, "--max-output-tokens", 5)
 def tuned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tuned")
     for family in ("lora", "soft-prompt"):
-        flags = ["--family", family, "--train", EXAMPLES, "--dev", EXAMPLES, "--out", folder / family]
+        flags = ["--family", family, "--train", EXAMPLES, "--dev", DATA, "--out", folder / family]
         subprocess.run([sys.executable, "-m", "tagwright.cli", "train", *flags], check=True)
     return folder
 
