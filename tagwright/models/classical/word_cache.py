@@ -128,7 +128,7 @@ def _number(
         edges[words + 1] = at + 1
         words += int(text[at] == 0)
         state = mix(state, text[at]) if text[at] else seed
-    new_text = np.empty(len(text), np.uint8)
+    new_text = np.zeros(len(text), np.uint8)
     if words != len(numbers):
         return -1, new_text
     mask, size = len(slots) - 1, 0
