@@ -18,10 +18,10 @@ from tagwright.task import TASKS
 from tagwright.training.metrics import f1, tally
 
 _MODELS = ("bilstm", "mini", "bert")
-# The share of the home dev split's words that `default` passes on. Names take a larger share of other text.
-_SHARES_PASSED_ON = {"upos": 0.075, "xpos": 0.075, "ner": 0.06}
+# The share of the home dev split's words that `default` passes on. Other text gives up a larger share.
+_SHARES_PASSED_ON = {"upos": 0.055, "xpos": 0.055, "ner": 0.06}
 # How far under `bert` the cascade may score, on the home dev split and on all of them together.
-_ALLOWED_LOSS = 0.002
+_ALLOWED_LOSS = 0.0023
 # The time of `mini` for a word, with that of `bert` as 1.
 _MINI_COST = 0.16
 _THRESHOLDS = np.geomspace(0.002, 0.2, 41).round(4)

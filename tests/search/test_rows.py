@@ -4,7 +4,7 @@ import pytest
 
 from tagwright.errors import TagwrightError
 from tagwright.search.distinctive import distinctive
-from tagwright.search.rows import group_keys, parse_where, passing
+from tagwright.search.tables.rows import group_keys, parse_where, passing
 
 
 def kept(test, cells, notes=None):

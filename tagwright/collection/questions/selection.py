@@ -32,7 +32,7 @@ class Selection:
         """In each group."""
         self._tests = []
         if where:
-            from tagwright.search.rows import parse_where
+            from tagwright.search.tables.rows import parse_where
 
             self._tests = parse_where(where)
         self._by_column = None if by and by.lower() == BY_DOCUMENT else by
@@ -45,7 +45,7 @@ class Selection:
 
     def choose(self, passages: list[Passage]) -> list[Passage]:
         """It takes them all at once, since a column's other cells settle what "3/4/24" or "1,500" means."""
-        from tagwright.search.rows import group_keys, passing
+        from tagwright.search.tables.rows import group_keys, passing
 
         rows = {passage.document_key: passage.cells for passage in passages if passage.header}
         asked = "where" if self._tests else f"by {brief(self.by)}"

@@ -10,7 +10,7 @@ from tagwright.errors import TagwrightError
 from tagwright.evals.agent.questions import make_questions
 from tagwright.io.atomic import write_atomically
 from tagwright.io.corpus import TaggedSentence
-from tagwright.search.rows import parse_where, passing
+from tagwright.search.tables.rows import parse_where, passing
 from tagwright.tagging.corpus import read_corpus
 from tagwright.tools import Workspace
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import regex
 
 from tagwright.errors import TagwrightError, brief
-from tagwright.search.cells import Amount, Moment, amounts_in, cell_text, habits, moments_in
+from tagwright.search.tables.cells import Amount, Moment, amounts_in, cell_text, habits, moments_in
 
 _Reading = TypeVar("_Reading")
 Rows = Sequence[Mapping[str, Any]]

@@ -1,0 +1,1 @@
+"""Choosing and grouping a table's rows by their cells."""
