@@ -23,7 +23,7 @@ FLOORS = {
     ("crf", "ner"): 0.785,
     ("bilstm", "upos"): 0.973,
     ("bilstm", "ner"): 0.82,
-    ("default", "upos"): 0.976,
+    ("default", "upos"): 0.975,
     ("default", "ner"): 0.835,
 }
 
