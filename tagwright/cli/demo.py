@@ -92,7 +92,7 @@ def sentiment(
     from tagwright.demos import SAMPLES
     from tagwright.demos import sentiment as steps
     from tagwright.io.terminal import table
-    from tagwright.io.writers import inert
+    from tagwright.io.writers import text_cell
     from tagwright.prompts.llm.cache import ReplyCache
     from tagwright.prompts.llm.client import CachedClient
 
@@ -129,7 +129,7 @@ def sentiment(
     common.console().print(shown)
     out.mkdir(parents=True, exist_ok=True)
     with (out / "nouns.csv").open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows([["noun", "overall", "said", *kinds], *(map(inert, row) for row in cells)])
+        csv.writer(file).writerows([["noun", "overall", "said", *kinds], *(map(text_cell, row) for row in cells)])
     print(f"█ positive, ░ negative. Every noun is in {out / 'nouns.csv'}")
 
 

@@ -108,7 +108,7 @@ class Asking:
 
 
 def formatted(answer: "Answer", limit: int | None, output_format: str) -> Iterable[str]:
-    from tagwright.io.writers import csv_lines, inert, json_line, one_line
+    from tagwright.io.writers import csv_lines, json_line, one_line, text_cell
 
     if output_format == "jsonl":
         return map(json_line, map(_fields, answer.records(limit)))
@@ -116,7 +116,7 @@ def formatted(answer: "Answer", limit: int | None, output_format: str) -> Iterab
     columns = _in_order({name: None for record in records for name in record}) or ["text", "count"]
     rows = [[one_line(_spelt(record.get(name, ""))) for name in columns] for record in records]
     if output_format == "csv":
-        return [csv_lines([columns, *(map(inert, row) for row in rows)])]
+        return [csv_lines([columns, *(map(text_cell, row) for row in rows)])]
     if not records:
         return ["Nothing was found.\n"]
     title = [f"The first {len(records):,} of {len(answer.items):,}\n"] if len(records) < len(answer.items) else []

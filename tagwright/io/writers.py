@@ -42,7 +42,7 @@ def one_line(text: object) -> str:
     return " ".join((line if line.isprintable() else printable(line)).split())
 
 
-def inert(cell: object) -> object:
+def text_cell(cell: object) -> object:
     """A cell with no control character, and with an apostrophe in front if a spreadsheet would run it as a formula."""
     if not isinstance(cell, str) or cell.isalnum():
         return cell
@@ -255,14 +255,14 @@ def _conllu_words(document: Document, sentence: Sentence, entities: list[Entity]
 
 def _csv_heading(own_columns: tuple[str, ...], kept_columns: Iterable[str]) -> str:
     kept = [f"kept_{name}" if name.casefold() in own_columns else name for name in kept_columns]
-    return csv_lines([map(inert, [*own_columns, *kept])])
+    return csv_lines([map(text_cell, [*own_columns, *kept])])
 
 
 def _csv_origin(passage: Passage) -> tuple[object, list[object], list[object]]:
     """The cells of its document, its place and its kept columns. `passage.kept` must hold those of the heading."""
-    place = [inert(part) for part in (passage.file, passage.sheet, passage.page, passage.row, passage.column)]
-    kept = [inert(_JSON.encode(each) if isinstance(each, list | dict) else each) for each in passage.kept.values()]
-    return inert(passage.doc), place, kept
+    place = [text_cell(part) for part in (passage.file, passage.sheet, passage.page, passage.row, passage.column)]
+    kept = [text_cell(_JSON.encode(each) if isinstance(each, list | dict) else each) for each in passage.kept.values()]
+    return text_cell(passage.doc), place, kept
 
 
 def as_entity_rows(document: Document, passage: Passage) -> str:
@@ -278,8 +278,14 @@ def as_entity_rows(document: Document, passage: Passage) -> str:
             context = one_line(document.text[start : min(sentence.ends[-1], entity.end + _CONTEXT)])
             extent = passage.offset + entity.start, passage.offset + entity.end
             confidence = None if entity.confidence is None else round(entity.confidence, 4)
-            found = inert(one_line(entity.text)), inert(entity.label), *extent, confidence, inert(entity.value)
-            rows.append((doc, *found, inert(context), *flags, *place, *kept))
+            found = (
+                text_cell(one_line(entity.text)),
+                text_cell(entity.label),
+                *extent,
+                confidence,
+                text_cell(entity.value),
+            )
+            rows.append((doc, *found, text_cell(context), *flags, *place, *kept))
     return csv_lines(rows)
 
 
@@ -290,13 +296,13 @@ def as_csv(document: Document, passage: Passage) -> str:
     for sentence, entities in _with_entities(document):
         tags, values = _word_tags(document, sentence, entities)
         flags = [sentence.unknown_script, sentence.other_language, sentence.language]
-        tag_cells = {tag: inert(tag) for tag in set(tags)}
+        tag_cells = {tag: text_cell(tag) for tag in set(tags)}
         for at, word in enumerate(_words(sentence)):
             extent = shift + sentence.starts[at], shift + sentence.ends[at]
             confidence = round(sentence.confidences[at], 4) if sentence.confidences else None
-            lemma = inert(sentence.lemmas[at]) if sentence.lemmas else None
-            value = inert(values[at]) if at in values else None
-            tagged = doc, shift + sentence.starts[0], inert(word), tag_cells[tags[at]], *extent, confidence
+            lemma = text_cell(sentence.lemmas[at]) if sentence.lemmas else None
+            value = text_cell(values[at]) if at in values else None
+            tagged = doc, shift + sentence.starts[0], text_cell(word), tag_cells[tags[at]], *extent, confidence
             rows.append((*tagged, *flags, *place, lemma, value, *kept))
     return csv_lines(rows)
 

@@ -19,7 +19,7 @@ _COLUMNS = {
     "ADDRESS": r"(.* )?(address|addr|street|zip|(zip|post|postal) ?code)( line)?( ?\d)?",
     "IBAN": r"(.* )?iban",
     "CARD": r"(.* )?(card (number|no)|credit card)",
-    "SECRET": r"(.* )?(password|passwd|pwd|pin|cvv|cvc|secret|token|api key)",
+    "SECRET": r"(.* )?(password|passwd|ps?wd?|pin|cvv|cvc|secret|token|api key)",
     "ID": rf"(.* )?(ssn|mrn|passport|({_NUMBERED}|passport|social security) ?(id|number|no|num))",
 }
 _AMOUNTS = re.compile(

@@ -171,3 +171,8 @@ def test_another_file_is_neither_read_nor_replaced(tmp_path, content, advice):
 def test_what_is_no_text_is_refused():
     with pytest.raises(TagwrightError, match="must be a string"):
         Masker().mask(None)
+
+
+@pytest.mark.parametrize("cue", ["pw:", "PW =", "psw is", "pswd:", "pword:"])
+def test_a_password_after_an_abbreviation_is_masked_whole(cue):
+    assert Masker().mask(f"Log in with {cue} Tr0ub4dor&3 today.") == f"Log in with {cue} <SECRET_1> today."

@@ -55,18 +55,18 @@ class Head:
             own[batch] = inputs @ self.own + self.bias + self.cue_weights[self.cue_rows(features.cues[batch])].sum(1)
             to_next[batch] = shared @ self.from_before
             to_previous[batch] = shared @ self.from_after
-        emissions = own + passed_on(to_next, features.edges) + passed_back(to_previous, features.edges)
+        emissions = own + previous_rows(to_next, features.edges) + next_rows(to_previous, features.edges)
         return Lattice(emissions, features.edges, chain_for("ner", labels, self.chain))
 
 
-def passed_on(values: Array, edges: Array) -> Array:
+def previous_rows(values: Array, edges: Array) -> Array:
     """Each word gets the row of the word before it, or zeros if it opens a sentence."""
     moved = np.roll(values, 1, axis=0)
     moved[edges[edges < len(values)]] = 0
     return moved
 
 
-def passed_back(values: Array, edges: Array) -> Array:
+def next_rows(values: Array, edges: Array) -> Array:
     """Each word gets the row of the word after it, or zeros if it ends a sentence."""
     moved = np.roll(values, -1, axis=0)
     moved[edges[edges > 0] - 1] = 0

@@ -15,10 +15,11 @@ _KEYS = (
 )
 _KEY_STARTS = "sk pk rk ghp gho ghu ghs ghr github glpat xoxa xoxb xoxp xoxs hf npm whsec bearer basic"
 _SECRET_WORDS = """password passwords passwd passphrase passcode pwd secret token cookie cookies credential credentials
-    apikey sessionid"""
+    apikey sessionid pw psw pswd pword"""
 _SECRET_CUE = (
-    r"(?:(?P<word>pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pass(?= ?[:=]))|secret|token|cookie|credential"
-    r"|(?:api|access|secret|private|licen[cs]e|product|encryption|auth|ssh|wi-?fi)[ _-]?key|session[ _-]?id)s?(?![a-z])"
+    r"(?:(?P<word>pass(?:word|wd|phrase|code)|pwd|(?<![a-z])(?:pass(?= ?[:=])|ps?wd?|pword))"
+    r"|secret|token|cookie|credential|"
+    r"(?:api|access|secret|private|licen[cs]e|product|encryption|auth|ssh|wi-?fi)[ _-]?key|session[ _-]?id)s?(?![a-z])"
 )
 _HANDLE_WORDS = (
     "username screenname userid gamertag nickname user login skype discord instagram telegram twitter github"

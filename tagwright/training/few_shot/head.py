@@ -8,7 +8,7 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled
 from tagwright.models.few_shot.features import LAYERS, STEPS_PER_UNIT, WordFeatures, words_of
-from tagwright.models.few_shot.scorer import Head, passed_back, passed_on
+from tagwright.models.few_shot.scorer import Head, next_rows, previous_rows
 from tagwright.models.scorer import chain_for
 from tagwright.progress import Progress, no_progress
 from tagwright.training.classical.likelihood import crf_gradient
@@ -58,7 +58,7 @@ def fit_head(
     return replace(fitter.head, **means)
 
 
-def softened(head: Head, temperature: float) -> Head:
+def with_temperature(head: Head, temperature: float) -> Head:
     """Scaling every weight alike changes no best path, only how sure the model is."""
     return replace(head, **{name: getattr(head, name) / np.float32(temperature) for name in _WEIGHTS})
 
@@ -72,7 +72,7 @@ class _Fitter:
         self._gold = np.array([numbers[tag] for tag in tags], np.int32)
         self._outside = numbers["O"]
         self._rows = self.head.cue_rows(features.cues)
-        self._kinship = _kinship(labels)
+        self._label_similarity = _label_similarity(labels)
         self._width = width
         self._squared_gradients = 1e-6
 
@@ -86,13 +86,13 @@ class _Fitter:
         cue_scale = np.float32(1 / (1 - _CUE_DROPOUT))
 
         scores = inputs @ head.own + head.bias + cue_scale * _summed_rows(head.cue_weights, rows)
-        scores += passed_on(shared @ head.from_before, edges) + passed_back(shared @ head.from_after, edges)
+        scores += previous_rows(shared @ head.from_before, edges) + next_rows(shared @ head.from_after, edges)
         gold = self._gold[words]
         scores[gold != self._outside, self._outside] += _MISS_MARGIN
         chain_gradient = np.zeros_like(head.chain)
         for first, stop in pairwise(edges.tolist()):
             crf_gradient(scores[first:stop], gold[first:stop], head.chain, chain_gradient, 1e-4)
-        errors = scores @ self._kinship  # `crf_gradient` left the gradient in `scores`
+        errors = scores @ self._label_similarity  # `crf_gradient` left the gradient in `scores`
 
         own_gradient = inputs.T @ errors
         bias_gradient = errors.sum(0)
@@ -100,8 +100,8 @@ class _Fitter:
         rate = _RATE / math.sqrt(self._squared_gradients)
         head.own -= rate * own_gradient
         head.bias -= rate * bias_gradient
-        head.from_before -= rate * _NEIGHBOUR_RATE * (shared.T @ passed_back(errors, edges))
-        head.from_after -= rate * _NEIGHBOUR_RATE * (shared.T @ passed_on(errors, edges))
+        head.from_before -= rate * _NEIGHBOUR_RATE * (shared.T @ next_rows(errors, edges))
+        head.from_after -= rate * _NEIGHBOUR_RATE * (shared.T @ previous_rows(errors, edges))
         head.chain -= rate * _CHAIN_RATE * chain_gradient
         _add_to_rows(head.cue_weights, rows, -rate * _CUE_RATE * cue_scale * errors)
 
@@ -131,7 +131,7 @@ def _empty_head(features: WordFeatures, labels: list[str], width: int) -> Head:
     )
 
 
-def _kinship(labels: list[str]) -> Array:
+def _label_similarity(labels: list[str]) -> Array:
     """(K, K): how far one label learns from another's errors. B-X is kin to I-X, and to every other B."""
     same_type = np.array([[one[2:] == other[2:] for other in labels] for one in labels])
     same_place = np.array([[one[0] == other[0] != "O" for other in labels] for one in labels])

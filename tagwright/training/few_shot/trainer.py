@@ -15,7 +15,7 @@ from tagwright.spans import entity_types
 from tagwright.task import task_named
 from tagwright.training.cross_validation import consecutive_folds
 from tagwright.training.few_shot.base import default_base
-from tagwright.training.few_shot.head import EPOCHS, fit_head, softened
+from tagwright.training.few_shot.head import EPOCHS, fit_head, with_temperature
 from tagwright.training.job import Trained, TrainingJob
 from tagwright.training.metrics import fit_temperature
 
@@ -66,10 +66,10 @@ def train_on_examples(examples: Examples, job: TrainingJob) -> Trained:
     held_out_tags = None
     if job.dev:
         dev = Examples.encode(job.dev[:_MOST_SENTENCES_TO_CALIBRATE])
-        head = softened(head, fit_temperature(dev.sentences, labels, head.lattice(dev.features, labels)))
+        head = with_temperature(head, fit_temperature(dev.sentences, labels, head.lattice(dev.features, labels)))
     elif len(folds := consecutive_folds(examples.sentences)) > 1:
         held_out_tags, lattice = _cross_validate(examples, labels, folds, job.seed, max(1, epochs // 2))
-        head = softened(head, fit_temperature(examples.sentences, labels, lattice))
+        head = with_temperature(head, fit_temperature(examples.sentences, labels, lattice))
     base = default_base()
     return Trained({job.task: labels}, base.tensors | head.tensors(), dict(base.settings), held_out_tags)
 
