@@ -34,6 +34,7 @@ _UNSPOKEN = regex.compile(r"[™®©\u200b]")
 # "Model 3" is not in "Model 3.5", nor "Don" in "don't", nor "C" in "C++".
 _INSIDE_WORD = regex.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[nN])['’][tT]\b|(?<=\w)(?:\+\+|#(?!\w))")
 _PARAGRAPH_BREAK = regex.compile(r"\n\s*\n")
+_HEADER = regex.compile(r'(?i)"?(?:term|text|name|type|label)"?\s*[,;\t]\s*"?(?:term|text|name|type|label)\b')
 _EXAMPLE = '{"GADGET": ["Zoomer Pad"]}'
 
 
@@ -123,21 +124,24 @@ def _check(lists: object) -> None:
 
 
 def _table(lines: list[str], name: str) -> dict[str, list[str]] | list[str]:
+    lines = [line for line in lines if line.strip()]
     separator = max(",;\t", key="".join(lines[:1]).count)
     header, *rows = list(csv.reader(lines, delimiter=separator)) or [[]]
     names = [cell.strip().lower() for cell in header]
     term_at = next((names.index(each) for each in ("term", "text", "name") if each in names), None)
     type_at = next((names.index(each) for each in ("type", "label") if each in names), None)
-    if term_at is None and len(header) > 1:
-        raise TagwrightError(f"{name} starts with {brief(header)}. Give it a header with the columns term and type.")
+    # With no header the lines are terms, unless the file is plainly a table whose header is lower down or lacks them.
+    if term_at is None and (len(header) > 1 or type_at is not None or any(map(_HEADER.match, lines))):
+        raise TagwrightError(f"{name} starts with {brief(header)}. Start it with a header that has term and type.")
     if len(header) <= 1:
         return [separator.join(row) for row in (rows if term_at == 0 else [header, *rows])]
     lists = defaultdict(list)
     for row in filter(any, rows):
         if len(row) != len(header):
             raise TagwrightError(f"{name} has the row {brief(row)} under {brief(header)}. Give it a cell for each.")
-        lists[PurePath(name).stem.upper() if type_at is None else row[type_at].strip()].append(row[term_at or 0])
-    return lists
+        if term := row[term_at or 0].strip():
+            lists[PurePath(name).stem.upper() if type_at is None else row[type_at].strip()].append(term)
+    return dict(lists)
 
 
 def _plain(text: str) -> str:

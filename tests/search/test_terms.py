@@ -59,6 +59,7 @@ def test_a_term_in_two_lists_has_both_types_also_after_pickling():
         ("a.csv", "term;label\nPad, large;GADGET\n"),
         ("gadget.tsv", "sku\tname\n1\tPad, large\n"),
         ("gadget.csv", "term\nPad, large\n"),
+        ("a.csv", 'term,type\n   \n"Pad, large",GADGET\n'),
     ],
 )
 def test_a_file_of_terms(name, content):
@@ -74,6 +75,9 @@ def test_a_file_of_terms(name, content):
         ("a.json", '{"A": [1]}', "list of strings"),
         ("a.txt", "", "no terms"),
         ("a.csv", "pad,GADGET", "header"),
+        ("a.csv", "Exported today\nterm,type\npad,GADGET", "header"),
+        ("a.csv", "type\nGADGET", "header"),
+        ("a.csv", "term,type\n,GADGET", "no terms"),
         ("a.csv", "term,type\npad", "a cell for each"),
     ],
 )
