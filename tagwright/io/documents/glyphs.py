@@ -3,11 +3,13 @@
 import ctypes
 import math
 import re
+import struct
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from statistics import mode
+from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
@@ -30,28 +32,38 @@ _READABLE = re.compile(r"\W?(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[AEIOU][a-z]*|\d[\d,.]
 _FEWEST_GARBLED = 12  # characters; fewer are a formula's symbols or a list's bullets
 
 _TOUCHING = 0.1  # of a line's height
+_RECTANGLE = struct.Struct("4f")  # left, top, right and bottom
+# Left, bottom, right and height, on a page that is turned so that the text is upright.
+_Box = tuple[float, float, float, float]
+
+
+def _unchecked(function: Any) -> Any:
+    """For what is called for every word: checking the types of its arguments takes twice as long as the call."""
+    return ctypes.cast(function, ctypes.CFUNCTYPE(ctypes.c_int))  # type: ignore[type-var]
+
+
+_get_loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+_has_map_error = _unchecked(raw.FPDFText_HasUnicodeMapError)
 
 
 @dataclass(slots=True)
-class _Box:
-    """On a page that is turned so that the text is upright."""
-
-    left: float
-    bottom: float
-    right: float
-    height: float
+class _DrawnWord(Word):
+    places: Sequence[int] = ()
+    """The numbers of its characters."""
     is_even: bool = True
     """Whether it ends at the level and the size at which it starts."""
 
-    def up_to(self, later: "_Box") -> "_Box":
-        if later.bottom == self.bottom and later.height == self.height and later.right > self.right:
-            return _Box(self.left, self.bottom, later.right, self.height, self.is_even and later.is_even)
-        taller = later if later.height > self.height else self
-        return _Box(self.left, taller.bottom, max(self.right, later.right), taller.height, is_even=False)
+    def reach(self, bottom: float, right: float, height: float) -> None:
+        """Grows to hold a later character or piece."""
+        if bottom == self.bottom and height == self.height and right > self.right:
+            self.right = right
+            return
+        if height > self.height:
+            self.bottom, self.height = bottom, height
+        self.right = max(self.right, right)
+        self.is_even = False
 
-    def is_level_with(self, other: "_Box") -> bool:
-        if self.bottom == other.bottom:
-            return True
+    def is_level_with(self, other: Word) -> bool:
         overlap = min(self.bottom + self.height, other.bottom + other.height) - max(self.bottom, other.bottom)
         return overlap > 0.4 * min(self.height, other.height)
 
@@ -62,15 +74,13 @@ def page_words(page: pypdfium2.PdfPage) -> tuple[list[Word], bool]:
     words: list[Word] = []
     unmapped = set()
     with closing(_upright_text(page)) as text_page:
-        characters = _Characters(text_page.raw, page.get_bbox())
-        for text, first, box, line in characters.words():
-            if raw.FPDFText_HasUnicodeMapError(text_page.raw, first) == 1 or _NO_LETTERS.search(text):
+        for word in _Characters(text_page.raw, page.get_bbox()).words():
+            if _has_map_error(text_page.raw, word.places[0]) == 1 or _NO_LETTERS.search(word.text):
                 unmapped.add(len(words))
-            block = 0
             if blocks:
-                drawing = raw.FPDFText_GetTextObject(text_page.raw, first)
-                block = blocks.get(raw.FPDFPageObj_GetMarkedContentID(drawing), 0)
-            words.append(Word(text, box.left, box.right, box.bottom, box.height, line, block))
+                drawing = raw.FPDFText_GetTextObject(text_page.raw, word.places[0])
+                word.block = blocks.get(raw.FPDFPageObj_GetMarkedContentID(drawing), 0)
+            words.append(word)
     # With no map, a character's code is taken for its letter. In TeX's old fonts that is right.
     readable = sum(len(words[at].text) for at in unmapped if _READABLE.fullmatch(words[at].text))
     doubtful = sum(len(words[at].text) for at in unmapped)
@@ -102,114 +112,128 @@ class _Characters:
         self._page = text_page
         self._page_box = page_box
         self._turns = 0
-        self._rectangle = raw.FS_RECTF()
+        self._rectangle = (ctypes.c_float * 4)()
         self._numbers = [ctypes.c_double() for _ in range(4)]
         count = raw.FPDFText_CountChars(text_page)
         codes = (ctypes.c_ushort * (count + 1))()
         if raw.FPDFText_GetText(text_page, 0, count, codes) == count + 1:
-            characters = list("".join(map(chr, codes[:count])).replace("\ufffe", _BREAKING_HYPHEN))
+            text = "".join(map(chr, codes[:count])).replace("\ufffe", _BREAKING_HYPHEN)
         else:  # some were left out, so the rest are not numbered as their boxes are
-            characters = [chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count)]
-        for accent in _ACCENT.finditer("".join(characters)):
-            self._put_on_letter(characters, accent.start())
-        self._text = "".join(characters)
+            text = "".join(chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count))
+        if _ACCENT.search(text):
+            characters = list(text)
+            for accent in _ACCENT.finditer(text):
+                self._put_on_letter(characters, accent.start())
+            text = "".join(characters)
+        self._text = text
 
     def _put_on_letter(self, characters: list[str], at: int) -> None:
         turns = _turns(self._page, at)
-        accent = self._box(at, turns)
-        centre = (accent.left + accent.right) / 2
+        left, accent_bottom, right, _ = self._box(at, turns)
+        centre = (left + right) / 2
         # A capital's accent is drawn higher, and PDFium then puts it after the rest of the line.
         reach = _LONGEST_LINE if "".join(characters[at + 1 : at + 2]).strip() == "" else 1
         for other in (*range(at + 1, min(at + 4, len(characters))), *range(at - 1, max(at - reach - 1, -1), -1)):
             letter = unicodedata.normalize("NFC", characters[other].replace("ı", "i") + _ACCENTS[characters[at]])
             if len(letter) == 1 and letter.isalpha():
-                box = self._box(other, turns)
-                if box.left < centre < box.right and abs(box.bottom - accent.bottom) < box.height / 2:
+                left, bottom, right, height = self._box(other, turns)
+                if left < centre < right and abs(bottom - accent_bottom) < height / 2:
                     characters[other] = letter
                     characters[at] = "\n"  # words that touch across a line end are one
                     return
 
-    def words(self) -> Iterator[tuple[str, int, _Box, int]]:
-        """Each word's text, first character, box and line. PDFium also ends a word around whatever is raised."""
-        places: list[int] = []
-        text = ""
-        word = _Box(0, 0, 0, 0)
-        line = 0
+    def words(self) -> Iterator[_DrawnWord]:
+        """PDFium also ends a word around whatever is raised, so pieces that touch are joined."""
+        word = _DrawnWord("", 0, 0, 0, 0)
+        stop = 0
         for match in _WORD.finditer(self._text):
+            after_space = stop > 0 and self._text[stop : match.start()] == " "
             start, stop = match.span()
-            after_space = bool(places) and self._text[places[-1] + 1 : start] == " "
             turns = self._turns if after_space else _turns(self._page, start)
-            piece = self._box(start, turns)
+            left, bottom, right, height = self._box(start, turns)
+            piece = _DrawnWord(match[0], left, bottom, right, height, word.line, 0, range(start, stop))
             if stop > start + 1:
-                piece = piece.up_to(self._box(stop - 1, turns))
-            on_line = turns == self._turns and piece.right > word.left and piece.is_level_with(word)
-            touches = on_line and piece.left - word.right < _TOUCHING * word.height
+                _, bottom, right, height = self._box(stop - 1, turns)
+                piece.reach(bottom, right, height)
+            is_level = piece.bottom == word.bottom or piece.is_level_with(word)
+            on_line = turns == self._turns and piece.right > word.left and is_level
+            touches = on_line and left - word.right < _TOUCHING * word.height
             if touches and (not after_space or abs(piece.bottom - word.bottom) > _TOUCHING * word.height):
-                places += range(start, stop)
-                text += match[0]
-                word = word.up_to(piece)
+                word.places = [*word.places, *piece.places]
+                word.text += piece.text
+                word.is_even &= piece.is_even
+                word.reach(piece.bottom, piece.right, piece.height)
                 continue
-            if places:
-                yield self._spelling(text, places, word), places[0], word, line
-            line += not on_line
-            text, places, word = match[0], list(range(start, stop)), piece
+            if word.places:
+                yield self._spelt(word)
+            piece.line += not on_line
+            word = piece
             self._turns = turns
-        if places:
-            yield self._spelling(text, places, word), places[0], word, line
+        if word.places:
+            yield self._spelt(word)
 
-    def _spelling(self, text: str, places: list[int], word: _Box) -> str:
+    def _spelt(self, word: _DrawnWord) -> _DrawnWord:
         # Each box costs a call, and nearly every word is plain letters. A mark may also stand before a comma.
+        text = word.text
         letters = text.rstrip(".,;:")
         is_plain = word.is_even and letters.isascii() and letters.isalpha()
-        if is_plain and letters != text:
-            is_plain = self._box(places[len(letters) - 1], self._turns).bottom == word.bottom
+        if is_plain and letters == text:
+            return word
+        if is_plain:
+            _, bottom, _, _ = self._box(word.places[len(letters) - 1], self._turns)
+            is_plain = bottom == word.bottom
         if len(text) > 1 and not is_plain:
-            text = lowered("".join(self._marked(places))) or text
+            text = lowered(self._marked(text, word.places)) or text
         if not text.isascii():  # a character beyond the first 65,536 comes as a pair of surrogates
             text = encodable(text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
-        return text.replace(_BREAKING_HYPHEN, "-")
+        word.text = text.replace(_BREAKING_HYPHEN, "-")
+        return word
 
-    def _marked(self, places: list[int]) -> list[str]:
-        """Each character, marked if it is raised."""
-        texts = [self._text[at] for at in places]
-        boxes = [self._box(at, self._turns) for at in places]
-        lettered = [at for at, text in enumerate(texts) if text.isalnum()]
-        if not lettered:
-            return texts
-        base = max(lettered, key=lambda at: (round(boxes[at].height), -boxes[at].bottom))
-        height = boxes[base].height
+    def _marked(self, text: str, places: Sequence[int]) -> str:
+        """With marks around each character that is raised."""
+        if not any(map(str.isalnum, text)):
+            return text
+        _, bottoms, _, heights = zip(*[self._box(at, self._turns) for at in places], strict=True)
+        if min(bottoms) == max(bottoms) and not any(map(str.isdecimal, text)):
+            return text
+        lettered = [at for at, character in enumerate(text) if character.isalnum()]
+        base = max(lettered, key=lambda at: (round(heights[at]), -bottoms[at]))
+        height = heights[base]
         baseline = self._baseline(places[base])
-        has_drop_cap = texts[0].isupper() and boxes[0].height > 1.5 * boxes[1].height
-        for at, text in enumerate(texts):
+        has_drop_cap = text[0].isupper() and heights[0] > 1.5 * heights[1]
+        marked = list(text)
+        for at, character in enumerate(text):
             # Boxes alone cannot tell, since a ligature's may be only as large as its ink.
-            is_raised = boxes[at].bottom > boxes[base].bottom and self._baseline(places[at]) > baseline + 0.15 * height
+            is_raised = bottoms[at] > bottoms[base] and self._baseline(places[at]) > baseline + 0.15 * height
             # A font may also have raised digits of its own, which stand on the baseline as any digit does.
-            is_raised |= text.isdecimal() and self._ink_bottom(places[at]) > baseline + 0.2 * height
-            if is_raised and not (has_drop_cap and text.isalpha()):
-                texts[at] = f"{UP}{text}{DOWN}"
-        return texts
+            is_raised |= character.isdecimal() and self._ink_bottom(places[at]) > baseline + 0.2 * height
+            if is_raised and not (has_drop_cap and character.isalpha()):
+                marked[at] = f"{UP}{character}{DOWN}"
+        return "".join(marked)
 
     def _baseline(self, at: int) -> float:
         x, y, _, _ = self._numbers
         raw.FPDFText_GetCharOrigin(self._page, at, x, y)
-        return self._upright(x.value, y.value, x.value, y.value, self._turns).bottom
+        _, baseline, _, _ = self._upright(x.value, y.value, x.value, y.value, self._turns)
+        return baseline
 
     def _ink_bottom(self, at: int) -> float:
         left, right, bottom, top = self._numbers
         raw.FPDFText_GetCharBox(self._page, at, left, right, bottom, top)
-        return self._upright(left.value, bottom.value, right.value, top.value, self._turns).bottom
+        _, ink_bottom, _, _ = self._upright(left.value, bottom.value, right.value, top.value, self._turns)
+        return ink_bottom
 
     def _box(self, at: int, turns: int) -> _Box:
-        box = self._rectangle
-        raw.FPDFText_GetLooseCharBox(self._page, at, box)
-        return self._upright(box.left, box.bottom, box.right, box.top, turns)
+        _get_loose_box(self._page, at, self._rectangle)
+        left, top, right, bottom = _RECTANGLE.unpack(self._rectangle)
+        return self._upright(left, bottom, right, top, turns)
 
     def _upright(self, left: float, bottom: float, right: float, top: float, turns: int) -> _Box:
         page_left, page_bottom, page_right, page_top = self._page_box
         if turns == 0:
-            return _Box(left - page_left, bottom - page_bottom, right - page_left, top - bottom or 1)
+            return left - page_left, bottom - page_bottom, right - page_left, top - bottom or 1
         if turns == 1:
-            return _Box(page_top - top, left - page_left, page_top - bottom, right - left or 1)
+            return page_top - top, left - page_left, page_top - bottom, right - left or 1
         if turns == 2:
-            return _Box(page_right - right, page_top - top, page_right - left, top - bottom or 1)
-        return _Box(bottom - page_bottom, page_right - right, top - page_bottom, right - left or 1)
+            return page_right - right, page_top - top, page_right - left, top - bottom or 1
+        return bottom - page_bottom, page_right - right, top - page_bottom, right - left or 1

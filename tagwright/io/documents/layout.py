@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, pairwise
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -27,15 +28,16 @@ _BULLET = re.compile(f"[{_BULLETS}]")
 _ITEM_MARK = re.compile(rf"[{_BULLETS}*–-]|\(?(\d{{1,2}}|[a-z])[.)]")
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     text: str
     left: float
-    right: float
     bottom: float
     """In points, counted upwards."""
+    right: float
     height: float
-    line: int
-    block: int
+    line: int = 0
+    block: int = 0
     """The number of its cell, list item or heading, in a PDF that marks those. Otherwise 0."""
 
 
@@ -72,8 +74,8 @@ class _Line:
 def paragraphs_of(words: list[Word], page_width: float) -> list[str]:
     """Marks are trusted only for short blocks, since a table that lays out a page has whole articles for cells."""
     paragraphs = []
-    for block, its_words in groupby(words, key=lambda word: word.block):
-        lines = [list(line) for _, line in groupby(its_words, key=lambda word: word.line)]
+    for block, its_words in groupby(words, key=attrgetter("block")):
+        lines = [list(line) for _, line in groupby(its_words, key=attrgetter("line"))]
         if block and len(lines) <= _LINES_OF_A_SHORT_BLOCK:
             paragraphs.append([_Line(line, in_table=False) for line in lines])
         else:
@@ -153,9 +155,12 @@ class _Gap(NamedTuple):
 
 def _split_at_cells(lines: list[list[Word]]) -> Iterator[_Line]:
     widths = list(map(_gap_widths, lines))
-    space = min(_SPACE, median([width for line_widths in widths for width in line_widths] or [0]))
+    space = min(_SPACE, median(list(chain(*widths)) or [0]))
     gaps = [_wide_gaps(line, line_widths, space) for line, line_widths in zip(lines, widths, strict=True)]
     for number, line in enumerate(lines):
+        if not gaps[number]:
+            yield _Line(line, in_table=False)
+            continue
         nearby = gaps[max(0, number - _NEARBY_LINES) : number] + gaps[number + 1 : number + 1 + _NEARBY_LINES]
         widest_at: dict[int, float] = {}
         for gap in sorted(chain(*nearby), key=lambda gap: gap.width):
