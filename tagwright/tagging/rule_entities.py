@@ -2,16 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from operator import attrgetter
 
-import numpy as np
-
-from tagwright.decoding.lattice import edges_of
 from tagwright.document import Entity, Sentence
 from tagwright.tagging.segmenter import vocabulary
 from tagwright.text.identifiers import identifiers_in
 from tagwright.text.markup import PLACEHOLDER, plain_copy
-from tagwright.text.rules import IDENTIFIER_LABELS, VALUE_LABELS, find_by_rules
+from tagwright.text.rules import VALUE_LABELS, find_by_rules
 from tagwright.text.rules.match import BETWEEN_TEXTS, RuleMatch
 from tagwright.text.stray_words import without_stray_words
 
@@ -25,7 +23,7 @@ def with_rules(
 ) -> list[list[Entity]]:
     """Each text's entities, in order and with none overlapping. `sentences` and `names` have a list for each text."""
     found = [without_stray_words(*each) if each[2] else [] for each in zip(texts, sentences, names, strict=True)]
-    for number, matches in _matches(texts, sentences, rule_types).items():
+    for number, matches in _matches(texts, sentences, frozenset(rule_types)).items() if rule_types else ():
         wanted = [each for each in matches if each.label in rule_types and _holds_a_word(each, sentences[number])]
         found[number] = _beside(texts[number], found[number], wanted)
     for number, text in enumerate(texts):
@@ -36,13 +34,12 @@ def with_rules(
 
 
 def _matches(
-    texts: Sequence[str], sentences: Sequence[list[Sentence]], rule_types: Collection[str]
+    texts: Sequence[str], sentences: Sequence[list[Sentence]], rule_types: frozenset[str]
 ) -> dict[int, list[RuleMatch]]:
     """By its number, each text's matches, in order and with none overlapping."""
-    wants_values = any(label in rule_types for label in VALUE_LABELS)
-    found = _values(texts, sentences) if wants_values else {}
-    labels = [label for label in IDENTIFIER_LABELS if label in rule_types or (found and label in _LONG_NUMBERS)]
-    for number, identifiers in enumerate(identifiers_in(texts, labels) if labels else ()):
+    found = {} if rule_types.isdisjoint(VALUE_LABELS) else _values(texts, sentences)
+    labels = rule_types.union(_LONG_NUMBERS) if found else rule_types
+    for number, identifiers in enumerate(identifiers_in(texts, labels)):
         if identifiers:
             found[number] = _longer_of_each([*found.get(number, ()), *identifiers])
     return found
@@ -52,18 +49,18 @@ def _values(texts: Sequence[str], sentences: Sequence[list[Sentence]]) -> dict[i
     """The rules read a whole batch at once, and without its markup, as the models do."""
     written = BETWEEN_TEXTS.join([*texts, ""])
     plain, places = plain_copy(written, vocabulary("en"))
-    origins = (edges_of(texts) + len(BETWEEN_TEXTS) * np.arange(len(texts) + 1)).tolist()
+    origins = list(accumulate((len(text) + len(BETWEEN_TEXTS) for text in texts), initial=0))
     found: dict[int, list[RuleMatch]] = {}
     waiting = find_by_rules(plain)[::-1]
     while waiting:
         start, end, label, value = waiting.pop()
-        first, stop = (start, end) if places is None else places[[start, end]].tolist()
+        first, stop = (start, end) if places is None else (places.item(start), places.item(end))
         number = bisect_right(origins, first) - 1
         origin = origins[number]
         sentence = _sentence_from(first - origin, sentences[number])
         cut = origin + sentence.ends[-1] if sentence else stop
         if cut < stop and places is not None:
-            cut = int(np.searchsorted(places, cut))
+            cut = int(places.searchsorted(cut))
         if start < cut < end:  # it runs into the next sentence or cell, so each side is read alone
             waiting += reversed([*find_by_rules(plain, start, cut), *find_by_rules(plain, cut, end)])
         else:

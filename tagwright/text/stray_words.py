@@ -42,8 +42,10 @@ def without_stray_words(text: str, sentences: list[Sentence], names: list[Entity
         cuts = [start + edge for stray in _STRAY.finditer(text[start : name.end]) for edge in stray.span()]
         edges = [start, *cuts, name.end]
         spans = [(first, stop) for first, stop in zip(edges[::2], edges[1::2], strict=True) if first < stop]
-        if spans != [(name.start, name.end)]:
-            _retag(sentences, name, spans)
+        if spans == [(name.start, name.end)]:
+            kept.append(name)
+            continue
+        _retag(sentences, name, spans)
         kept += [replace(name, text=text[first:stop], start=first, end=stop) for first, stop in spans]
     return kept
 

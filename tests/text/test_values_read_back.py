@@ -111,7 +111,7 @@ def test_the_scan_misses_no_place_where_a_rule_matches(cases):
     texts += [text for forms_of in (amounts, times, dates) for text, *_ in samples(forms_of, 3)]
     scanner, readers = grammar._rules()
     for text in texts:
-        tried = [(position, readers[rule]) for position, rule in scanner.places(text).tolist()]
+        tried = [(position, readers[rule]) for position, rule in scanner.places(text)]
         found = [match for position, read in tried if (match := read(text, position))]
         starts = [at for at in range(len(text)) if text[at - 1 : at] in ("", " ")]
         for match in filter(None, (read(text, at) for at in starts for read in set(readers))):

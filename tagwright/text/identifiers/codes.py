@@ -14,9 +14,10 @@ _SPACE = r"[ \u00a0\u202f\u2009]"
 _ANCHOR = re.compile(r"\d")
 # Quick tests of whether a short run of digits starts something longer, and of whether a cue has a number in reach.
 _MANY_DIGITS = re.compile(
+    r"(?!\d++[,.]? [A-Za-z])(?:"  # most numbers end the test here
     rf"(?<!\d[./])(?!\d\d?/\d\d?/|(?:19|20)\d\d[{_DASH}](?:[01]\d-\d\d|(?:19|20)\d\d)\b)"
     rf"\d(?:[{_DASH}./ \u00a0\u202f\u2009()]{{0,3}}\d){{5}}|\d+(?:[A-Za-z_-]{{1,12}}\d+){{2}}|\d+[A-Z{_DASH}]+\d\d"
-    r"|\d(?<=[A-Za-z]{6}\d)\w{0,40}[A-Z]|\d+\.\d+\.\d+\.\d|\d[\da-fA-F]{0,3}:(?:\d{0,2}[a-fA-F:]|\d{3})"
+    r"|\d(?<=[A-Za-z]{6}\d)\w{0,40}[A-Z]|\d+\.\d+\.\d+\.\d|\d[\da-fA-F]{0,3}:(?:\d{0,2}[a-fA-F:]|\d{3}))"
 )
 _DIGITS_SOON = re.compile(r"[^\d.!?]{0,80}+(?:\.[^\d.]{0,8}+)?(?:\d\d\d|\d+[ -]?[A-Z\d]|\d(?<=[A-Z]\d))")
 _DIGITS_NEXT = re.compile(r"\w*+\W{0,60}+(?:(?:is|was|are|be|will|no|number|[A-Z]{1,9})\W{0,9}+){0,4}\d")
@@ -129,8 +130,8 @@ def _labelled(text: str, start: int, end: int, written: str, is_number: bool) ->
     digits = _NOT_DIGITS.sub("", written)
     by_shape = _number_label(written, digits) if is_number else _code_label(written, digits)
     is_amount = len(written) < 10 and is_measure(text, start, end)
-    for label, is_direct in cues_around(text, start, end):
-        if is_amount and not (is_direct and len(digits) > 3):
+    for label, is_direct in cues_around(text, start, end) if len(digits) > (3 if is_amount else 1) else ():
+        if is_amount and not is_direct:
             continue
         if not _fits(label, is_direct, written, digits, is_number, bool(by_shape)):
             continue

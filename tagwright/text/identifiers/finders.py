@@ -5,9 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
-from tagwright.decoding.lattice import edges_of
 from tagwright.text.identifiers import codes, credentials, streets
 from tagwright.text.identifiers.words import Test, Triggers
 from tagwright.text.rules.match import BETWEEN_TEXTS, RuleMatch
@@ -31,6 +28,11 @@ _RULES = (
 
 
 @cache
+def _rules_for(labels: frozenset[str]) -> tuple[int, ...]:
+    return tuple(number for number, rule in enumerate(_RULES) if not labels.isdisjoint(rule.labels))
+
+
+@cache
 def _scanner(rules: tuple[int, ...]) -> tuple[Scanner, list[tuple[int, Test]]]:
     triggers = [(trigger, rule, test) for rule in rules for trigger, test in _RULES[rule].triggers()]
     return Scanner([trigger for trigger, _, _ in triggers]), [(rule, test) for _, rule, test in triggers]
@@ -42,20 +44,20 @@ def identifier_matches(texts: Sequence[str], labels: Collection[str], thorough: 
     `thorough` spares no place on a quick test. That takes several times as long, and finds a few more.
     """
     found: list[list[RuleMatch]] = [[] for _ in texts]
-    rules = tuple(number for number, rule in enumerate(_RULES) if any(label in labels for label in rule.labels))
+    rules = _rules_for(frozenset(labels))
     if not rules:
         return found
     scanner, uses = _scanner(rules)
-    positions, triggers = scanner.places(BETWEEN_TEXTS.join(texts)).T
-    origins = edges_of(texts) + len(BETWEEN_TEXTS) * np.arange(len(texts) + 1)
-    owners = np.searchsorted(origins, positions, "right") - 1
     places = defaultdict(list)
-    for number, position, trigger in zip(
-        owners.tolist(), (positions - origins[owners]).tolist(), triggers.tolist(), strict=True
-    ):
+    number, text, origin, next_origin = -1, "", 0, 0
+    for position, trigger in scanner.places(BETWEEN_TEXTS.join(texts)):
+        while position >= next_origin:
+            number += 1
+            text = texts[number]
+            origin, next_origin = next_origin, next_origin + len(text) + len(BETWEEN_TEXTS)
         rule, test = uses[trigger]
-        if thorough or test is None or test(texts[number], position):
-            places[number, rule].append(position)
+        if thorough or test is None or test(text, position - origin):
+            places[number, rule].append(position - origin)
     for number, rule in sorted(places):
         found[number] += (
             match for match in _RULES[rule].find(texts[number], places[number, rule]) if match.label in labels

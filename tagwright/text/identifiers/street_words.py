@@ -10,21 +10,27 @@ M  APO, FPO
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from tagwright.text.identifiers.words import listed
 from tagwright.text.languages import ENGLISH
 
-_BOX = r"(?i:p\.? ?o\.? ?box|post office box|postfach|postbus|postbo(?:x|ks)|private bag|apartado|caixa postal)\b"
-POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+_BOX = re.compile(
+    r"(?i:p\.? ?o\.? ?box|post office box|postfach|postbus|postbo(?:x|ks)|private bag|apartado|caixa postal)\b"
+)
+POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
 # A line end takes with it the marks that quote or list the next line.
 _LINE_END = r"(?:\n|<br ?/?>)[^\w#\n]{0,80}+"
 _TOKEN = re.compile(
-    rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?|{_BOX}|{POSTCODE}|\d+(?:[.:]\d+|,\d{{3}}\b)+"
-    r"|\w+(?:['’/-]\w+)*:?|[^\s()]"
+    rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?|{_BOX.pattern}|{POSTCODE.pattern}"
+    r"|\d+(?:[.:]\d+|,\d{3}\b)+|\w+(?:['’/-]\w+)*:?|[^\s()]"
 )
 # The kinds on each side of such a full stop.
 _INNER_STOP = re.compile(r"[PAaUucC] |[SsE] [&NYZ,\nUuSE]|[NZ] \n?[U,Z]|[WT] [NZ,]")
+_YEAR = re.compile(r"(?:1[7-9]\d|20[0-4])\d")
+_ZIP = re.compile(r"\d{4,6}|\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|[A-Z]{1,2}-\d{4,5}|\d{4}[A-Z]{2}")
+_NUMBER = re.compile(r"\d{1,4}[a-z]?(?:[-/]\d{1,3}[a-z]?){0,2}|[a-z]-?\d{1,4}")
+_ORDINAL = re.compile(r"\d{1,3}(?:st|nd|rd|th)")
 # Each list's kind, for a word with a capital and for one without. The first list that holds a word decides.
 _KINDS = {
     "both_sides": "Aa",
@@ -59,6 +65,17 @@ def tokens_between(text: str, start: int, end: int) -> list[re.Match[str]]:
     return kept
 
 
+@cache
+def _listed_kinds() -> dict[str, str]:
+    kinds = dict.fromkeys(ENGLISH.function_words.split(), "xx")
+    return kinds | {word: both for name, both in reversed(_KINDS.items()) for word in listed("streets", name)}
+
+
+@cache
+def _endings() -> tuple[str, ...]:
+    return tuple(ending for ending in listed("streets", "endings") if len(ending) > 2)
+
+
 @lru_cache(maxsize=50_000)
 def kind_of(token: str) -> str:
     if token in (",", "\n", ".", "#", "&"):
@@ -66,31 +83,33 @@ def kind_of(token: str) -> str:
     if token.startswith(("\n", "<br")):
         return "x" if token[-1].isalpha() else "b" if token.count("\n") > 1 else "\n"
     word = token.strip('.,;?!()*"')
-    lower = word.lower()
-    if re.fullmatch(r"(?:1[7-9]\d|20[0-4])\d", word):
-        return "Y"
-    if re.fullmatch(r"\d{4,6}|\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|[A-Z]{1,2}-\d{4,5}|\d{4}[A-Z]{2}", word):
-        return "Z"
-    if re.fullmatch(r"\d{1,4}[a-z]?(?:[-/]\d{1,3}[a-z]?){0,2}|[a-z]-?\d{1,4}", lower):
-        return "N"
-    if re.fullmatch(POSTCODE, word.upper()):
-        return "K"
-    if re.fullmatch(_BOX, word):
+    if _BOX.fullmatch(word):
         return "B"
-    if re.fullmatch(r"\d{1,3}(?:st|nd|rd|th)", lower):
+    if not word.isalpha() and (kind := _kind_by_shape(word)):
+        return kind
+    lower = word.lower()
+    if word.isupper() and lower in listed("streets", "states"):
+        return "T"
+    if kinds := _listed_kinds().get(lower):
+        return kinds[0] if word[0].isupper() else kinds[1]
+    if word in listed("cues", "measures"):
+        return "x"
+    stem_length = 2 if word[0].isupper() else 5
+    if lower[stem_length:].endswith(_endings()):
+        return "C" if word[0].isupper() or not word.isascii() or not lower.endswith(("tie", "ter")) else "w"
+    return "W" if not word.islower() and any(map(str.isupper, word)) else "w" if len(word) > 2 else "p"
+
+
+def _kind_by_shape(word: str) -> str | None:
+    """Of a token that is not all letters. None if it is a word all the same, as "O'Neil" is."""
+    if _ZIP.fullmatch(word):
+        return "Y" if _YEAR.fullmatch(word) else "Z"
+    if _NUMBER.fullmatch(word.lower()):
+        return "N"
+    if POSTCODE.fullmatch(word.upper()):
+        return "K"
+    if _ORDINAL.fullmatch(word.lower()):
         return "W"
     if word.endswith(":"):
         return "q"
-    if not word[:1].isalpha() or sum(map(str.isdigit, word)) > 6:
-        return "x"
-    if word.isupper() and lower in listed("streets", "states"):
-        return "T"
-    for name, kinds in _KINDS.items():
-        if lower in listed("streets", name):
-            return kinds[0] if word[0].isupper() else kinds[1]
-    if word in listed("cues", "measures") or lower in ENGLISH.function_words.split():
-        return "x"
-    stem_length = 2 if word[0].isupper() else 5
-    if any(lower[cut:] in listed("streets", "endings") for cut in range(stem_length, len(lower) - 2)):
-        return "C" if word[0].isupper() or not word.isascii() or not lower.endswith(("tie", "ter")) else "w"
-    return "W" if any(map(str.isupper, word)) else "w" if len(word) > 2 else "p"
+    return "x" if not word[:1].isalpha() or sum(map(str.isdigit, word)) > 6 else None

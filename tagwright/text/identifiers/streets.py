@@ -8,7 +8,6 @@ from tagwright.text.identifiers.words import NUMBERS, Triggers, spaced
 from tagwright.text.rules.match import RuleMatch, Trigger, compiled
 
 _HOUSE_NUMBER = re.compile(r"(?<![\w.,:/$£€–-])(?!(?:19|20)\d\d\b(?! \d))\d++(?![.,:]\d|%|st|nd|rd|th)")
-_POSTCODE_NEAR = re.compile(POSTCODE)
 _NUMBERLESS = re.compile(
     r"(?<= )(?:Street|St(?![.-]? ?[A-Z])|R(?:oa)?d|Ave(?:nue)?|Lane|Boulevard|corner of|intersection of)\b"
 )
@@ -91,7 +90,7 @@ def find_street_addresses(text: str, places: list[int]) -> Iterator[RuleMatch]:
 def _is_promising(text: str, place: int) -> bool:
     """Most numbers fail on their two neighbours, and cost no more."""
     if not _HOUSE_NUMBER.match(text, place):
-        return text[place - 1 : place].isupper() and bool(_POSTCODE_NEAR.search(text, max(0, place - 2), place + 8))
+        return text[place - 1 : place].isupper() and bool(POSTCODE.search(text, max(0, place - 2), place + 8))
     number, *after = text[place : place + _NEAR].split(None, 5)
     own = kind_of(number)
     if own not in "NYZ":

@@ -36,7 +36,7 @@ def read_all(text: str, start: int = 0, end: int | None = None) -> list[RuleMatc
     scanner, readers = _rules()
     found: list[RuleMatch] = []
     covered = last_position = 0
-    for position, rule in scanner.places(part).tolist():
+    for position, rule in scanner.places(part):
         if last_position < position < covered or not (match := readers[rule](part, position)):
             continue
         # A match may start before its position, as an e-mail address does before its @.

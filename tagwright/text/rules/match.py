@@ -1,8 +1,12 @@
 """What a rule is and what it finds, and the pieces that all the rules' patterns share."""
 
+import hashlib
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, cast
 
 import regex
 
@@ -19,6 +23,7 @@ PHRASE_END = (
 )
 # Stands between the texts of a batch, and no rule reads across it.
 BETWEEN_TEXTS = "\n\n\0\n\n"
+_KEPT_PATTERNS = Path(__file__).with_name("__pycache__") / "patterns"
 
 
 class RuleMatch(NamedTuple):
@@ -46,8 +51,20 @@ DIGITS = " ".join("0" * length for length in range(1, 19))
 
 @cache
 def compiled(pattern: str) -> regex.Pattern[str]:
-    """Compiled at first use, so that importing stays quick. Letter case counts only inside `(?-i:...)`."""
-    return regex.compile(pattern, regex.IGNORECASE)
+    """At first use, so that importing stays quick. Letter case counts only inside `(?-i:...)`.
+
+    Compiling takes 50 times as long as loading, so patterns are kept beside the bytecode. None may hold a user's text.
+    """
+    path = _KEPT_PATTERNS / hashlib.sha256(f"{regex.__version__} {pattern}".encode()).hexdigest()[:24]
+    with suppress(Exception):  # it is missing, or damaged, and then unpickling can raise nearly anything
+        return cast("regex.Pattern[str]", pickle.loads(path.read_bytes()))
+    result = regex.compile(pattern, regex.IGNORECASE)
+    with suppress(OSError):  # the folder is read-only, or another process is writing the same file
+        _KEPT_PATTERNS.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        with path.open("xb") as file:
+            pickle.dump(result, file)
+    return result
 
 
 @cache
@@ -57,12 +74,12 @@ def _looking_back(pattern: str) -> regex.Pattern[str]:
 
 def match_before(pattern: str, text: str, position: int) -> regex.Match[str] | None:
     """A match whose group "before" ends at `position`."""
-    return _looking_back(pattern).match(text, position)
+    return _looking_back(pattern).match(text, position, None, False)
 
 
 def match_after(pattern: str, text: str, position: int) -> regex.Match[str] | None:
-    """A match that starts at `position`."""
-    return compiled(pattern).match(text, position)
+    """A match that starts at `position`. It is too brief to be worth releasing the GIL, hence the False."""
+    return compiled(pattern).match(text, position, None, False)
 
 
 def any_of(words: str) -> str:
