@@ -47,13 +47,15 @@ def is_ip_address(text: str) -> bool:
 
 def is_phone_number(text: str) -> bool:
     """With a country code, whether its length is right. With none, whether it is in use in one of `_REGIONS`."""
+    is_long = 10 <= sum(map(str.isdigit, text)) <= 11 and text.count(".") != 1
+    if not is_long and "+" not in text:
+        return False
     import phonenumbers
 
     try:
         if "+" in text:
             return phonenumbers.is_possible_number(phonenumbers.parse(text))
-        is_long = 10 <= sum(map(str.isdigit, text)) <= 11 and text.count(".") != 1
         regions = _REGIONS if text.lstrip("(")[0] == "0" else ("US", "IN")
-        return is_long and any(phonenumbers.is_valid_number(phonenumbers.parse(text, each)) for each in regions)
+        return any(phonenumbers.is_valid_number(phonenumbers.parse(text, each)) for each in regions)
     except phonenumbers.NumberParseException:
         return False

@@ -164,15 +164,18 @@ def _number_label(written: str, digits: str) -> str:
     if len(digits) < _FEWEST_ALONE or _YEARS.fullmatch(written):
         return ""
     if written.lstrip("(")[0] == "+":
-        return "PHONE" if is_phone_number(written) or not _QUANTITY.fullmatch(written[1:]) else ""
+        return "PHONE" if not _QUANTITY.fullmatch(written[1:]) or is_phone_number(written) else ""
     if _QUANTITY.fullmatch(written) and not is_phone_number(written):
         return ""
     if _CARD_GROUPS.fullmatch(written) or (12 <= len(digits) <= 19 and "/" not in written and passes_luhn(digits)):
         return "CARD"
     if _SOCIAL_SECURITY.fullmatch(written):
         return "ID"
-    if is_phone_number(written):
-        return "PHONE"
+    label = _label_by_groups(written, digits)
+    return "PHONE" if label == "PHONE" or is_phone_number(written) else label  # that test is slow, so it comes last
+
+
+def _label_by_groups(written: str, digits: str) -> str:
     groups = _NOT_DIGITS.split(written.strip("()"))
     if len(groups) == 1:
         return "ID"

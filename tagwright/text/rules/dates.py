@@ -1,7 +1,6 @@
 """Days and months of the calendar, in words or in figures, and timestamps."""
 
 import datetime
-from functools import cache
 
 import regex
 
@@ -13,6 +12,15 @@ MONTHS = "january february march april may june july august september october no
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(MONTHS.split(), 1) for size in (3, None)}
 _MONTH_NUMBERS["sept"] = 9
+_OTHER_CALENDARS = (
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+)
+_FOREIGN_MONTHS = {name: number for months in _OTHER_CALENDARS for number, name in enumerate(months.split(), 1)}
 _MONTH_WORDS = " ".join(_MONTH_NUMBERS)
 _WEEKDAY_WORDS = f"{WEEKDAYS} mon tue tues wed thu thur thurs fri sat sun"
 # A full stop is part of a short month only before a number.
@@ -88,7 +96,7 @@ def _read_with_month_name(text: str, position: int) -> RuleMatch | None:
 
 def _read_in_another_language(text: str, position: int) -> RuleMatch | None:
     match = match_after(_IN_ANOTHER_LANGUAGE, text, position)
-    if not match or match["month"].lower() in _MONTH_NUMBERS or match["month"].lower() not in _foreign_months():
+    if not match or match["month"].lower() in _MONTH_NUMBERS or match["month"].lower() not in _FOREIGN_MONTHS:
         return None
     return RuleMatch(position, match.end(), "DATE", _iso_date(match["year"], match["month"], match["day"]))
 
@@ -96,15 +104,6 @@ def _read_in_another_language(text: str, position: int) -> RuleMatch | None:
 def _read_year_first(text: str, position: int) -> RuleMatch | None:
     match = match_after(_YEAR_FIRST, text, position)
     return RuleMatch(position, match.end(), "DATE", _timestamp_value(match)) if match else None
-
-
-@cache
-def _foreign_months() -> dict[str, int]:
-    """From the Unicode CLDR."""
-    from babel import Locale
-
-    names = [Locale(language).months["format"]["wide"] for language in ("de", "es", "fr", "it", "nl", "pt")]
-    return {name.lower(): number for months in names for number, name in months.items()}
 
 
 def _is_a_verb(text: str, match: regex.Match[str]) -> bool:
@@ -120,7 +119,7 @@ def _is_a_verb(text: str, match: regex.Match[str]) -> bool:
 def _iso_date(year: str, month: str, day: str | None) -> str | None:
     """None for a day that the calendar lacks."""
     name = month.lower().rstrip(".")
-    month_figure = int(month) if month.isdigit() else _MONTH_NUMBERS.get(name) or _foreign_months().get(name)
+    month_figure = int(month) if month.isdigit() else _MONTH_NUMBERS.get(name) or _FOREIGN_MONTHS.get(name)
     day_figure = int(day) if day and day.isdigit() else _DAY_NUMBERS.get((day or "first").lower().replace(" ", "-"))
     try:
         date = datetime.date(int(year), month_figure or 0, day_figure or 0).isoformat()

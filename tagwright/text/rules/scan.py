@@ -42,6 +42,7 @@ def _kinds() -> Array:
     return kinds
 
 
+@cache
 def _keys_of(words: str) -> Array:
     # The hash ignores the case of ASCII letters only.
     capitals = [f"{word.lower()} {word.upper()} {word.title()}" for word in words.split() if not word.isascii()]
