@@ -23,6 +23,7 @@ from tagwright.collection.run import Run
 from tagwright.collection.source import Reading, Source, passages_of, version_of
 from tagwright.collection.store import TagStore
 from tagwright.collection.workers import Workers
+from tagwright.decoding.compiled import collector_paused
 from tagwright.errors import TagwrightError, brief
 from tagwright.io.inputs import Inputs, read
 from tagwright.progress import Progress, no_progress
@@ -224,7 +225,8 @@ class Collection:
                 self._own_workers.close()
         if failed := self._reading.source.failed:
             warnings.warn(f"{len(failed)} file(s) could not be read, such as {failed[0]}. See .notes.", stacklevel=3)
-        records = Records(answer.records(limit))
+        with collector_paused():
+            records = Records(answer.records(limit))
         records.partial = answer.extent is not None
         records.notes = answer.notes.copy()
         records.model = answer.model

@@ -8,7 +8,6 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 from operator import itemgetter
-from typing import NamedTuple
 
 import regex
 
@@ -48,14 +47,28 @@ class IndexedEntity:
     """The same for this entity in every part of one index."""
 
 
-class Mention(NamedTuple):
-    place: Place
-    sentence: Place
+@dataclass(slots=True)
+class Mention:
+    """Its places are made when they are asked for, since most never are."""
+
+    passage: Passage
+    start: int
+    end: int
+    sentence_start: int
+    sentence_end: int
     sentence_number: int
     document: int
     usage: Usage
     value: str | None
     by_rule: bool
+
+    @property
+    def place(self) -> Place:
+        return Place(self.passage, self.start, self.end)
+
+    @property
+    def sentence(self) -> Place:
+        return Place(self.passage, self.sentence_start, self.sentence_end)
 
 
 def index_entities(documents: Documents) -> "EntityIndex":
@@ -93,7 +106,7 @@ class EntityIndex:
         """An index for each group but None. An entity has one name in them all."""
         groups = defaultdict(list)
         for mention in self._mentions:
-            groups[group_of(mention.place.passage)].append(mention)
+            groups[group_of(mention.passage)].append(mention)
         return {group: EntityIndex(own, self._whole) for group, own in groups.items() if group is not None}
 
     def named(self, name: str) -> list[IndexedEntity]:
@@ -150,14 +163,14 @@ class IndexBuilder:
 
     def index(self, is_last: bool = True) -> EntityIndex:
         """Of the documents so far. Merging changes usages, so it works on copies unless no more will be added."""
-        usages = [list(own.values()) for own in self._usages]
+        usages = [list(own.values()) for own in self._usages if own]
         mentions = self._mentions
         if not is_last:
             copies = {id(usage): replace(usage) for own in usages for usage in own}
             for copy in copies.values():
                 copy.defined_by = copies[id(copy.defined_by)] if copy.defined_by else None
             usages = [[copies[id(usage)] for usage in own] for own in usages]
-            mentions = [mention._replace(usage=copies[id(mention.usage)]) for mention in mentions]
+            mentions = [replace(mention, usage=copies[id(mention.usage)]) for mention in mentions]
         merge(usages)
         return EntityIndex(mentions)
 
@@ -166,31 +179,33 @@ class IndexBuilder:
         number = self._numbers.setdefault(passage.document_key, len(self._numbers))
         if number == len(self._usages):
             self._usages.append({})
+        if not document.entities:
+            return
         previous: Mention | None = None
         found = list(searchable_entities(document))
         pairs = _comma_pairs(document.text, [entity for entity, _ in found])
         for entity, sentence in found:
-            place = Place(passage, entity.start, entity.end)
-            usage = self._usage(
-                number, entity, _spelling(document.text, entity, sentence), place, pairs.get(entity.start)
-            )
+            start, end = entity.start, entity.end
+            usage = self._usage(number, passage, entity, _spelling(document.text, entity, sentence), pairs.get(start))
             usage.count += 1
-            if previous and _defines_acronym(previous, place, usage):
+            if previous and start - previous.end <= len(' ("') and _defines_acronym(previous, entity, usage):
                 usage.defined_by = previous.usage
-            if not (previous and sentence and previous.sentence.start == sentence.starts[0]):
-                extent = Place(passage, sentence.starts[0], sentence.ends[-1]) if sentence else place
+            if not (previous and sentence and previous.sentence_start == sentence.starts[0]):
+                extent = (sentence.starts[0], sentence.ends[-1]) if sentence else (start, end)
                 self._sentences += 1
-            previous = Mention(place, extent, self._sentences, number, usage, entity.value, entity.by_rule)
+            previous = Mention(
+                passage, start, end, *extent, self._sentences, number, usage, entity.value, entity.by_rule
+            )
             self._mentions.append(previous)
 
-    def _usage(self, document: int, entity: Entity, spelling: str, place: Place, pair: names.Key | None) -> Usage:
-        title = names.courtesy_title(place.passage.text, entity.start) if entity.label == "PER" else None
+    def _usage(self, document: int, passage: Passage, entity: Entity, spelling: str, pair: names.Key | None) -> Usage:
+        title = names.courtesy_title(passage.text, entity.start) if entity.label == "PER" else None
         usages = self._usages[document]
         kind = spelling, entity.label, title, pair
-        if kind not in usages:
+        if (usage := usages.get(kind)) is None:
             key = (_rule_key(entity, spelling),) if entity.by_rule else names.key_of(spelling, entity.label)
-            usages[kind] = Usage(spelling, entity.label, key, title, entity.by_rule, comma_pair=pair)
-        return usages[kind]
+            usage = usages[kind] = Usage(spelling, entity.label, key, title, entity.by_rule, comma_pair=pair)
+        return usage
 
 
 def _spelling(text: str, entity: Entity, sentence: Sentence | None) -> str:
@@ -216,15 +231,15 @@ def _rule_key(entity: Entity, spelling: str) -> str:
     return entity.value or (spelling if entity.label == "URL" else normalise(spelling).casefold())
 
 
-def _defines_acronym(name: Mention, place: Place, usage: Usage) -> bool:
+def _defines_acronym(name: Mention, entity: Entity, usage: Usage) -> bool:
     """As in "Federal Security Service (FSB)", where the letters need not all be initials."""
-    text = place.passage.text
-    if place.start - name.place.end > len(' ("') or not text.startswith((")", '")', "”)"), place.end):
+    text = name.passage.text
+    if not text.startswith((")", '")', "”)"), entity.end):
         return False
     acronym = names.acronym_in(usage.spelling)
     return (
         acronym is not None
-        and "(" in text[name.place.end : place.start]
+        and "(" in text[name.end : entity.start]
         and name.usage.label != "PER"
         and not name.by_rule
         and len(name.usage.key) > 1
@@ -240,34 +255,42 @@ def _by_identity(mentions: list[Mention]) -> dict[Identity, list[Mention]]:
 
 
 def _summary(mentions: list[Mention]) -> IndexedEntity:
-    spellings = Counter(mention.usage.spelling for mention in mentions)
-    full = {mention.usage.spelling for mention in mentions if not mention.usage.shortened}
-    name = max(spellings, key=lambda each: (each in full, spellings[each], not each.isupper(), len(each)))
-    first_in_document: dict[int, int] = {}
-    for number, mention in enumerate(mentions):
-        first_in_document.setdefault(mention.document, number)
-    preferred = dict.fromkeys([*first_in_document.values(), *range(min(PLACES_KEPT, len(mentions)))])
+    first = mentions[0]
+    usage = first.usage
+    name, variants = _name_and_variants(mentions)
+    documents = len({mention.document for mention in mentions})
+    places = [mention.place for mention in (_spread(mentions) if len(mentions) > PLACES_KEPT else mentions)]
     return IndexedEntity(
-        text=name,
-        label=mentions[0].usage.label,
-        count=len(mentions),
-        documents=len(first_in_document),
-        variants=[spelling for spelling, _ in spellings.most_common()],
-        places=[mentions[number].place for number in sorted(list(preferred)[:PLACES_KEPT])],
-        value=mentions[0].value,
-        by_rule=mentions[0].by_rule,
-        identity=mentions[0].usage.identity,
+        name, usage.label, len(mentions), documents, variants, places, first.value, first.by_rule, None, usage.identity
     )
 
 
+def _name_and_variants(mentions: list[Mention]) -> tuple[str, list[str]]:
+    spellings = [mention.usage.spelling for mention in mentions]
+    if len(set(spellings)) == 1:
+        return spellings[0], spellings[:1]
+    counts = Counter(spellings)
+    full = {mention.usage.spelling for mention in mentions if not mention.usage.shortened}
+    name = max(counts, key=lambda each: (each in full, counts[each], not each.isupper(), len(each)))
+    return name, [spelling for spelling, _ in counts.most_common()]
+
+
+def _spread(mentions: list[Mention]) -> list[Mention]:
+    """The first few, each in another document where there are enough."""
+    first_in_document: dict[int, int] = {}
+    for number, mention in enumerate(mentions):
+        first_in_document.setdefault(mention.document, number)
+    preferred = dict.fromkeys([*first_in_document.values(), *range(PLACES_KEPT)])
+    return [mentions[number] for number in sorted(list(preferred)[:PLACES_KEPT])]
+
+
 def _neighbour(entity: IndexedEntity, mentions: list[Mention]) -> IndexedEntity:
-    shown = min(mentions, key=lambda each: abs(each.sentence.end - each.sentence.start - _EVIDENCE_CHARACTERS))
-    spellings = Counter(mention.usage.spelling for mention in mentions)
+    shown = min(mentions, key=lambda each: abs(each.sentence_end - each.sentence_start - _EVIDENCE_CHARACTERS))
     return replace(
         entity,
         count=len({mention.sentence_number for mention in mentions}),
         documents=len({mention.document for mention in mentions}),
-        variants=[spelling for spelling, _ in spellings.most_common()],
+        variants=_name_and_variants(mentions)[1],
         places=[shown.place],
         evidence=shown.sentence,
     )

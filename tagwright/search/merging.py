@@ -5,7 +5,7 @@ What is left is settled by the whole collection. Each step is one pass with a di
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -159,17 +159,12 @@ def _merge_within(document: list[Usage], apart: set[Key], attested: dict[Identit
 
 def _join_short_forms(document: list[Usage], apart: set[Key], attested: dict[Identity, Counter[Identity]]) -> None:
     """A short form joins a full name of its type, if the document has just one that fits."""
-    by_words: dict[Identity, set[Identity]] = defaultdict(set)
-    short_forms = {usage.identity: _short_forms(usage, apart) for usage in document if len(usage.key) > 1}
-    not_full = {(label, short) for (label, _), shorts in short_forms.items() for short in shorts}
-    for label, key in short_forms.keys() - not_full:
-        for short in short_forms[label, key]:
-            by_words[label, short].add((label, key))
+    by_words = _by_short_form({usage.identity for usage in document}, apart)
     by_initials = None
     for usage in document:
         if usage.shortened:
             continue
-        fitting = by_words.get(usage.identity)
+        fitting: Collection[Identity] | None = by_words.get(usage.identity)
         acronym = names.acronym_in(usage.spelling)
         if acronym and not fitting:
             by_initials = _by_initials(document) if by_initials is None else by_initials
@@ -185,6 +180,16 @@ def _join_short_forms(document: list[Usage], apart: set[Key], attested: dict[Ide
             usage.stand_for((label, key))
 
 
+def _by_short_form(identities: set[Identity], apart: set[Key]) -> dict[Identity, list[Identity]]:
+    """For each of these that may be short for others, those others. One that may itself be short is no full name."""
+    longer = defaultdict(list)
+    for label, key in identities:
+        for short in _short_forms(label, key, apart) if len(key) > 1 else ():
+            if (label, short) in identities:
+                longer[label, short].append((label, key))
+    return {short: [each for each in fitting if each not in longer] for short, fitting in longer.items()}
+
+
 def _by_initials(usages: list[Usage]) -> dict[tuple[str, str], set[Identity]]:
     """Full names, by their type and initials."""
     found = defaultdict(set)
@@ -195,11 +200,11 @@ def _by_initials(usages: list[Usage]) -> dict[tuple[str, str], set[Identity]]:
     return found
 
 
-def _short_forms(usage: Usage, apart: set[Key]) -> set[Key]:
-    if usage.label == "PER":
-        return names.short_forms_of_person(usage.key)
-    short = names.without_kind_of_body(usage.key) if usage.label == "ORG" else None
-    return {short} if short and not (short in apart and usage.key[-1] in names.OFFSHOOTS) else set()
+def _short_forms(label: str, key: Key, apart: set[Key]) -> tuple[Key, ...]:
+    if label == "PER":
+        return names.short_forms_of_person(key)
+    short = names.without_kind_of_body(key) if label == "ORG" else None
+    return (short,) if short and not (short in apart and key[-1] in names.OFFSHOOTS) else ()
 
 
 def _join_across_documents(usages: list[Usage], attested: dict[Identity, Counter[Identity]]) -> None:

@@ -76,10 +76,11 @@ _ACRONYM = regex.compile(r"(?:[Tt]he )?((?:\p{Lu}[.&]?){2,8})(?:['’]s)?")
 @_remembered
 def words_of(spelling: str) -> Key:
     """Without case, Latin accents, punctuation or a leading "the"."""
-    if spelling.isascii() and spelling.isalpha():
-        return (spelling.lower(),)
-    plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", normalise(spelling).casefold()))
-    words = _WORD.findall(_UNTELLING.sub("", plain).replace(" & ", " and "))
+    if spelling.isascii() and spelling.replace(" ", "").isalnum():
+        words = spelling.lower().split()
+    else:
+        plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", normalise(spelling).casefold()))
+        words = _WORD.findall(_UNTELLING.sub("", plain).replace(" & ", " and "))
     if len(words) > 1 and words[0] == "the":
         del words[0]
     return tuple(words) or (spelling,)
@@ -121,13 +122,16 @@ def acronym_in(spelling: str) -> str | None:
 
 
 @_remembered
-def initials_of(spelling: str, key: Key) -> set[str]:
+def initials_of(spelling: str, key: Key) -> tuple[str, ...]:
     """With and without the small words and the legal form: the C of BBC is one."""
-    forms = [key, words_of(spelling)]
-    forms += [tuple(word for word in form if word not in _SMALL_WORDS) for form in forms]
-    return {"".join(word[0] for word in form) for form in forms if len(form) > 1} if len(key) > 1 else set()
+    forms = {key, words_of(spelling)}
+    forms.update(
+        [tuple(word for word in form if word not in _SMALL_WORDS) for form in forms if _SMALL_WORDS.intersection(form)]
+    )
+    return tuple(["".join([word[0] for word in form]) for form in forms if len(form) > 1])
 
 
+@_remembered
 def known_meaning(spelling: str) -> Key | None:
     return tuple(_KNOWN_EVERYWHERE.get((acronym_in(spelling) or "").upper(), "").split()) or None
 
@@ -150,17 +154,17 @@ def other_full_names(key: Key) -> set[Key]:
 
 
 @_remembered
-def short_forms_of_person(key: Key) -> set[Key]:
+def short_forms_of_person(key: Key) -> tuple[Key, ...]:
     """What a document may call someone whom it has named in full."""
     name, generation = _split_generation(key)
     if len(name) < 2:
-        return set()
+        return ()
     surname = _surname(name)
     forms = {name[-1:], surname, surname + generation, name[:1], (name[0][0], *surname)}
     forms |= {(nickname,) for nickname in _FAMILIAR.get(name[0], ())}
     if len(name) > 2:
         forms.add(name[-2:])  # a double surname
-    return forms - {key}
+    return tuple(forms - {key})
 
 
 def _split_generation(key: Key) -> tuple[Key, Key]:

@@ -21,8 +21,12 @@ class Records(list[_Record]):
 
 
 def place_in(passage: Passage, start: int, end: int) -> Place:
-    kept = {"kept": passage.kept} if passage.kept else {}
-    return {**passage.place_of(start), "start": passage.offset + start, "end": passage.offset + end, **kept}
+    place: Place = passage.place_of(start)
+    place["start"] = passage.offset + start
+    place["end"] = passage.offset + end
+    if passage.kept:
+        place["kept"] = passage.kept
+    return place
 
 
 @dataclass(kw_only=True)
