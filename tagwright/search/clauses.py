@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from tagwright.search import cues
 
-NOUNS = ("NOUN", "PROPN")
-VERBS = ("VERB", "AUX")
+NOUNS = frozenset(("NOUN", "PROPN"))
+VERBS = frozenset(("VERB", "AUX"))
 _JOINS = (",", ":", "-", "(", "because", "so")
+_MAY_OPEN = cues.CONTRASTS.union(_JOINS)
+_SUBJECTS = frozenset((*NOUNS, "PRON"))
 _LOOK_AHEAD = 10
 _BRIEF_CLAUSE = 6
 
@@ -22,6 +24,8 @@ class Clause(NamedTuple):
 def split_clauses(words: list[str], tags: list[str]) -> list[Clause]:
     """`words` are in lower case."""
     extents = list(pairwise(_edges(words, tags)))
+    if len(extents) == 1:
+        return [Clause(*extents[0], extents[0])]
     framing = [not cues.FRAMES.isdisjoint(words[first:stop]) for first, stop in extents]
     # Whether each clause hangs together with the one before it.
     tied = [False]
@@ -41,7 +45,7 @@ def split_clauses(words: list[str], tags: list[str]) -> list[Clause]:
 
 def _qualifies_the_last(words: list[str], tags: list[str]) -> bool:
     """Such as "if you like salt", "they said" or "but I don't"."""
-    has_noun = any(tag in NOUNS for tag in tags)
+    has_noun = not NOUNS.isdisjoint(tags)
     is_brief = len(words) <= _BRIEF_CLAUSE
     if "if" in words[:3] or "unless" in words[:3]:
         return True
@@ -56,6 +60,8 @@ def _edges(words: list[str], tags: list[str]) -> list[int]:
     complete = False
     for at in range(1, len(words)):
         complete = complete or tags[at - 1] in VERBS
+        if words[at] not in _MAY_OPEN and tags[at] != "CCONJ":
+            continue
         if words[at] in cues.CONTRASTS:
             opens = _is_contrast(words, tags, at)
         else:
@@ -81,7 +87,7 @@ def _is_contrast(words: list[str], tags: list[str], at: int) -> bool:
     after_adverbs = [tag for tag in ahead if tag not in ("ADV", "PART")]
     if tags[at - 1] == "ADJ" and after_adverbs[:1] == ["ADJ"] and not _subject_follows(tags, at + 1):
         return len(after_adverbs) > 1 and after_adverbs[1] in NOUNS
-    return any(tag in (*NOUNS, "PRON") for tag in ahead)
+    return not _SUBJECTS.isdisjoint(ahead)
 
 
 def _subject_follows(tags: list[str], at: int) -> bool:
@@ -91,5 +97,5 @@ def _subject_follows(tags: list[str], at: int) -> bool:
             return has_subject
         if tag == "PUNCT" and has_subject:
             return False
-        has_subject = has_subject or tag in (*NOUNS, "PRON")
+        has_subject = has_subject or tag in _SUBJECTS
     return False

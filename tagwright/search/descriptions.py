@@ -4,6 +4,8 @@ A description must never say more than its sentence, or the opposite. So a subje
 adjective stands alone only in a clause known to be a plain statement. Anywhere else the clause is quoted.
 """
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -21,6 +23,10 @@ _PERSONAL = ("i", "we", "you", "he", "she")
 _POSSESSIVE = ("my", "our", "your", "his", "her", "its", "their", "'s", "'")
 _LIST_MARKS = (",", "and", "but", "yet", "&")
 _ADJECTIVE_LINKS = (*_LIST_MARKS, "-")
+# With a letter for each word's tag, a pattern finds a run of them sooner than a loop does.
+_LETTERS = defaultdict(lambda: ".", NOUN="n", PROPN="n", VERB="v", AUX="v", ADV="a", PART="a")
+_NOUN_RUN = re.compile("n+")
+_VERB_RUN = re.compile("a*(v)[av]*")
 
 
 @dataclass(slots=True)
@@ -41,53 +47,52 @@ class NounMention:
 
 def nouns_in(text: str, sentence: Sentence) -> list[NounMention]:
     """`sentence` is one of `text`, with Universal tags."""
+    letters = "".join(map(_LETTERS.__getitem__, sentence.tags))
+    if "n" not in letters:
+        return []
     words = [(word if word.isascii() else folded(word)).lower() for word in sentence.plain_words or sentence.words]
+    marks = words
+    if "-" in words:
+        marks = ["" if word == "-" and is_hyphen(text, sentence, at) else word for at, word in enumerate(words)]
     found: list[NounMention] = []
     topic: list[NounMention] = []
-    quotes: dict[tuple[int, int], str] = {}
-    marks = ["" if word == "-" and is_hyphen(text, sentence, at) else word for at, word in enumerate(words)]
+    reader = _ClauseReader(text, sentence, words, letters)
     for clause in split_clauses(marks, sentence.tags):
-        reader = _ClauseReader(text, sentence, words, clause, quotes)
-        topic = reader.describe(topic)
-        found += reader.nouns
+        nouns = [NounMention(*run.span(), clause) for run in _NOUN_RUN.finditer(letters, clause.first, clause.stop)]
+        if nouns or topic:
+            topic = reader.describe(clause, nouns, topic)
+            found += nouns
     return found
 
 
 class _ClauseReader:
-    def __init__(
-        self, text: str, sentence: Sentence, words: list[str], clause: Clause, quotes: dict[tuple[int, int], str]
-    ) -> None:
+    """Reads a sentence's clauses in turn."""
+
+    def __init__(self, text: str, sentence: Sentence, words: list[str], letters: str) -> None:
         self._text = text
         self._sentence = sentence
         self._words = words
         self._tags = sentence.tags
-        self._clause = clause
-        self._first, self._stop, _ = clause
-        self._quotes = quotes
-        self.nouns = [NounMention(first, stop, clause) for first, stop in self._runs(NOUNS)]
-        self._ending_at = {noun.stop: noun for noun in self.nouns}
+        self._letters = letters
+        self._quotes: dict[tuple[int, int], str] = {}
 
-    def describe(self, topic: list[NounMention]) -> list[NounMention]:
+    def describe(self, clause: Clause, nouns: list[NounMention], topic: list[NounMention]) -> list[NounMention]:
         """`topic` is what "it" would mean as the clause opens. Gives what it would mean afterwards."""
-        first, stop = self._clause.scope
+        self._clause = clause
+        self._first, self._stop, (first, stop) = clause
         if stop - first > _MOST_WORDS:
-            self._quote(self.nouns)
+            self._quote(nouns)
             return []
-        plain = self._is_plain(first, stop)
+        self._nouns = nouns
+        self._ending_at = {noun.stop: noun for noun in nouns}
+        self._plain_until = self._first_doubt(first, stop)
         subjects = self._give_predicates(topic)
-        for noun in self.nouns:
-            self._give_attributes(noun, plain)
-        return subjects or self.nouns[-1:] or topic
+        for noun in nouns:
+            self._give_attributes(noun, self._plain_until == stop)
+        return subjects or nouns[-1:] or topic
 
-    def _runs(self, tags: tuple[str, ...]) -> list[tuple[int, int]]:
-        runs: list[tuple[int, int]] = []
-        for at in [at for at in range(self._first, self._stop) if self._tags[at] in tags]:
-            start = runs.pop()[0] if runs and runs[-1][1] == at else at
-            runs.append((start, at + 1))
-        return runs
-
-    def _is_plain(self, first: int, stop: int) -> bool:
-        """Whether these words are known to cast no doubt on what stands among them or after them."""
+    def _first_doubt(self, first: int, stop: int) -> int:
+        """The first word that may cast doubt on what stands around it or after it, or else `stop`."""
         while first < stop and (self._words[first] == "," or self._words[first] in cues.CONTRASTS):
             first += 1
         for at in range(first, stop):
@@ -104,8 +109,8 @@ class _ClauseReader:
             else:
                 plain = word not in cues.DOUBTS and word not in cues.FRAMES
             if not plain:
-                return False
-        return True
+                return at
+        return stop
 
     def _tag(self, at: int) -> str:
         return self._tags[at] if self._first <= at < self._stop else ""
@@ -120,9 +125,10 @@ class _ClauseReader:
                 subjects, waiting = waiting, []
             elif relative and number == 0:
                 waiting = self._heads(self._antecedent(start)[0].stop)
-            self._give_predicate(subjects, start, verb)
-            latest = subjects or latest
-        for noun in self.nouns:
+            if subjects:
+                self._give_predicate(subjects, start, verb)
+                latest = subjects
+        for noun in self._nouns:
             # "Service very slow", "found the room dirty"
             after = self._skip(noun.stop, ("ADV", "PART", "PUNCT"))
             if not noun.descriptions and self._tag(after) == "ADJ" and not self._precedes_noun(after):
@@ -132,14 +138,14 @@ class _ClauseReader:
     def _verbs(self) -> list[tuple[int, int]]:
         """For each group of verbs, where it starts with its adverbs, and its first verb."""
         groups = []
-        for start, stop in self._runs((*VERBS, "ADV", "PART")):
-            verb = next((at for at in range(start, stop) if self._tags[at] in VERBS), None)
-            if verb is None:
-                continue
+        for run in _VERB_RUN.finditer(self._letters, self._first, self._stop):
+            start, verb, stop = run.start(), run.start(1), run.end()
             if "to" not in self._words[start:verb] and self._tag(start - 1) not in ("DET", "ADP"):
                 groups.append((start, verb))
             # "The pasta we ordered was cold" has two groups in a row.
-            groups += [(at, at) for at in range(verb + 1, stop) if self._words[at] in cues.COPULAS]
+            for at in range(verb + 1, stop):
+                if self._words[at] in cues.COPULAS:
+                    groups.append((at, at))
         return groups
 
     def _subjects(self, start: int, topic: list[NounMention], opens: bool) -> tuple[list[NounMention], bool]:
@@ -209,7 +215,7 @@ class _ClauseReader:
     def _give_predicate(self, subjects: list[NounMention], start: int, verb: int | None) -> None:
         first, stop = self._clause.scope
         is_question = "?" in self._words[start : self._stop]
-        if (first, stop) != self._clause[:2] or is_question or not self._is_plain(first, start):
+        if (first, stop) != self._clause[:2] or is_question or self._plain_until < start:
             self._quote(subjects)
             return
         descriptions = self._predicate(start, verb)
@@ -252,23 +258,22 @@ class _ClauseReader:
                 noun.adjectives.append(self._with_adverbs(at))
             elif self._tags[at] in NOUNS:
                 noun.adjectives.clear()  # in "the new phone's screen", the screen is not said to be new
-        verb = start - 1 if self._tag(start - 1) == "VERB" else None
-        if self._is_cause_of_feeling(start) and not noun.descriptions:
+        before = self._tag(start - 1)
+        if self._nouns[0].first >= start and not noun.descriptions and self._is_cause_of_feeling(start):
             self._quote([noun])
         elif not plain:
             lead = self._words[max(self._first, start - 2) : noun.first]
-            is_inverted = self._tag(start - 1) == "AUX" and self._tag(noun.stop) in ("ADJ", "ADV", "VERB")
-            if noun.adjectives or verb is not None or is_inverted or not cues.NEGATIONS.isdisjoint(lead):
+            is_inverted = before == "AUX" and self._tag(noun.stop) in ("ADJ", "ADV", "VERB")
+            if noun.adjectives or before == "VERB" or is_inverted or not cues.NEGATIONS.isdisjoint(lead):
                 self._quote([noun])
         elif not noun.quoted:
-            is_judged = verb is not None and self._words[verb] in cues.JUDGING_VERBS
+            is_judged = before == "VERB" and self._words[start - 1] in cues.JUDGING_VERBS
             verdicts = [self._with_adverbs(start - 1)] if is_judged else []
             noun.descriptions[:0] = verdicts + noun.adjectives
 
     def _is_cause_of_feeling(self, start: int) -> bool:
-        """As in "I am not happy with the battery", where the predicate has no noun to go to."""
-        follows_state = self._tag(start - 2) in ("ADJ", "VERB") and self._words[start - 1] in ("with", "by", "about")
-        return follows_state and self.nouns[0].first >= start
+        """As in "I am not happy with the battery", where the predicate has no earlier noun to go to."""
+        return self._words[start - 1] in ("with", "by", "about") and self._tag(start - 2) in ("ADJ", "VERB")
 
     def _with_adverbs(self, at: int) -> str:
         start = at

@@ -1,6 +1,6 @@
 """The nouns of many documents, counted, with what is said of each."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from tagwright.decoding.compiled import collector_paused
@@ -41,7 +41,7 @@ class NounCounter:
 
     def __init__(self, lemmas: bool) -> None:
         self._lemmas = lemmas
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
         self._said: dict[str, dict[str, Description]] = defaultdict(dict)
 
     @collector_paused()
@@ -58,26 +58,27 @@ class NounCounter:
         for noun in nouns_in(passage.text, sentence):
             first, stop = whole_words(passage.text, sentence, noun.first, noun.stop)
             name = spelling_of(passage.text, sentence, first, stop, self._lemmas).lower()
-            self._counts[name] += stop > covered  # both halves of "Coca-Cola" are nouns
+            self._counts[name] = self._counts.get(name, 0) + (stop > covered)  # both halves of "Coca-Cola" are nouns
             covered = stop
             for text in noun.descriptions:
-                if text not in self._said[name]:
+                said = self._said[name]
+                if (description := said.get(text)) is None:
                     place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
-                    self._said[name][text] = Description(text, 0, place, [])
-                description = self._said[name][text]
+                    said[text] = Description(text, 1, place, [extent])
                 # A sentence that names the noun twice still gives one opinion.
-                if not description.count or description.sentences[-1] is not extent:
+                elif description.sentences[-1] is not extent:
                     description.count += 1
                     description.sentences.append(extent)
 
     @collector_paused()
-    def nouns(self) -> list[DescribedNoun]:
-        """Of the documents so far."""
-        counts = self._counts.most_common()
-        return [DescribedNoun(name, count, _commonest_first(self._said[name])) for name, count in counts]
-
-
-def _commonest_first(descriptions: dict[str, Description]) -> list[Description]:
-    """Among equals the shortest, which costs a reader least."""
-    copies = [Description(each.text, each.count, each.place, each.sentences.copy()) for each in descriptions.values()]
-    return sorted(copies, key=lambda each: (-each.count, len(each.text)))
+    def nouns(self, is_last: bool = True) -> list[DescribedNoun]:
+        """Of the documents so far. Descriptions go on growing, so it gives copies unless no more will be added."""
+        nouns = []
+        for name, count in sorted(self._counts.items(), key=lambda item: -item[1]):
+            said = list(self._said[name].values()) if name in self._said else []
+            if not is_last:
+                said = [Description(each.text, each.count, each.place, each.sentences.copy()) for each in said]
+            # Among equals the shortest comes first, which costs a reader least.
+            said.sort(key=lambda each: (-each.count, len(each.text)))
+            nouns.append(DescribedNoun(name, count, said))
+        return nouns

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, tee
-from operator import itemgetter
+from itertools import chain, pairwise, tee
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from tagwright.errors import TagwrightError, brief
 from tagwright.io.passage import Passage
 from tagwright.search.patterns import Pattern, compile_pattern, fold, names_in
 from tagwright.search.places import (
+    HYPHENS,
     Documents,
     Place,
     is_searchable,
@@ -30,6 +31,7 @@ from tagwright.tagging.tagger import Tagger
 
 _CONTEXT_WORDS = 5
 _BATCH_WORDS = 50_000
+_Spans = list[tuple[int, int]]
 
 
 class Example(NamedTuple):
@@ -91,33 +93,37 @@ class PhraseCounter:
         self._pattern = pattern
         self._lemmas = lemmas
         self._most_examples = examples
-        self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        self._spellings: Counter[str] = Counter()
         self._examples: dict[str, list[Example]] = defaultdict(list)
 
     def add(self, documents: Documents) -> None:
-        for passage, sentence, first, stop in _matches(documents, self._pattern, self._lemmas):
-            spelling = spelling_of(passage.text, sentence, first, stop, self._lemmas)
-            key = spelling.casefold()
-            self._spellings[key][spelling] += 1
-            if len(self._examples[key]) < self._most_examples:
-                place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
-                self._examples[key].append(Example(place, _context(passage.text, sentence, first, stop)))
+        spellings = []
+        for passage, sentence, spans in _matches(documents, self._pattern, self._lemmas):
+            for first, stop in spans:
+                spelling = spelling_of(passage.text, sentence, first, stop, self._lemmas)
+                spellings.append(spelling)
+                examples = self._examples[spelling.casefold()]
+                if len(examples) < self._most_examples:
+                    place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
+                    examples.append(Example(place, _context(passage.text, sentence, first, stop)))
+        self._spellings.update(spellings)
 
     def phrases(self) -> list[Phrase]:
         """Of the documents so far."""
-        phrases = [
-            Phrase(_commonest(counts), counts.total(), self._examples[key].copy())
-            for key, counts in self._spellings.items()
-        ]
-        return sorted(phrases, key=lambda phrase: -phrase.count)
+        phrases: dict[str, Phrase] = {}
+        for spelling, count in self._spellings.items():
+            key = spelling.casefold()
+            if phrase := phrases.get(key):
+                phrase.count += count
+                # Among equals, the one in lower case.
+                _, phrase.text = max((count, spelling), (self._spellings[phrase.text], phrase.text))
+            else:
+                phrases[key] = Phrase(spelling, count, self._examples[key].copy())
+        return sorted(phrases.values(), key=lambda phrase: -phrase.count)
 
 
-def _commonest(spellings: Counter[str]) -> str:
-    """Among equals, the one in lower case."""
-    return max(spellings, key=lambda spelling: (spellings[spelling], spelling))
-
-
-def _matches(documents: Documents, pattern: Pattern, lemmas: bool) -> Iterator[tuple[Passage, Sentence, int, int]]:
+def _matches(documents: Documents, pattern: Pattern, lemmas: bool) -> Iterator[tuple[Passage, Sentence, _Spans]]:
+    """Each sentence that has any."""
     sentences = (
         (passage, sentence, _word_bits(pattern, sentence, document.entities, lemmas))
         for passage, document in with_passages(documents)
@@ -126,19 +132,19 @@ def _matches(documents: Documents, pattern: Pattern, lemmas: bool) -> Iterator[t
     )
     for batch in batched(sentences, lambda item: len(item[2]), _BATCH_WORDS):
         edges = edges_of([sentence.words for _, sentence, _ in batch])
-        found = pattern.find(np.array([word for _, _, bits in batch for word in bits], np.int64), edges)
-        numbers = np.searchsorted(edges, found[:, 0], "right") - 1  # (matches,): the sentence of each
-        in_sentences = zip(numbers.tolist(), (found - edges[numbers, None]).tolist(), strict=True)
-        for number, matches in groupby(in_sentences, itemgetter(0)):
-            passage, sentence, _ = batch[number]
-            spans = [span for _, span in matches]
-            for first, stop in _widened(passage.text, sentence, spans) if pattern.by_tag or pattern.any_word else spans:
-                yield passage, sentence, first, stop
+        found = pattern.find(np.fromiter(chain.from_iterable(bits for _, _, bits in batch), np.int64), edges)
+        match_edges = np.searchsorted(found[:, 0], edges)  # (sentences + 1,): the first match of each
+        spans = (found - np.repeat(edges[:-1], np.diff(match_edges))[:, None]).tolist()
+        for (passage, sentence, _), (low, high) in zip(batch, pairwise(match_edges.tolist()), strict=True):
+            if low < high:
+                may_cut_words = (pattern.by_tag or pattern.any_word) and not HYPHENS.isdisjoint(sentence.words)
+                own = spans[low:high]
+                yield passage, sentence, _widened(passage.text, sentence, own) if may_cut_words else own
 
 
-def _widened(text: str, sentence: Sentence, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _widened(text: str, sentence: Sentence, spans: _Spans) -> _Spans:
     """Each part of a hyphenated word has a tag, but "Coca" and "Cola" are no two phrases."""
-    whole: list[tuple[int, int]] = []
+    whole: _Spans = []
     for first, stop in spans:
         if not whole or first >= whole[-1][1]:
             whole.append(whole_words(text, sentence, first, stop))
@@ -154,9 +160,9 @@ def _word_bits(pattern: Pattern, sentence: Sentence, entities: list[Entity], lem
         for forms in (sentence.plain_words or sentence.words, (lemmas and sentence.lemmas) or ()):
             for at, form in enumerate(forms):
                 bits[at] |= pattern.by_word.get(fold(form), 0)
-    if pattern.by_type:
-        low = bisect_left(entities, sentence.starts[0], key=lambda entity: entity.start)
-        high = bisect_left(entities, sentence.ends[-1], key=lambda entity: entity.start)
+    if pattern.by_type and entities:
+        low = bisect_left(entities, sentence.starts[0], key=attrgetter("start"))
+        high = bisect_left(entities, sentence.ends[-1], key=attrgetter("start"))
         for entity in entities[low:high]:
             if items := pattern.by_type.get(entity.label):
                 first = bisect_right(sentence.ends, entity.start)

@@ -11,7 +11,7 @@ from tagwright.io.passage import Passage
 
 # Documents alone, by name, or each with its name or with the passage of a file that it was tagged from.
 Documents = Mapping[str, Document] | Iterable[Document | tuple[str | Passage, Document]]
-_HYPHENS = ("-", "‐", "‑")
+HYPHENS = frozenset("-‐‑")
 _JOINING = re.compile(r"(?<=\w).(?:\r?\n[ \t]*)?\w")
 
 
@@ -32,6 +32,8 @@ class Place(NamedTuple):
 
     def excerpt(self, centre: "Place", longest: int) -> str:
         """Its text on one line. If that is over `longest` characters, whole words around `centre`, and "…"."""
+        if self.end - self.start <= longest:
+            return one_line(self.text)
         start = max(self.start, min(centre.start - longest // 2, self.end - longest))
         end = min(self.end, max(start + longest, centre.end))
         words = self.passage.text[start:end].split()
@@ -83,17 +85,19 @@ def mentions_in(documents: Documents) -> Iterator[Mention]:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def spelling_of(text: str, sentence: Sentence, first: int, stop: int, lemmas: bool = False) -> str:
     """Some words, or their lemmas, on one line. A word that a line's end broke is whole again."""
-    written = text[sentence.starts[first] : sentence.ends[stop - 1]]
-    if not (lemmas or sentence.plain_words) and written.isprintable() and "  " not in written:
-        return written
     forms = sentence.lemmas if lemmas else sentence.plain_words or sentence.words
     if forms is None:
         raise TagwrightError("These documents have no lemmas. Tag them with lemmas=True.")
+    if stop == first + 1:
+        return forms[first]
+    written = text[sentence.starts[first] : sentence.ends[stop - 1]]
+    if not (lemmas or sentence.plain_words) and written.isprintable() and "  " not in written:
+        return written
     parts = [forms[first]]
     for at in range(first + 1, stop):
         is_glued = sentence.ends[at - 1] == sentence.starts[at] or is_hyphen(text, sentence, at - 1)
@@ -106,14 +110,14 @@ def spelling_of(text: str, sentence: Sentence, first: int, stop: int, lemmas: bo
 def is_hyphen(text: str, sentence: Sentence, at: int) -> bool:
     """Whether this word only joins two others, as in "long-term"."""
     is_inner = 0 < at < len(sentence.words) - 1
-    return is_inner and sentence.words[at] in _HYPHENS and bool(_JOINING.match(text, sentence.starts[at]))
+    return is_inner and sentence.words[at] in HYPHENS and bool(_JOINING.match(text, sentence.starts[at]))
 
 
 def whole_words(text: str, sentence: Sentence, first: int, stop: int) -> tuple[int, int]:
     """Widened so that no hyphenated word is cut."""
     words = sentence.words
-    while words[first - 1] in _HYPHENS and is_hyphen(text, sentence, first - 1):
+    while words[first - 1] in HYPHENS and is_hyphen(text, sentence, first - 1):
         first -= 2
-    while stop < len(words) and words[stop] in _HYPHENS and is_hyphen(text, sentence, stop):
+    while stop < len(words) and words[stop] in HYPHENS and is_hyphen(text, sentence, stop):
         stop += 2
     return first, stop

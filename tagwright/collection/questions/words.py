@@ -95,7 +95,7 @@ class _NounSearch(Search):
             self._counters[group].add(tagged)
 
     def answer(self, question: Nouns, is_last: bool) -> Answer:
-        groups = {group: counter.nouns() for group, counter in self._counters.items()}
+        groups = {group: counter.nouns(is_last) for group, counter in self._counters.items()}
         return question.ranked(self.selection, groups, lambda noun: noun.text, _noun)
 
 
