@@ -4,8 +4,9 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from html import escape
-from itertools import compress, count, pairwise
+from itertools import chain, compress, count, pairwise, repeat
 from typing import NamedTuple, Protocol
 
 from tagwright.tagsets import ENTITY_TYPES, UPOS, XPOS
@@ -86,11 +87,8 @@ class _Document(Protocol):
     def entities(self) -> Sequence[_Entity]: ...
 
 
-class _Mark(NamedTuple):
-    start: int
-    end: int
-    label: str
-    confidence: float | None
+# A start, an end, a label and perhaps a confidence.
+_Mark = tuple[int, int, str, float | None]
 
 
 class Doubt(NamedTuple):
@@ -103,7 +101,7 @@ class Doubt(NamedTuple):
 
 
 def label_counts(document: _Document) -> Counter[str]:
-    return Counter(mark.label for mark in _marks(document))
+    return Counter(label for _, _, label, _ in _marks(document))
 
 
 def least_sure(document: _Document) -> list[Doubt]:
@@ -125,15 +123,16 @@ def document_html(document: _Document, heading: str | None = None) -> str:
         if (warning := _warning(sentence))
     ]
     for mark in _marks(document):
-        replacements.append((mark.start, mark.end, _mark_html(text[mark.start : mark.end], mark, doubts.get(mark))))
+        start, end, label, confidence = mark
+        replacements.append((start, end, _mark_html(text[start:end], label, confidence, doubts.get(mark))))
 
     parts = []
     position = 0
     for start, end, html in sorted(replacements):
-        parts.append(_BLANK_LINE.sub('</p>\n<p dir="auto">', escape(text[position:start])))
+        parts.append(_unmarked_html(text[position:start]))
         parts.append(html)
         position = max(position, end)
-    parts.append(_BLANK_LINE.sub('</p>\n<p dir="auto">', escape(text[position:].rstrip())))
+    parts.append(_unmarked_html(text[position:].rstrip()))
     paragraphs = f'<p dir="auto">{"".join(parts).lstrip()}</p>'.removeprefix('<p dir="auto"></p>')
 
     title = "" if heading is None else f"<h2>{escape(heading)}</h2>\n"
@@ -181,24 +180,22 @@ def _unwrapped(paragraph: str) -> str:
 
 def _doubts(document: _Document) -> dict[_Mark, Doubt]:
     """Guesses in a foreign sentence have a confidence of 0 and a warning of their own, and would fill the list."""
-    unsure = [(mark.confidence, mark) for mark in _marks(document) if (mark.confidence or 1) < UNSURE_BELOW]
-    doubts = {}
-    for confidence, mark in sorted(unsure)[:LEAST_SURE_LISTED]:
-        anchor = f"at-{zlib.crc32(document.text.encode(errors='replace')):x}-{mark.start}"
-        words = "".join(each if each.isprintable() else " " for each in document.text[mark.start : mark.end])
-        doubts[mark] = Doubt(confidence or 0.0, anchor, words, mark.label)
+    unsure = [(sure, start, end, label) for start, end, label, sure in _marks(document) if sure and sure < UNSURE_BELOW]
+    doubts: dict[_Mark, Doubt] = {}
+    for confidence, start, end, label in sorted(unsure)[:LEAST_SURE_LISTED]:
+        anchor = f"at-{zlib.crc32(document.text.encode(errors='replace')):x}-{start}"
+        words = "".join(each if each.isprintable() else " " for each in document.text[start:end])
+        doubts[start, end, label, confidence] = Doubt(confidence, anchor, words, label)
     return doubts
 
 
 def _marks(document: _Document) -> Iterator[_Mark]:
     if task_named(document.task).marks_spans:
-        for entity in document.entities:
-            yield _Mark(entity.start, entity.end, entity.label, entity.confidence)
-        return
-    for sentence in document.sentences:
-        for index, tag in enumerate(sentence.tags):
-            confidence = sentence.confidences[index] if sentence.confidences else None
-            yield _Mark(sentence.starts[index], sentence.ends[index], tag, confidence)
+        return ((entity.start, entity.end, entity.label, entity.confidence) for entity in document.entities)
+    return chain.from_iterable(
+        zip(sentence.starts, sentence.ends, sentence.tags, sentence.confidences or repeat(None), strict=False)
+        for sentence in document.sentences
+    )
 
 
 def _warning(sentence: _Sentence) -> str:
@@ -209,16 +206,19 @@ def _warning(sentence: _Sentence) -> str:
     return ""
 
 
-def _mark_html(text: str, mark: _Mark, doubt: Doubt | None) -> str:
-    label = escape(mark.label)
-    attributes = _style(mark.label)
-    if mark.confidence is not None:
-        label += f' <data value="{mark.confidence:.4f}">{mark.confidence:.2f}</data>'
-        if mark.confidence < UNSURE_BELOW:
+def _unmarked_html(text: str) -> str:
+    return text if text in ("", " ") else _BLANK_LINE.sub('</p>\n<p dir="auto">', escape(text))
+
+
+def _mark_html(text: str, label: str, confidence: float | None, doubt: Doubt | None) -> str:
+    attributes, caption = _style(label), _escaped_label(label)
+    if confidence is not None:
+        caption += f' <data value="{confidence:.4f}">{confidence:.2f}</data>'
+        if confidence < UNSURE_BELOW:
             attributes += ' class="unsure"'
     if doubt:
         attributes += f' id="{doubt.anchor}" tabindex="-1"'
-    return f"<mark {attributes}>{escape(text)} <small>{label}</small></mark>"
+    return f"<mark {attributes}>{text if text.isalnum() else escape(text)} <small>{caption}</small></mark>"
 
 
 def _colours(counts: Mapping[str, int]) -> str:
@@ -230,6 +230,10 @@ def _colours(counts: Mapping[str, int]) -> str:
     return " ".join(f"{_variable(label)}: {colour};" for label, colour in zip(labels, palette, strict=False))
 
 
+_escaped_label = cache(escape)
+
+
+@cache
 def _style(label: str) -> str:
     return f'style="--colour:var({_variable(label)})"'
 

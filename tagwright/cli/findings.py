@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -108,28 +110,32 @@ class Asking:
 
 
 def formatted(answer: "Answer", limit: int | None, output_format: str) -> Iterable[str]:
+    from tagwright.decoding.compiled import collector_paused
     from tagwright.io.writers import csv_lines, json_line, one_line, text_cell
 
+    records = map(_fields, answer.records(limit))
     if output_format == "jsonl":
-        return map(json_line, map(_fields, answer.records(limit)))
-    records = list(map(_fields, answer.records(limit)))
-    columns = _in_order({name: None for record in records for name in record}) or ["text", "count"]
-    rows = [[one_line(_spelt(record.get(name, ""))) for name in columns] for record in records]
+        return map(json_line, records)
+    with collector_paused():
+        spelt = [{name: one_line(_spelt(value)) for name, value in record.items()} for record in records]
+        columns = _in_order(tuple(dict.fromkeys(chain.from_iterable(spelt)))) or ["text", "count"]
+        rows = [[cells.get(name, "") for name in columns] for cells in spelt]
     if output_format == "csv":
         return [csv_lines([columns, *(map(text_cell, row) for row in rows)])]
-    if not records:
+    if not rows:
         return ["Nothing was found.\n"]
-    title = [f"The first {len(records):,} of {len(answer.items):,}\n"] if len(records) < len(answer.items) else []
+    title = [f"The first {len(rows):,} of {len(answer.items):,}\n"] if len(rows) < len(answer.items) else []
     return [*title, *_table(columns, rows)]
 
 
-def _in_order(fields: Record) -> list[str]:
+@cache
+def _in_order(fields: tuple[str, ...]) -> list[str]:
     return [name for name in _FIRST_FIELDS if name in fields] + [name for name in fields if name not in _FIRST_FIELDS]
 
 
 def _fields(record: object) -> Record:
     given = vars(record)
-    fields = {name: given[name] for name in _in_order(given) if given[name] not in (None, {})}
+    fields = {name: given[name] for name in _in_order(tuple(given)) if given[name] not in (None, {})}
     if fields.pop("by_rule", False):
         fields["source"] = "rule"
     if "confidence" in fields:

@@ -8,7 +8,8 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, lru_cache, partial
+from operator import add
 from typing import Any
 from urllib.parse import quote
 
@@ -34,12 +35,15 @@ _ENTITY_COLUMNS = (
 
 
 def json_line(record: Mapping[str, Any]) -> str:
-    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _JSON.encode(record)) + "\n"
+    line = _JSON.encode(record) + "\n"
+    if line.isascii() and "\x7f" not in line:
+        return line
+    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
 def one_line(text: object) -> str:
     line = str(text)
-    return " ".join((line if line.isprintable() else printable(line)).split())
+    return line.strip() if line.isprintable() and "  " not in line else " ".join(printable(line).split())
 
 
 def text_cell(cell: object) -> object:
@@ -112,7 +116,16 @@ def _words(sentence: Sentence) -> list[str]:
     return sentence.plain_words or sentence.words
 
 
-def as_text(document: Document, passage: Passage, paint: Callable[[str], str] = one_line) -> str:
+_plain_label = cache(one_line)
+
+
+@cache
+def _coloured_label(label: str) -> str:
+    colour = _ANSI_COLOURS[zlib.crc32(label.encode()) % len(_ANSI_COLOURS)]
+    return f"\x1b[{colour}m{one_line(label)}\x1b[0m"
+
+
+def as_text(document: Document, passage: Passage, paint: Callable[[str], str] = _plain_label) -> str:
     title = one_line(passage.title())
     prefix = f"{title}\t" if title else ""
     lines = []
@@ -123,14 +136,6 @@ def as_text(document: Document, passage: Passage, paint: Callable[[str], str] = 
             line = _tagged_words(sentence, paint)
         lines.append(f"{prefix}{_warning(sentence)}{' '.join(line.split())}\n")
     return "".join(lines)
-
-
-def as_colour(document: Document, passage: Passage) -> str:
-    def paint(label: str) -> str:
-        colour = _ANSI_COLOURS[zlib.crc32(label.encode()) % len(_ANSI_COLOURS)]
-        return f"\x1b[{colour}m{one_line(label)}\x1b[0m"
-
-    return as_text(document, passage, paint)
 
 
 def _warning(sentence: Sentence) -> str:
@@ -156,8 +161,7 @@ def _marked_entities(text: str, sentence: Sentence, entities: list[Entity], pain
 
 
 def _tagged_words(sentence: Sentence, paint: Callable[[str], str]) -> str:
-    painted = {tag: paint(tag) for tag in set(sentence.tags)}
-    cells = [f"{word}/{painted[tag]}" for word, tag in zip(_words(sentence), sentence.tags, strict=True)]
+    cells = [f"{word}/{paint(tag)}" for word, tag in zip(_words(sentence), sentence.tags, strict=True)]
     if sentence.lemmas:
         cells = [f"{cell}/{lemma}" for cell, lemma in zip(cells, sentence.lemmas, strict=True)]
     if sentence.confidences:
@@ -222,35 +226,35 @@ def as_conllu(document: Document, passage: Passage) -> str:
         lines += [one_line(f"# {name} = {value}") for name, value in comments.items()]
         lines += _conllu_words(document, sentence, entities, passage.offset)
         lines.append("")
-    return "".join(f"{line}\n" for line in lines)
+    return "\n".join([*lines, ""])
 
 
 def _spelt_out(sentence: Sentence) -> str:
     """CoNLL-U's `text` must be just the words and the spaces between them."""
     gaps = ["" if end == start else " " for end, start in zip(sentence.ends, [*sentence.starts[1:], -1], strict=True)]
-    return "".join(word + gap for word, gap in zip(_words(sentence), gaps, strict=True))
+    return "".join(map(add, _words(sentence), gaps))
 
 
 def _conllu_words(document: Document, sentence: Sentence, entities: list[Entity], shift: int) -> Iterator[str]:
     task = task_named(document.task)
     tags, values = _word_tags(document, sentence, entities)
-    next_starts = [*sentence.starts[1:], None]
-    for at, word in enumerate(_words(sentence)):
-        start, end = sentence.starts[at], sentence.ends[at]
-        notes = []
-        if sentence.confidences:
-            notes.append(f"Confidence={sentence.confidences[at]:.4f}")
-        if task.marks_spans:
-            notes.append(f"NER={tags[at]}")
-        if next_starts[at] == end or (next_starts[at] is None and document.text[end : end + 1].strip()):
-            notes.append("SpaceAfter=No")
-        notes.append(f"TokenRange={shift + start}:{shift + end}")
-        if at in values:
-            notes.append(f"Value={values[at]}")
-        cells = [str(at + 1), word, sentence.lemmas[at] if sentence.lemmas else "_", *"______", "|".join(notes)]
-        if not task.marks_spans:
-            cells[task.conllu_column] = tags[at]
-        yield "\t".join(cells)
+    last_end = sentence.ends[-1]
+    next_starts = [*sentence.starts[1:], last_end if document.text[last_end : last_end + 1].strip() else None]
+    notes = [
+        f"{'SpaceAfter=No|' if next_start == end else ''}TokenRange={shift + start}:{shift + end}"
+        for start, end, next_start in zip(sentence.starts, sentence.ends, next_starts, strict=True)
+    ]
+    for at, value in values.items():
+        notes[at] += f"|Value={value}"
+    if task.marks_spans:
+        notes = [f"NER={tag}|{note}" for tag, note in zip(tags, notes, strict=True)]
+    if sentence.confidences:
+        notes = [f"Confidence={each:.4f}|{note}" for each, note in zip(sentence.confidences, notes, strict=True)]
+    blank = ["_"] * len(tags)
+    columns = [list(map(str, range(1, len(tags) + 1))), _words(sentence), sentence.lemmas or blank, *[blank] * 6, notes]
+    if not task.marks_spans:
+        columns[task.conllu_column] = tags
+    return map("\t".join, zip(*columns, strict=True))
 
 
 def _csv_heading(own_columns: tuple[str, ...], kept_columns: Iterable[str]) -> str:
@@ -289,22 +293,36 @@ def as_entity_rows(document: Document, passage: Passage) -> str:
     return csv_lines(rows)
 
 
+def _csv_cells(cells: Iterable[object]) -> str:
+    """A part of a line, with a comma before each cell."""
+    return csv_lines([[0, *cells]])[1:-2]
+
+
+@lru_cache(maxsize=10_000)
+def _csv_text(text: str) -> str:
+    return text if text.isalnum() else _csv_cells([text_cell(text)])[1:]
+
+
 def as_csv(document: Document, passage: Passage) -> str:
+    """Most of a line is the same for each word of a sentence, and is put in quotes once."""
     doc, place, kept = _csv_origin(passage)
     shift = passage.offset
-    rows = []
+    doc_cell, place_cells, kept_cells = _csv_cells([doc])[1:], _csv_cells(place), _csv_cells(kept)
+    lines = []
     for sentence, entities in _with_entities(document):
         tags, values = _word_tags(document, sentence, entities)
-        flags = [sentence.unknown_script, sentence.other_language, sentence.language]
-        tag_cells = {tag: text_cell(tag) for tag in set(tags)}
+        flags = (sentence.unknown_script, sentence.other_language, sentence.language)
+        opening = f"{doc_cell},{shift + sentence.starts[0]}"
+        middle = ",".join(flag or "" for flag in flags) + place_cells
         for at, word in enumerate(_words(sentence)):
-            extent = shift + sentence.starts[at], shift + sentence.ends[at]
-            confidence = round(sentence.confidences[at], 4) if sentence.confidences else None
-            lemma = text_cell(sentence.lemmas[at]) if sentence.lemmas else None
-            value = text_cell(values[at]) if at in values else None
-            tagged = doc, shift + sentence.starts[0], text_cell(word), tag_cells[tags[at]], *extent, confidence
-            rows.append((*tagged, *flags, *place, lemma, value, *kept))
-    return csv_lines(rows)
+            confidence = round(sentence.confidences[at], 4) if sentence.confidences else ""
+            lemma = _csv_text(sentence.lemmas[at]) if sentence.lemmas else ""
+            value = _csv_text(values[at]) if at in values else ""
+            lines.append(
+                f"{opening},{_csv_text(word)},{_csv_text(tags[at])},{shift + sentence.starts[at]},"
+                f"{shift + sentence.ends[at]},{confidence},{middle},{lemma},{value}{kept_cells}\r\n"
+            )
+    return "".join(lines)
 
 
 def as_html(document: Document, passage: Passage) -> str:
@@ -327,7 +345,7 @@ class Format:
 
 FORMATS = {
     "text": Format(as_text, ("txt",)),
-    "colour": Format(as_colour, ("txt",)),
+    "colour": Format(partial(as_text, paint=_coloured_label), ("txt",)),
     "jsonl": Format(as_jsonl, ("jsonl", "ndjson")),
     "conllu": Format(as_conllu, ("conllu",)),
     "csv": Format(as_csv, ("csv",), partial(_csv_heading, _CSV_COLUMNS)),

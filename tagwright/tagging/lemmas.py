@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from pydantic import BaseModel
@@ -100,22 +100,26 @@ def lemmatize(card: Card, task: str, sentences: list[list[str]], tags: Sequence[
         )
     if not {"NOUN", "VERB"} <= set(card.tasks[task].labels) <= set(UPOS):
         tags = _upos_tags(sentences)
-    lemma = cache(bundled_lemmatizer().lemma)
     return [
-        _in_context(list(map(lemma, words, word_tags)), words, word_tags)
+        _in_context(list(map(_lemma, words, word_tags)), words, word_tags)
         for words, word_tags in zip(sentences, tags, strict=True)
     ]
+
+
+@lru_cache(maxsize=2**16)
+def _lemma(word: str, tag: str) -> str:
+    return bundled_lemmatizer().lemma(word, tag)
 
 
 def _in_context(lemmas: list[str], words: list[str], tags: Sequence[str]) -> list[str]:
     """Mends the lemmas that the next word decides."""
     for index, word in enumerate(words):
-        next_tag = tags[index + 1] if index + 1 < len(words) else None
-        if word in ("her", "Her", "HER"):  # "her book", but "saw her"
+        if word in {"her", "Her", "HER"}:  # "her book", but "saw her"
+            next_tag = tags[index + 1] if index + 1 < len(words) else None
             lemmas[index] = "her" if next_tag in _TAGS_AFTER_A_POSSESSIVE else "she"
-        elif word in ("'s", "’s") and words[index + 1 : index + 2] in (["been"], ["got"], ["had"]):
+        elif word in {"'s", "’s"} and words[index + 1 : index + 2] in (["been"], ["got"], ["had"]):
             lemmas[index] = "have"
-        elif tags[index] in INFLECTED_TAGS and _is_in_a_name(words, tags, index):
+        elif not word.islower() and tags[index] in INFLECTED_TAGS and _is_in_a_name(words, tags, index):
             lemmas[index] = normalise(word)
     return lemmas
 
@@ -123,7 +127,7 @@ def _in_context(lemmas: list[str], words: list[str], tags: Sequence[str]) -> lis
 def _is_in_a_name(words: list[str], tags: Sequence[str], index: int) -> bool:
     """As "Rolling" in "Rolling Stones" and "iPhones" are. A capital says nothing in a heading or after a stop."""
     word = words[index]
-    if word.islower() or word.isupper() or _PLURAL_ACRONYM.fullmatch(word):
+    if word.isupper() or _PLURAL_ACRONYM.fullmatch(word):
         return False
     if not word.istitle():
         return word.isalpha() and word[1:].istitle()
