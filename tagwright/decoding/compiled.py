@@ -20,6 +20,7 @@ from tagwright.decoding.background import COMPILER
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 LANES = 8
+_CACHE_LINE = 64  # bytes
 _SECONDS_PER_CALL = 1e-4
 
 
@@ -162,8 +163,11 @@ def collector_paused() -> Iterator[None]:
 
 
 def lane_rows(rows: int, columns: int, dtype: type = np.float32) -> Array:
-    """Zeros for `add_row`, which needs a width that is a multiple of `LANES`."""
-    return np.zeros((rows, -(-columns // LANES) * LANES), dtype)
+    """Zeros whose width is a multiple of `LANES`, and which start where a line of the processor's cache does."""
+    width = -(-columns // LANES) * LANES
+    size = rows * width * np.dtype(dtype).itemsize
+    room = np.zeros(size + _CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(rows, width)
 
 
 @_Instruction
@@ -187,14 +191,13 @@ def add_row(target: Array, target_row: int, source: Array, source_row: int) -> N
         lane += LANES
 
 
-def _add_rows_in_numpy(target: Array, column: int, source: Array, rows: Array) -> None:
-    target[: len(rows), column : column + source.shape[1]] += source[rows]
+@_Instruction
+def sum_rows(target: Array, target_at: int, source: Array, rows: Array, first: int, stop: int, at: int) -> None:
+    """Writes the sum of `source[rows[first:stop, at]]`, whose width is a multiple of `LANES`, in a flat `target`."""
+    target.reshape(-1)[target_at : target_at + source.shape[1]] = source[rows[first:stop, at]].sum(0)
 
 
-@partial(Loop, stand_in=_add_rows_in_numpy, is_inlined=True)
-def add_rows(target: Array, column: int, source: Array, rows: Array) -> None:
-    """Adds `source[rows]` to the first rows of `target`, from `column` on."""
-    for lane in range(0, source.shape[1], LANES):
-        for at in range(len(rows)):
-            source_at = np.int64(rows[at]) * source.shape[1] + lane
-            add_lanes(target, at * target.shape[1] + column + lane, source, source_at)
+@_Instruction
+def lane_of(array: Array, at: int | np.int64, value: np.uint64) -> int:
+    """The first of the `LANES` elements from `at` on that has this value, or else the last."""
+    return [*array.reshape(-1)[at : at + LANES - 1].tolist(), int(value)].index(int(value))

@@ -1,11 +1,8 @@
 """Hashes and hash tables for compiled loops. Saved models hold these hashes, so they must never change."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined
-from tagwright.decoding.lattice import edges_of
 
 SEED = np.uint64(0x9E3779B97F4A7C15)
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
@@ -17,9 +14,8 @@ def code_points_of(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def code_points(words: Sequence[str]) -> tuple[Array, Array]:
-    """The words' characters end to end, and the edges (words + 1,) between the words."""
-    return code_points_of("".join(words)), edges_of(words)
+def text_of(characters: Array) -> str:
+    return str(characters.data, "utf-32-le", "surrogatepass")
 
 
 @inlined

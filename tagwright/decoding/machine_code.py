@@ -1,4 +1,4 @@
-"""All our use of numba: compiling a loop, keeping its code between runs, and two instructions that numba lacks."""
+"""All our use of numba: compiling a loop, keeping its code between runs, and a few instructions that numba lacks."""
 
 import hashlib
 import os
@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 from llvmlite import binding, ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
@@ -103,22 +104,73 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, at: int
     return builder.gep(array.data, [arguments[at + 1]])
 
 
+def _load_lanes(builder: Any, address: Any, element: Any) -> Any:
+    kind = ir.VectorType(element, _LANES)
+    return builder.load(builder.bitcast(address, kind.as_pointer()), align=1, typ=kind)
+
+
+def _store_lanes(builder: Any, address: Any, lanes: Any) -> None:
+    builder.store(lanes, builder.bitcast(address, lanes.type.as_pointer()), align=1)
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def add_lanes(_context: Any, target: Any, target_at: Any, source: Any, source_at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kinds = [ir.VectorType(context.get_value_type(array.dtype), _LANES) for array in (target, source)]
-        places = [
-            builder.bitcast(_address(context, builder, signature, arguments, 2 * at), kinds[at].as_pointer())
-            for at in (0, 1)
-        ]
-        held, added = (builder.load(place, align=1, typ=kind) for place, kind in zip(places, kinds, strict=True))
-        if target.dtype == numba.float32:
-            total = builder.fadd(held, added)
-        else:
-            total = builder.add(held, builder.sext(added, kinds[0]))
-        builder.store(total, places[0], align=1)
+        places = [_address(context, builder, signature, arguments, at) for at in (0, 2)]
+        held, added = (_load_lanes(builder, place, context.get_value_type(target.dtype)) for place in places)
+        _store_lanes(builder, places[0], builder.fadd(held, added))
 
     return numba.void(target, target_at, source, source_at), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def sum_rows(_context: Any, target: Any, target_at: Any, source: Any, rows: Any, first: Any, stop: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        table, numbers = (
+            context.make_array(signature.args[each])(context, builder, arguments[each]) for each in (2, 3)
+        )
+        width = builder.extract_value(table.shape, 1)
+        index, element = width.type, context.get_value_type(source.dtype)
+        kind = ir.VectorType(context.get_value_type(target.dtype), _LANES)
+        destination = _address(context, builder, signature, arguments, 0)
+
+        def sum_columns(first_column: Any, vectors: int) -> Any:
+            """As many as fit, this many vectors at a time. Gives the column at which it stopped."""
+            step = index(vectors * _LANES)
+            stop_column = builder.sub(width, builder.urem(width, step))
+            totals = [cgutils.alloca_once(builder, kind) for _ in range(vectors)]  # LLVM keeps them in registers
+            with cgutils.for_range_slice(builder, first_column, stop_column, step) as (origin, _):
+                columns = [builder.add(origin, index(each * _LANES)) for each in range(vectors)]
+                for total in totals:
+                    builder.store(kind(None), total)
+                with cgutils.for_range_slice(builder, arguments[4], arguments[5], index(1)) as (line, _):
+                    place = builder.add(builder.mul(line, builder.extract_value(numbers.shape, 1)), arguments[6])
+                    number = builder.load(builder.gep(numbers.data, [place]))
+                    row = builder.gep(table.data, [builder.mul(number, width)])
+                    for column, total in zip(columns, totals, strict=True):
+                        added = builder.sext(_load_lanes(builder, builder.gep(row, [column]), element), kind)
+                        builder.store(builder.add(builder.load(total), added), total)
+                for column, total in zip(columns, totals, strict=True):
+                    _store_lanes(builder, builder.gep(destination, [column]), builder.load(total))
+            return stop_column
+
+        sum_columns(sum_columns(index(0), vectors=3), vectors=1)
+
+    return numba.void(target, numba.int64, source, rows, numba.int64, numba.int64, numba.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lane_of(_context: Any, array: Any, at: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element, index = context.get_value_type(array.dtype), ir.IntType(64)
+        held = _load_lanes(builder, _address(context, builder, signature, arguments, 0), element)
+        zeros = held.type(None)
+        wanted = builder.insert_element(zeros, builder.trunc(arguments[2], element), index(0))
+        is_equal = builder.icmp_unsigned("==", held, builder.shuffle_vector(wanted, zeros, zeros))
+        bits = builder.zext(builder.bitcast(is_equal, ir.IntType(_LANES)), index)
+        return builder.cttz(builder.or_(bits, index(1 << _LANES - 1)), cgutils.false_bit)
+
+    return numba.int64(array, at, value), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import cast
 
+from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import Lattice
 from tagwright.document import Sentence
 from tagwright.models.card import read_card
 from tagwright.models.catalogue import BUNDLED
+from tagwright.models.classical.linear import Crf
 from tagwright.models.families import load_scorer
 from tagwright.models.folder import read_tensors, unpack_words
-from tagwright.models.scorer import Scorer
 from tagwright.task import SENTENCE_ENDS
+from tagwright.text.coded import CodedWords
 from tagwright.text.detect import flag_other_languages
 from tagwright.text.languages import LANGUAGES
 from tagwright.text.segment import split_texts
@@ -44,10 +47,10 @@ def vocabulary(lang: str) -> frozenset[str]:
     return frozenset(unpack_words(read_tensors(folder, read_card(folder))["lexicon"]))
 
 
-def _score_boundaries(runs: list[list[str]]) -> Lattice:
-    return _model().score(runs)
+def _score_boundaries(words: CodedWords, edges: Array) -> Lattice:
+    return _model().score_coded(words, edges)
 
 
 @cache
-def _model() -> Scorer:
-    return load_scorer(MODEL_FOLDER, read_card(MODEL_FOLDER), SENTENCE_ENDS.name)
+def _model() -> Crf:
+    return cast(Crf, load_scorer(MODEL_FOLDER, read_card(MODEL_FOLDER), SENTENCE_ENDS.name))

@@ -10,14 +10,15 @@ import regex
 from tagwright.decoding.compiled import Array, compiled_later, inlined
 from tagwright.decoding.hashing import code_points_of
 from tagwright.decoding.lattice import Lattice
+from tagwright.text.coded import CodedWords
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
 from tagwright.text.layout import layout_breaks
 
 # What follows a word. The model learns all three, and the text then rules some out.
 BREAK, JOINED, SPACE = LABELS = ("break", "joined", "space")
 _BREAK, _JOINED, _SPACE = range(len(LABELS))
-# From runs of words to the scores of LABELS for each word.
-BoundaryModel = Callable[[list[list[str]]], Lattice]
+# From words, and the edges of their runs, to the scores of LABELS for each word.
+BoundaryModel = Callable[[CodedWords, Array], Lattice]
 # Text with no sentence end is divided here, which bounds the work and the result for any one sentence.
 LONGEST_SENTENCE = 1000
 
@@ -70,7 +71,7 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model:
             if _WHO_SPOKE.match(text, offsets[word, 1]):
                 costs[word] = np.inf
         costs[ends - 1] = 0
-        ends = _ends_by_model(words, offsets, ends, costs, model)
+        ends = _ends_by_model(characters, offsets, ends, costs, model)
     if len(words) <= LONGEST_SENTENCE or np.diff(ends, prepend=0).max() <= LONGEST_SENTENCE:
         return list(ends.tolist())
     return [
@@ -80,15 +81,14 @@ def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model:
     ]
 
 
-def _ends_by_model(words: list[str], offsets: Array, certain: Array, costs: Array, model: BoundaryModel) -> Array:
+def _ends_by_model(characters: Array, offsets: Array, certain: Array, costs: Array, model: BoundaryModel) -> Array:
     """`certain` are the ends already known. To save time, the model reads only the words near a possible break."""
     read, cuts, allowances = _words_in_doubt(costs, certain, offsets)
     if not len(read):
         return certain
-    chosen = list(map(words.__getitem__, read.tolist()))
-    lattice = model([chosen[first:stop] for first, stop in pairwise(cuts.tolist())])
+    lattice = model(CodedWords(characters, offsets.take(read, 0)), cuts)
     lattice.emissions[:] += allowances
-    is_last = np.zeros(len(words), np.bool_)
+    is_last = np.zeros(len(offsets), np.bool_)
     is_last[certain - 1] = is_last[read[lattice.best_path() == _BREAK]] = True
     ends: Array = is_last.nonzero()[0] + 1
     return ends

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled_later, inlined
-from tagwright.decoding.hashing import SEED, code_points, code_points_of, find, mix, short_key, table_of
+from tagwright.decoding.hashing import SEED, code_points_of, find, mix, short_key, table_of, text_of
 from tagwright.decoding.lattice import edges_of
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
 from tagwright.text.word_patterns import BOUND_PREFIXES, TWO_IN_ONE, word_pattern
@@ -45,13 +45,9 @@ def split_words(text: str, lang: str = "en") -> tuple[list[str], Array]:
     """The words, and their (words, 2) starts and ends. A language with no rules of its own gets those of English."""
     characters = code_points_of(text)
     edges, rest, origins = _plain_words(characters, *_splitter(lang)[1:])
-    offsets, spaced = _merged(characters, edges, origins, _match_edges(_text_of(rest), lang))
+    offsets, spaced = _merged(characters, edges, origins, _match_edges(text_of(rest), lang))
     # One split is several times faster than a slice for each word, and no word holds a space.
-    return _text_of(spaced).split(" ")[:-1], offsets
-
-
-def _text_of(characters: Array) -> str:
-    return str(characters.data, "utf-32-le", "surrogatepass")
+    return text_of(spaced).split(" ")[:-1], offsets
 
 
 def _match_edges(text: str, lang: str) -> Array:
@@ -91,8 +87,8 @@ def _letters_key(characters: Array, first: int, stop: int) -> np.uint64:
 
 
 def _table_of_words(words: list[str]) -> Array:
-    characters, edges = code_points(words)
-    return table_of(np.array([_letters_key(characters, *span) for span in pairwise(edges)], np.uint32))
+    characters = code_points_of("".join(words))
+    return table_of(np.array([_letters_key(characters, *span) for span in pairwise(edges_of(words))], np.uint32))
 
 
 @compiled_later(microseconds=1.5)

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import tagwright
+from tagwright.decoding.lattice import edges_of
 from tagwright.errors import TagwrightError
 from tagwright.models.classical import word_cache
+from tagwright.text.coded import coded
 
 WORDS = ["the", "The", "book", "BOOK", "rooms", "Zürich", "ｆｕｌｌ", "it’s", "", "a\0b", "\ud800", "42", "x" * 300]
 
@@ -16,6 +18,11 @@ def random_sentences(seed, count=20):
     rng = random.Random(seed)
     fresh = [f"w{seed}n{number}" for number in range(10)]
     return [rng.choices(WORDS + fresh, k=rng.randrange(9)) for _ in range(count)]
+
+
+def cache_of(describe):
+    cache = word_cache.WordCache(lambda new: describe(new.texts()), lambda: describe([]))
+    return lambda sentences: cache.look_up(coded(sentences), edges_of(sentences))
 
 
 @pytest.mark.parametrize("family", ["crf", "hmm"])
@@ -39,13 +46,13 @@ def test_it_describes_each_word_once_and_stays_within_its_size(monkeypatch):
         described.extend(words)
         return (np.array([len(word) for word in words]).reshape(-1, 1),)
 
-    cache = word_cache.WordCache(lengths, lambda: lengths([]))
-    cache.look_up([["a", "bb", "a"]])
-    rows, (table,) = cache.look_up([["bb"], [], ["ccc", "a"]])
+    look_up = cache_of(lengths)
+    look_up([["a", "bb", "a"]])
+    rows, (table,) = look_up([["bb"], [], ["ccc", "a"]])
     assert table[rows, 0].tolist() == [2, 3, 1]
     assert described == ["a", "bb", "ccc"]
     for number in range(50):
-        rows, (table,) = cache.look_up([[str(number), "a"]])
+        rows, (table,) = look_up([[str(number), "a"]])
         assert table[rows, 0].tolist() == [len(str(number)), 1]
         assert len(table) == 8
 
@@ -58,10 +65,10 @@ def test_an_interrupted_batch_leaves_no_word_without_its_row():
             raise failures.pop()
         return (np.array([len(word) for word in words]).reshape(-1, 1),)
 
-    cache = word_cache.WordCache(lengths, lambda: lengths([]))
+    look_up = cache_of(lengths)
     with pytest.raises(KeyboardInterrupt):
-        cache.look_up([["three"]])
-    rows, (table,) = cache.look_up([["three"]])
+        look_up([["three"]])
+    rows, (table,) = look_up([["three"]])
     assert table[rows, 0].tolist() == [5]
 
 

@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, compiled_later, inlined
-from tagwright.decoding.hashing import SEED, code_points, find, mix, mix_all, short_key, table_of
+from tagwright.decoding.compiled import Array, compiled_later, inlined, prefetch
+from tagwright.decoding.hashing import SEED, code_points_of, find, mix, mix_all, short_key, table_of
+from tagwright.decoding.lattice import edges_of
 from tagwright.models.classical.lexicon import Lexicon
+from tagwright.text.coded import CodedWords
 
 _WORD, _LOWER, _SHAPE, _CAPITAL, _PREFIX, _SUFFIX, _CLASS, _BIAS = range(8)
 _KINDS = {"word": _WORD, "lower": _LOWER, "shape": _SHAPE, "capital": _CAPITAL, "bias": _BIAS}
@@ -37,7 +39,7 @@ def shape_of(word: str) -> str:
 
 def word_keys(words: list[str]) -> Array:
     """(words,): the hashes by which a lexicon knows them, whatever their case."""
-    return _word_keys(*code_points(words), _LOWERED)
+    return _word_keys(code_points_of("".join(words)), edges_of(words), _LOWERED)
 
 
 def lexicon_keys(lexicon: Lexicon) -> Array:
@@ -56,10 +58,9 @@ class Attributes:
             self._classes[:-1, column] = numbers
         self._known = table_of(keys)
 
-    def of(self, words: list[str]) -> Array:
+    def of(self, words: CodedWords) -> Array:
         """(words, attributes)."""
-        characters, edges = code_points(words)
-        return _attributes(edges, characters, self._specs, _LOWERED, _MARKS, self._known, self._classes)
+        return _attributes(words.offsets, words.characters, self._specs, _LOWERED, _MARKS, self._known, self._classes)
 
     def outside(self) -> Array:
         """(2, attributes): those of a place before a sentence, and of one after it."""
@@ -123,26 +124,33 @@ def _word_keys(characters: Array, edges: Array, lowered: Array) -> Array:
     return keys
 
 
-@compiled_later(microseconds=60)
+@compiled_later(microseconds=30)
 def _attributes(
-    edges: Array, characters: Array, specs: Array, lowered: Array, marks: Array, known: Array, classes: Array
+    offsets: Array, characters: Array, specs: Array, lowered: Array, marks: Array, known: Array, classes: Array
 ) -> Array:
-    values = np.empty((len(edges) - 1, len(specs)), np.uint64)
+    values = np.empty((len(offsets), len(specs)), np.uint64)
+    # A step for all the words before the next, so that the lexicon's cache misses overlap.
+    lowers = np.empty(len(offsets), np.uint64)
     for row in range(len(values)):
-        first, stop = edges[row], edges[row + 1]
-        lower = _lowered_hash(characters, first, stop, lowered)
-        entry = find(known, short_key(lower))
+        lowers[row] = _lowered_hash(characters, offsets[row, 0], offsets[row, 1], lowered)
+        prefetch(known, np.int64(short_key(lowers[row])) & (len(known) - 1))
+    entries = np.empty(len(offsets), np.int64)
+    for row in range(len(values)):
+        entries[row] = find(known, short_key(lowers[row]))
+        prefetch(classes, entries[row] * classes.shape[1])
+    for row in range(len(values)):
+        first, stop = offsets[row, 0], offsets[row, 1]
         for column in range(len(specs)):
             kind, size = specs[column, 0], specs[column, 1]
             value = np.uint64(0)
             if kind == _CLASS:
-                value = np.uint64(classes[entry, size])
+                value = np.uint64(classes[entries[row], size])
             elif kind == _SUFFIX:
                 value = _lowered_hash(characters, max(first, stop - size), stop, lowered)
             elif kind == _PREFIX:
                 value = _lowered_hash(characters, first, min(stop, first + size), lowered)
             elif kind == _LOWER:
-                value = lower
+                value = lowers[row]
             elif kind == _WORD:
                 value = _exact_hash(characters, first, stop)
             elif kind == _SHAPE:

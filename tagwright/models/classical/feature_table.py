@@ -1,43 +1,51 @@
-"""From features' keys to their rows of weights, with almost no branch for the processor to guess wrong."""
+"""From features' hashes to their rows of weights, with almost no branch for the processor to guess wrong."""
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, inlined, prefetch
-from tagwright.decoding.hashing import short_key, slot_of, table_of
+from tagwright.decoding.compiled import LANES, Array, inlined, lane_of, lane_rows, prefetch
+from tagwright.decoding.hashing import short_key
 
-# A table in which a key has one slot, and an ordinary one for the keys that found theirs taken.
-# A slot holds a key above its row, which counts from 1.
-FeatureTable = tuple[Array, Array]
-_HALF = np.uint64(32)
-_ROW = np.uint64(2**31 - 1)
-_IS_SHARED = np.uint64(2**31)  # marks a slot that a later key wanted too
-_FETCHED_AHEAD = 24
+# A bucket is one line of the processor's cache. It holds 7 keys, whether others had to go on to the next bucket,
+# the 7 keys' rows, and a 0 as the row of any other key.
+_BUCKET = 2 * LANES
+_ROOM = _OVERFLOWS = LANES - 1
+_KEYS_PER_BUCKET = 3  # on average
+_HALF = 32
 
 
-def feature_table(keys: Array) -> FeatureTable:
-    """The commonest keys come first, and so get the slots."""
-    entries = keys.astype(np.uint64) << _HALF | np.arange(1, len(keys) + 1, dtype=np.uint64)
-    slots = np.zeros(2 << len(keys).bit_length(), np.uint64)
-    homes = keys.astype(np.int64) & (len(slots) - 1)
-    slots[homes[::-1]] = entries[::-1]
-    displaced = slots[homes] != entries
-    slots[homes[displaced]] |= _IS_SHARED
-    overflow = np.append(np.uint64(0), entries[displaced])[table_of(keys[displaced]) & _ROW]
-    return slots, overflow
+def feature_table(keys: Array) -> Array:
+    """(buckets, _BUCKET). The keys' rows count from 1."""
+    buckets = len(keys) // _KEYS_PER_BUCKET + 1
+    ranks = np.arange(len(keys))
+    homes_and_ranks = np.sort(keys.astype(np.int64) * buckets >> _HALF << _HALF | ranks)
+    homes, order = homes_and_ranks >> _HALF, homes_and_ranks.astype(np.uint32)
+    # In the order of their homes, each takes its bucket's first place or the one after the last taken.
+    places = np.maximum.accumulate(homes * _ROOM - ranks) + ranks
+    taken = places // _ROOM
+    table = lane_rows(max(buckets, taken.max(initial=0) + 1), _BUCKET, np.uint32)
+    cells = places + taken * (_BUCKET - _ROOM)
+    table.reshape(-1)[cells] = keys[order]
+    table.reshape(-1)[cells + LANES] = order + 1
+    table[taken[taken > homes] - 1, _OVERFLOWS] = True
+    return table
 
 
 @inlined
-def find_rows(slots: Array, overflow: Array, states: Array, later: Array, weights: Array) -> None:
-    """Turns each hash into its row, or 0, and starts to fetch that row of `weights`. `later` is room to work in."""
-    mask, count = np.uint64(len(slots) - 1), 0
-    for index in range(len(states)):
-        prefetch(slots, np.int64(states[min(index + _FETCHED_AHEAD, len(states) - 1)] & mask))
-        key = short_key(states[index])
-        entry = slots[key & mask]
-        is_there = entry >> _HALF == key
-        states[index] = (entry & _ROW) * np.uint64(is_there)
-        prefetch(weights, np.int64(states[index]) * weights.shape[1])
-        later[count] = key << _HALF | np.uint64(index)
-        count += int((entry & _IS_SHARED != 0) > is_there)
-    for waiting in later[:count]:
-        states[waiting & _ROW] = overflow[slot_of(overflow, waiting >> _HALF)] & _ROW
+def find_rows(hashes: Array, table: Array, weights: Array) -> Array:
+    """In place of each hash, its row of `weights`, or 0. Each loop starts to fetch what the next will read."""
+    flat = hashes.reshape(-1)
+    buckets = np.uint64((len(weights) - 1) // _KEYS_PER_BUCKET + 1)
+    starts = np.empty(len(flat), np.int64)
+    for at in range(len(flat)):
+        starts[at] = np.int64(short_key(flat[at]) * buckets >> np.uint64(_HALF)) * _BUCKET
+        prefetch(table, starts[at])
+    cells = table.reshape(-1)
+    for at in range(len(flat)):
+        start, key = starts[at], short_key(flat[at])
+        row = cells[np.uint64(start + LANES + lane_of(cells, start, key))]
+        while cells[np.uint64(start + _OVERFLOWS)] > row:  # it overflows, and has not this key
+            start += _BUCKET
+            row = cells[np.uint64(start + LANES + lane_of(cells, start, key))]
+        prefetch(weights, np.int64(row) * weights.shape[1])
+        flat[at] = row
+    return hashes

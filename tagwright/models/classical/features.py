@@ -15,16 +15,18 @@ from tagwright.decoding.lattice import edges_of
 from tagwright.models.classical.attributes import CAPITALISED, SMALL, Attributes
 from tagwright.models.classical.lexicon import Lexicon
 from tagwright.models.classical.word_cache import WordNumbers
+from tagwright.text.coded import coded
 
 REACH = 2
 WINDOW = 2 * REACH + 1
 # The one attribute that belongs to the sentence, not to a word.
 CASING = "casing"
 CASINGS = ("has no capitals", "is in ordinary case", "is mostly capitalised")
-BLOCK = 256  # words whose sums stay in the processor's nearest cache
+BLOCK = 64  # words whose features stay in the processor's nearest cache
 # The first rows of a table of attributes stand for the places before and after a sentence.
 _BEFORE, _AFTER, _FIRST_WORD = range(3)
 _CAPITAL = 0  # its column
+_FIRST_PART = 2
 
 
 def parse_template(template: str) -> list[tuple[str, int]]:
@@ -44,6 +46,13 @@ class Encoded(NamedTuple):
     casings: Array  # (sentences,): an index into CASINGS
 
 
+class Plan(NamedTuple):
+    """Some templates, as the compiled loops read them."""
+
+    reads: Array  # (distinct parts, 2): an attribute's column, or -1 for the casing, and a place in the window
+    steps: Array  # (templates, 2 + parts): what each hash starts from, its number of parts, and their rows in `reads`
+
+
 class FeatureSet:
     def __init__(self, templates: list[str], lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -56,24 +65,30 @@ class FeatureSet:
         """That many come first: those that the other templates read."""
         names = list(dict.fromkeys([*in_context, *_attribute_names(parsed)]))
         self.attributes = Attributes(names, lexicon)
-        # (templates, parts, 2): each part's attribute, or -1 for the casing, and its place in the window
-        self.parts = np.zeros((len(parsed), max(map(len, parsed)), 2), np.int64)
-        for row, parts in enumerate(parsed):
-            self.parts[row, : len(parts)] = [
-                (-1 if name == CASING else names.index(name), REACH + offset) for name, offset in parts
-            ]
-        # (templates, 2): the hash that each starts from, and its number of parts
-        self.heads = np.array([(zlib.crc32(each.encode()), len(each.split())) for each in self.templates], np.int64)
+        self._plan = self.plan(self.templates)
+
+    def plan(self, templates: list[str], same_word: bool = False) -> Plan:
+        """For these among its templates. With `same_word` they all read a window's first place."""
+        reads: dict[tuple[int, int], int] = {}
+        parsed = list(map(parse_template, templates))
+        steps = np.zeros((len(parsed), _FIRST_PART + max(map(len, parsed), default=0)), np.int64)
+        for row, template, parts in zip(steps, templates, parsed, strict=True):
+            row[:_FIRST_PART] = zlib.crc32(template.encode()), len(parts)
+            for at, (name, offset) in enumerate(parts, _FIRST_PART):
+                place = 0 if same_word else REACH + offset
+                read = (-1, WINDOW) if name == CASING else (self.attributes.names.index(name), place)
+                row[at] = reads.setdefault(read, len(reads))
+        return Plan(np.array(list(reads), np.int64).reshape(-1, 2), steps)
 
     def encode(self, sentences: list[list[str]]) -> Encoded:
-        types, words = WordNumbers(_FIRST_WORD, sum(map(len, sentences))).of(sentences)
-        attributes = np.vstack([self.attributes.outside(), self.attributes.of(words)])
         edges = edges_of(sentences)
+        types, words = WordNumbers(_FIRST_WORD, int(edges[-1])).of(coded(sentences), edges)
+        attributes = np.vstack([self.attributes.outside(), self.attributes.of(words)])
         return Encoded(types, attributes, edges, casings_of(types, attributes, edges))
 
     def keys(self, batch: Encoded) -> Array:
         """(words, templates): the key of every feature of every word."""
-        return _keys(*batch, self.heads, self.parts)
+        return _keys(*batch, *self._plan)
 
 
 def _reads_one_word(template: str) -> bool:
@@ -112,35 +127,38 @@ def windows_of(types: Array, edges: Array, casings: Array) -> Array:
     return windows
 
 
-# Loops take one template at a time over many words. Each is then short and has no branch, so the processor
-# overlaps its cache misses.
 @inlined
-def hash_template(
-    template: int, heads: Array, parts: Array, attributes: Array, windows: Array, first: int, states: Array
-) -> None:
-    """Fills `states` for the words from `first` on."""
-    opening = mix(SEED, heads[template, 0])
-    for word in range(len(states)):
-        states[word] = opening
-    for part in range(heads[template, 1]):
-        column = parts[template, part, 0]
-        if column < 0:
-            for word in range(len(states)):
-                states[word] = mix(states[word], windows[WINDOW, first + word])
-        else:
-            types = windows[parts[template, part, 1], first:]
-            for word in range(len(states)):
-                states[word] = mix(states[word], attributes[types[word], column])
+def hash_block(reads: Array, steps: Array, attributes: Array, windows: Array, first: int) -> Array:
+    """(templates, words): the hashes of the features of a block of words from `first` on.
+
+    Each loop runs along the words with no branch, so that the processor takes several in one step.
+    """
+    count = min(BLOCK, windows.shape[1] - first)
+    values = np.empty((len(reads), count), np.uint64)
+    for read in range(len(reads)):
+        column, place = reads[read, 0], reads[read, 1]
+        for word in range(count):
+            held = windows[place, np.uint64(first + word)]
+            values[read, word] = held if column < 0 else attributes[held, column]
+    hashes = np.empty((len(steps), count), np.uint64)
+    for template in range(len(steps)):
+        opening, read = mix(SEED, steps[template, 0]), steps[template, _FIRST_PART]
+        for word in range(count):
+            hashes[template, word] = mix(opening, values[read, word])
+        for part in range(1, steps[template, 1]):
+            read = steps[template, _FIRST_PART + part]
+            for word in range(count):
+                hashes[template, word] = mix(hashes[template, word], values[read, word])
+    return hashes
 
 
 @compiled_later(microseconds=100)
-def _keys(types: Array, attributes: Array, edges: Array, casings: Array, heads: Array, parts: Array) -> Array:
+def _keys(types: Array, attributes: Array, edges: Array, casings: Array, reads: Array, steps: Array) -> Array:
     windows = windows_of(types, edges, casings)
-    keys, states = np.empty((len(types), len(heads)), np.uint32), np.empty(BLOCK, np.uint64)
+    keys = np.empty((len(types), len(steps)), np.uint32)
     for first in range(0, len(types), BLOCK):
-        block = states[: len(types) - first]
-        for template in range(len(heads)):
-            hash_template(template, heads, parts, attributes, windows, first, block)
-            for word in range(len(block)):
-                keys[first + word, template] = short_key(block[word])
+        hashes = hash_block(reads, steps, attributes, windows, first)
+        for template in range(len(steps)):
+            for word in range(hashes.shape[1]):
+                keys[first + word, template] = short_key(hashes[template, word])
     return keys

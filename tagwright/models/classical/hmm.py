@@ -1,6 +1,5 @@
 """A bigram hidden Markov model, with a suffix and capitalisation model for unknown words."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from tagwright.models.classical.counts import WordCounts
 from tagwright.models.classical.word_cache import Tables, WordCache
 from tagwright.models.folder import Tensors, unpack_words
 from tagwright.models.scorer import Term, chain_for, changed_steps
+from tagwright.text.coded import CodedWords, coded
 from tagwright.text.normalise import readable
 
 DEFAULT_SETTINGS = {
@@ -84,19 +84,24 @@ class Hmm:
         uses = table[[row for _, row in rare]]
         prior = self._tag_counts / self._tag_counts.sum()
         self._endings = _EndingModel([ending for ending, _ in rare], uses / uses.sum(1, keepdims=True), prior, settings)
-        self._inside_words = WordCache(self._inside, partial(self._inside, []))
-        self._opening_words = WordCache(self._opening, partial(self._opening, []))
+        self._inside_words = WordCache(self._inside, self._no_rows)
+        self._opening_words = WordCache(self._opening, self._no_rows)
 
     def score(self, sentences: list[list[str]]) -> Lattice:
         edges = edges_of(sentences)
-        rows, (inside,) = self._inside_words.look_up(sentences)
+        rows, (inside,) = self._inside_words.look_up(coded(sentences), edges)
         emissions = inside.take(rows, 0)
-        rows, (opening,) = self._opening_words.look_up([readable(words)[:1] for words in sentences])
+        openers = [readable(words)[:1] for words in sentences]
+        rows, (opening,) = self._opening_words.look_up(coded(openers), edges_of(openers))
         emissions[edges[:-1][np.diff(edges) > 0]] = opening.take(rows, 0)
         return Lattice(emissions, edges, self._chain)
 
-    def _inside(self, words: list[str]) -> Tables:
+    def _no_rows(self) -> Tables:
+        return (np.empty((0, len(self.labels)), np.float32),)
+
+    def _inside(self, new: CodedWords) -> Tables:
         """(words, labels): the emissions of words that do not open a sentence."""
+        words = new.texts()
         beliefs = self._endings.of(words)
         others = self._in_other_cases(words)
         totals = others.sum(1, keepdims=True)
@@ -104,8 +109,9 @@ class Hmm:
         with_others = (others / np.maximum(totals, 1) + weight * beliefs) / (1 + weight)
         return self._log_emissions(self._counts.of(words), np.where(totals > 0, with_others, beliefs))
 
-    def _opening(self, words: list[str]) -> Tables:
+    def _opening(self, new: CodedWords) -> Tables:
         """As `_inside`, at the start of a sentence, where a capital says little."""
+        words = new.texts()
         beliefs = (self._endings.of(words) + self._endings.of([word.lower() for word in words])) / 2
         return self._log_emissions(self._counts.of(words) + self._in_other_cases(words), beliefs)
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tagwright.decoding.compiled import Array
-from tagwright.decoding.lattice import Lattice
+from tagwright.decoding.lattice import Lattice, edges_of
 from tagwright.decoding.threads import one_blas_thread
 from tagwright.models.classical.feature_names import feature_names
 from tagwright.models.classical.features import FeatureSet
@@ -13,6 +13,7 @@ from tagwright.models.classical.lexicon import Lexicon
 from tagwright.models.classical.weights import FeatureWeights
 from tagwright.models.folder import Tensors
 from tagwright.models.scorer import Term, chain_for, changed_steps
+from tagwright.text.coded import CodedWords, coded
 
 
 class Crf:
@@ -25,7 +26,10 @@ class Crf:
         self._weights = FeatureWeights(self.features, tensors, len(labels))
 
     def score(self, sentences: list[list[str]]) -> Lattice:
-        return Lattice(*self._weights.sums(sentences), self.chain)
+        return self.score_coded(coded(sentences), edges_of(sentences))
+
+    def score_coded(self, words: CodedWords, edges: Array) -> Lattice:
+        return Lattice(self._weights.sums(words, edges), edges, self.chain)
 
     def terms(self, words: list[str], chosen: Array, rival: Array) -> list[Term]:
         batch = self.features.encode([words])
@@ -50,8 +54,8 @@ class Memm(Crf):
     and a path's score on the shared lattice is exactly its log probability.
     """
 
-    def score(self, sentences: list[list[str]]) -> Lattice:
-        return self.normalised(super().score(sentences))
+    def score_coded(self, words: CodedWords, edges: Array) -> Lattice:
+        return self.normalised(super().score_coded(words, edges))
 
     @staticmethod
     @one_blas_thread()

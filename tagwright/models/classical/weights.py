@@ -2,12 +2,21 @@
 
 import numpy as np
 
-from tagwright.decoding.compiled import Array, add_rows, compiled_later, lane_rows
-from tagwright.decoding.lattice import edges_of
-from tagwright.models.classical.feature_table import FeatureTable, feature_table, find_rows
-from tagwright.models.classical.features import BLOCK, WINDOW, FeatureSet, casings_of, hash_template, windows_of
+from tagwright.decoding.compiled import Array, compiled_later, lane_rows, prefetch, sum_rows
+from tagwright.models.classical.feature_table import feature_table, find_rows
+from tagwright.models.classical.features import (
+    BLOCK,
+    REACH,
+    WINDOW,
+    FeatureSet,
+    casings_of,
+    hash_block,
+    parse_template,
+    windows_of,
+)
 from tagwright.models.classical.word_cache import Tables, WordCache
 from tagwright.models.folder import Tensors
+from tagwright.text.coded import CodedWords
 
 
 def pack_weights(keys: Array, weights: Array) -> Tensors:
@@ -40,8 +49,11 @@ class FeatureWeights:
         self._weights = lane_rows(len(tensors["keys"]) + 1, labels, np.int8)  # row 0 is for unknown features
         rows = np.repeat(np.arange(1, len(self._weights)), tensors["counts"])
         self._weights[rows, tensors["columns"]] = tensors["values"]
-        others = slice(features.one_word_templates, None)
-        self._in_context = features.heads[others], features.parts[others], self._table, self._weights
+        one_word = sorted(features.templates[: features.one_word_templates], key=_place_of)
+        # Their word stands at every place, so templates that differ only in that share what they read.
+        self._of_one_word = *features.plan(one_word, same_word=True), self._table, self._weights
+        self._place_edges = np.searchsorted(list(map(_place_of, one_word)), np.arange(WINDOW + 1))
+        self._in_context = *features.plan(features.templates[len(one_word) :]), self._table, self._weights
         self._words = WordCache(self._of_words, self._outside)
 
     def of(self, keys: Array) -> Array:
@@ -49,47 +61,43 @@ class FeatureWeights:
         rows = _rows_of(keys.astype(np.uint64), self._table, self._weights)
         return np.asarray(self._weights[rows, : self._labels] * self._step)
 
-    def sums(self, sentences: list[list[str]]) -> tuple[Array, Array]:
-        """(words, labels): the summed weights of each word's features. Then the edges of the sentences."""
-        types, (attributes, shares) = self._words.look_up(sentences)
-        edges = edges_of(sentences)
-        return _sums(types, attributes, edges, shares, *self._in_context, self._step, self._labels), edges
+    def sums(self, words: CodedWords, edges: Array) -> Array:
+        """(words, labels): the summed weights of each word's features. `edges` are those of the sentences."""
+        types, (attributes, shares) = self._words.look_up(words, edges)
+        return _sums(types, attributes, edges, shares, *self._in_context, self._step, self._labels)
 
-    def _of_words(self, words: list[str]) -> Tables:
+    def _of_words(self, words: CodedWords) -> Tables:
         return self._rows(self._features.attributes.of(words))
 
     def _outside(self) -> Tables:
         return self._rows(self._features.attributes.outside())
 
     def _rows(self, attributes: Array) -> Tables:
-        one_word = slice(self._features.one_word_templates)
-        heads, parts = self._features.heads[one_word], self._features.parts[one_word]
-        shares = _shares(attributes, heads, parts, self._table, self._weights)
+        shares = _shares(attributes, *self._of_one_word, self._place_edges)
         return attributes[:, : self._features.context_attributes], shares
 
 
+def _place_of(template: str) -> int:
+    return REACH + parse_template(template)[0][1]
+
+
 @compiled_later(microseconds=3)
-def _rows_of(keys: Array, table: FeatureTable, weights: Array) -> Array:
-    find_rows(table[0], table[1], keys, np.empty_like(keys), weights)
-    return keys
+def _rows_of(keys: Array, table: Array, weights: Array) -> Array:
+    return find_rows(keys, table, weights)
 
 
 @compiled_later(microseconds=15)
-def _shares(attributes: Array, heads: Array, parts: Array, table: FeatureTable, weights: Array) -> Array:
+def _shares(attributes: Array, reads: Array, steps: Array, table: Array, weights: Array, place_edges: Array) -> Array:
     """(words, WINDOW * width): what a word adds to the one whose window holds it, for each place in turn."""
     width = weights.shape[1]
-    shares = np.zeros((len(attributes), WINDOW * width), np.int16)
-    states, later = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
-    windows = np.empty((WINDOW + 1, len(attributes)), np.uint32)  # each word stands at every place of its own
-    for place in range(WINDOW):
-        for word in range(len(attributes)):
-            windows[place, word] = word
+    shares = np.empty((len(attributes), WINDOW * width), np.int16)
+    windows = np.arange(len(attributes)).astype(np.uint32).reshape(1, -1)
     for first in range(0, len(attributes), BLOCK):
-        block = states[: len(attributes) - first]
-        for template in range(len(heads)):
-            hash_template(template, heads, parts, attributes, windows, first, block)
-            find_rows(table[0], table[1], block, later, weights)
-            add_rows(shares[first:], parts[template, 0, 1] * width, weights, block)
+        rows = find_rows(hash_block(reads, steps, attributes, windows, first), table, weights)
+        for word in range(rows.shape[1]):
+            for place in range(WINDOW):
+                at = ((first + word) * WINDOW + place) * width
+                sum_rows(shares, at, weights, rows, place_edges[place], place_edges[place + 1], word)
     return shares
 
 
@@ -99,29 +107,32 @@ def _sums(
     attributes: Array,
     edges: Array,
     shares: Array,
-    heads: Array,
-    parts: Array,
-    table: FeatureTable,
+    reads: Array,
+    steps: Array,
+    table: Array,
     weights: Array,
     step: float,
     labels: int,
 ) -> Array:
-    by_place = shares.reshape(-1, weights.shape[1])  # a row for each place of each type
+    width = weights.shape[1]
+    by_place = shares.reshape(-1, width)  # a row for each place of each type
     windows = windows_of(types, edges, casings_of(types, attributes, edges))
-    states, later = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
-    scores = np.empty((len(types), labels), np.float32)
+    share_rows = np.empty((WINDOW, BLOCK), np.int64)
+    # Each word's padding is overwritten by the next word's sums.
+    of_words, of_context = np.empty(BLOCK * width, np.int16), np.empty(BLOCK * width, np.int16)
+    scores = np.empty(len(types) * labels, np.float32)
     for first in range(0, len(types), BLOCK):
-        block = states[: len(types) - first]
-        totals = np.zeros((len(block), weights.shape[1]), np.int16)
+        count = min(BLOCK, len(types) - first)
         for place in range(WINDOW):
-            for word in range(len(block)):
-                block[word] = WINDOW * np.int64(windows[place, first + word]) + place
-            add_rows(totals, 0, by_place, block)
-        for template in range(len(heads)):
-            hash_template(template, heads, parts, attributes, windows, first, block)
-            find_rows(table[0], table[1], block, later, weights)
-            add_rows(totals, 0, weights, block)
-        for word in range(len(block)):
-            for label in range(labels):
-                scores[first + word, label] = totals[word, label] * step
-    return scores
+            for word in range(count):
+                row = WINDOW * np.int64(windows[place, np.uint64(first + word)]) + place
+                share_rows[place, word] = row
+                prefetch(by_place, row * width)
+        rows = find_rows(hash_block(reads, steps, attributes, windows, first), table, weights)
+        for word in range(count):
+            sum_rows(of_words, word * labels, by_place, share_rows, 0, WINDOW, word)
+            sum_rows(of_context, word * labels, weights, rows, 0, len(rows), word)
+        block = scores[first * labels :]
+        for at in range(count * labels):
+            block[at] = (np.int32(of_words[at]) + np.int32(of_context[at])) * step
+    return scores.reshape(len(types), labels)

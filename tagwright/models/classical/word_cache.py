@@ -3,19 +3,20 @@
 import secrets
 import threading
 from collections.abc import Callable
-from itertools import compress, count
 
 import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled_later
 from tagwright.decoding.hashing import mix, short_key
 from tagwright.decoding.threads import renew_after_fork
-from tagwright.text.normalise import folded, readable
+from tagwright.text.coded import CodedWords, unshouted
+from tagwright.text.normalise import folded
 
 # Each has a row for each word.
 Tables = tuple[Array, ...]
 _MOST_WORDS = 100_000
 _MOST_BYTES = 24_000_000
+_LAST_ASCII = 127
 
 
 class WordNumbers:
@@ -29,28 +30,26 @@ class WordNumbers:
         self._hashes = np.empty(room, np.uint64)
         self._slots = np.zeros(2 << room.bit_length(), np.int32)  # a place in the hashes plus one, or 0
 
-    def of(self, sentences: list[list[str]]) -> tuple[Array, list[str]]:
+    def of(self, words: CodedWords, edges: Array) -> tuple[Array, CodedWords]:
         """(words,) numbers, and the words that are new, in order and as `readable` gives them.
 
         Raises OverflowError, and is of no more use, if it has no room for them.
         """
-        numbers = np.empty(sum(map(len, sentences)), np.int32)
-        text = _word_bytes(sentences)
-        size, new_text = _number(text, numbers, self._seed, self._slots, self._hashes, self._used, self._first)
-        if size < 0:
-            return self.of([[word.replace("\0", "\1") for word in words] for words in sentences])
-        if not size:
-            return numbers, []
-        decoded = str(new_text[: size - 1].data, "utf-8", "surrogatepass")
-        new = decoded.split("\0")
-        self._used += len(new)
-        return numbers, new if decoded.isascii() else list(map(folded, new))
+        characters, offsets = unshouted(words, edges)
+        numbers, new_offsets, not_ascii = _number(
+            offsets, characters, self._seed, self._slots, self._hashes, self._used, self._first
+        )
+        self._used += len(new_offsets)
+        new = CodedWords(characters, new_offsets)
+        if len(not_ascii):
+            new = new.respelt(not_ascii, list(map(folded, new.texts(not_ascii))))
+        return numbers, new
 
 
 class WordCache:
     """It starts again when it is full. Safe to share between threads, since a row that was given out never changes."""
 
-    def __init__(self, describe: Callable[[list[str]], Tables], first_rows: Callable[[], Tables]) -> None:
+    def __init__(self, describe: Callable[[CodedWords], Tables], first_rows: Callable[[], Tables]) -> None:
         """`describe` gives the rows of some words. `first_rows` gives any that come before those of all words."""
         self._describe = describe
         self._first_rows = first_rows
@@ -67,24 +66,24 @@ class WordCache:
         """A copy for another process starts empty."""
         return WordCache, (self._describe, self._first_rows)
 
-    def look_up(self, sentences: list[list[str]]) -> tuple[Array, Tables]:
-        """(words,) each word's row, and the tables."""
+    def look_up(self, words: CodedWords, edges: Array) -> tuple[Array, Tables]:
+        """(words,) each word's row, and the tables. `edges` are those of the sentences."""
         with self._lock:
             try:
-                return self._look_up(sentences)
+                return self._look_up(words, edges)
             except BaseException:
                 self._tables = ()  # some words have a number and no row
                 raise
 
-    def _look_up(self, sentences: list[list[str]]) -> tuple[Array, Tables]:
+    def _look_up(self, words: CodedWords, edges: Array) -> tuple[Array, Tables]:
         if not self._tables:
             self._start(0)
         try:
-            rows, new = self._numbers.of(sentences)
+            rows, new = self._numbers.of(words, edges)
         except OverflowError:
-            self._start(sum(map(len, sentences)))
-            rows, new = self._numbers.of(sentences)
-        if new:
+            self._start(len(words.offsets))
+            rows, new = self._numbers.of(words, edges)
+        if len(new.offsets):
             self._append(self._describe(new))
         return rows, self._tables
 
@@ -104,46 +103,39 @@ class WordCache:
         self._used = stop
 
 
-def _word_bytes(sentences: list[list[str]]) -> Array:
-    """UTF-8, with a NUL after each word. A sentence in ordinary case takes no Python work."""
-    lines = list(map("\0".join, filter(None, sentences)))
-    if any(map(str.isupper, lines)):
-        sentences = list(filter(None, sentences))
-        for shouted in list(compress(count(), map(str.isupper, lines))):
-            lines[shouted] = "\0".join(readable(sentences[shouted]))
-    lines.append("")
-    return np.frombuffer("\0".join(lines).encode("utf-8", "surrogatepass"), np.uint8)
-
-
-@compiled_later(microseconds=1.5)
+@compiled_later(microseconds=4)
 def _number(
-    text: Array, numbers: Array, seed: np.uint64, slots: Array, hashes: Array, used: int, first: int
-) -> tuple[int, Array]:
-    """Fills `numbers`, and gives the size and the text of the new words. The size is -1 if a word holds a NUL."""
-    states = np.empty(len(text) + 1, np.uint64)
-    edges = np.empty(len(text) + 2, np.int64)
-    state, words, edges[0] = seed, 0, 0
-    for at in range(len(text)):  # with no branch, which would be guessed wrong at each word's end
-        states[words] = state
-        edges[words + 1] = at + 1
-        words += int(text[at] == 0)
-        state = mix(state, text[at]) if text[at] else seed
-    new_text = np.zeros(len(text), np.uint8)
-    if words != len(numbers):
-        return -1, new_text
-    mask, size = len(slots) - 1, 0
-    for word in range(words):
+    offsets: Array, characters: Array, seed: np.uint64, slots: Array, hashes: Array, used: int, first: int
+) -> tuple[Array, Array, Array]:
+    """Each word's number, the offsets of the new words, and which of those hold more than ASCII."""
+    mask = len(slots) - 1
+    states = np.empty(len(offsets), np.uint64)
+    for word in range(len(offsets)):
+        state = seed
+        for at in range(offsets[word, 0], offsets[word, 1]):
+            state = mix(state, characters[np.uint64(at)])
+        states[word] = state
+    numbers = np.empty(len(offsets), np.int32)
+    new = np.empty_like(offsets)
+    count = 0
+    for word in range(len(offsets)):
         slot = np.int64(short_key(states[word])) & mask
         while slots[slot] and hashes[slots[slot] - 1] != states[word]:
             slot = (slot + 1) & mask
         if not slots[slot]:
-            if used == len(hashes):
+            if used + count == len(hashes):
                 raise OverflowError
-            hashes[used] = states[word]
-            used += 1
-            slots[slot] = used
-            for at in range(edges[word], edges[word + 1]):
-                new_text[size] = text[at]
-                size += 1
+            hashes[used + count] = states[word]
+            new[count, 0], new[count, 1] = offsets[word, 0], offsets[word, 1]
+            count += 1
+            slots[slot] = used + count
         numbers[word] = first + slots[slot] - 1
-    return size, new_text
+    not_ascii = np.empty(count, np.int64)
+    others = 0
+    for word in range(count):
+        highest = 0
+        for at in range(new[word, 0], new[word, 1]):
+            highest = max(highest, characters[at])
+        not_ascii[others] = word
+        others += int(highest > _LAST_ASCII)
+    return numbers, new[:count], not_ascii[:others]
