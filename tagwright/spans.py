@@ -15,17 +15,15 @@ class Span(NamedTuple):
 def tags_to_spans(tags: Sequence[str], *, strict: bool = True) -> list[Span]:
     """The entities in `tags`. An `I-` that continues nothing opens one only if not `strict` (IO, IOB1)."""
     spans: list[Span] = []
-    start, label = 0, None
-    for index, tag in enumerate(tags):
-        if label is not None:
-            if tag == f"I-{label}":
-                continue
-            spans.append(Span(start, index, label))
-            label = None
-        if tag != "O" and (tag.startswith("B-") or (not strict and tag.startswith("I-"))):
-            start, label = index, tag[2:]
-    if label is not None:
-        spans.append(Span(start, len(tags), label))
+    end = 0
+    for start in [index for index, tag in enumerate(tags) if tag != "O"]:
+        edge, label = tags[start][:2], tags[start][2:]
+        if start >= end and (edge == "B-" or (edge == "I-" and not strict)):
+            inside = f"I-{label}"
+            end = start + 1
+            while end < len(tags) and tags[end] == inside:
+                end += 1
+            spans.append(Span(start, end, label))
     return spans
 
 

@@ -36,6 +36,28 @@ def short_key(state: np.uint64) -> np.uint64:
     return state & _LOW_HALF
 
 
+def _short_keys_in_numpy(characters: Array, edges: Array) -> Array:
+    lengths = np.diff(edges)
+    states = np.full(len(lengths), SEED)
+    words = np.arange(len(lengths))
+    for place in range(lengths.max(initial=0)):
+        words = words[lengths[words] > place]
+        states[words] = mix_all(states[words], characters[edges[words] + place])
+    return states.astype(np.uint32)
+
+
+@compiled_later(microseconds=0.02, stand_in=_short_keys_in_numpy)
+def short_keys(characters: Array, edges: Array) -> Array:
+    """(words,): the key of each word, where `edges` cut the characters into words."""
+    keys = np.empty(len(edges) - 1, np.uint32)
+    for word in range(len(keys)):
+        state = SEED
+        for at in range(edges[word], edges[word + 1]):
+            state = mix(state, characters[at])
+        keys[word] = short_key(state)
+    return keys
+
+
 @compiled
 def empty_table(entries: int) -> Array:
     """Open addressing, at most half full. A slot holds a key above its row plus one, or 0."""

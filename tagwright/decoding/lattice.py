@@ -136,7 +136,7 @@ class Lattice:
 
 
 def edges_of(sentences: Sequence[Sequence[str]]) -> Array:
-    return np.add.accumulate(np.fromiter(itertools.chain((0,), map(len, sentences)), np.int64, len(sentences) + 1))
+    return np.fromiter(itertools.accumulate(map(len, sentences), initial=0), np.int64, len(sentences) + 1)
 
 
 # These use `math`, since numpy's exp and log can differ in their last bit from those of compiled code.

@@ -94,7 +94,7 @@ def _is_all_known(words: list[str], lang: str, vocabulary: Container[str]) -> bo
 
 def _other_language(words: list[str], lang: str, vocabulary: Container[str]) -> str | None:
     # A word with a capital may be a name, which says nothing of the language around it.
-    plain = [word for word in words if word.islower() and word.isalpha()]
+    plain = list(filter(str.isalpha, filter(str.islower, words)))
     if len(plain) < _FEWEST_STRANGE:
         if not "".join(words).isupper():
             return None
@@ -103,6 +103,8 @@ def _other_language(words: list[str], lang: str, vocabulary: Container[str]) -> 
             return None
     foreign = _foreign_words(lang)
     strange = [word for word in plain if word in foreign or (len(word) > 1 and word not in vocabulary)]
+    if len(strange) < _FEWEST_STRANGE:
+        return None
     own = sum(word.capitalize() in LANGUAGES[lang].openers for word in plain)
     if len(strange) < max(_FEWEST_STRANGE + own, _STRANGE_SHARE * len(plain)) or _NAME_PARTICLES.issuperset(strange):
         return None

@@ -1,5 +1,6 @@
 """Writing systems: which a model has seen, and whether a sentence is in another."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable
@@ -8,6 +9,8 @@ from functools import lru_cache
 import regex
 
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]")
+# A quicker test that most Western text passes: it has only Latin letters, marks, symbols and emoji.
+_PERHAPS_NOT_LATIN = re.compile("[^\0-\u024f\u2000-\u206f\u20a0-\u20cf\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]")
 # These are written without spaces, so one run of letters is several words.
 _UNSPACED = {"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"}
 
@@ -35,7 +38,8 @@ def scripts_in(words: Iterable[str], smallest_share: float = 0.02) -> list[str]:
 
 def unknown_script(words: list[str], known: Container[str]) -> str | None:
     """The sentence's script, if that is not in `known`. A foreign name in a known script's sentence is fine."""
-    if "Latin" in known and ((joined := "".join(words)).isascii() or not _NOT_LATIN.search(joined)):
+    joined = "".join(words)
+    if "Latin" in known and (joined.isascii() or not (_PERHAPS_NOT_LATIN.search(joined) and _NOT_LATIN.search(joined))):
         return None
     lettered = [(word, script) for word in words if (script := script_of(word))]
     familiar = sum(script in known for _, script in lettered)

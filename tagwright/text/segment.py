@@ -11,7 +11,7 @@ from tagwright.document import Sentence
 from tagwright.text.languages import LANGUAGES
 from tagwright.text.markup import plain_copy
 from tagwright.text.sentences import BoundaryModel, sentence_ends
-from tagwright.text.words import split_words
+from tagwright.text.words import find_words
 
 # A blank line, so that nothing found in one text of a batch can reach into the next.
 _BETWEEN_TEXTS = "\n\n"
@@ -25,11 +25,12 @@ def split_texts(
     """For each text, its sentences, with no tags yet. `vocabulary` holds the language's words, in lower case."""
     written = _BETWEEN_TEXTS.join([*texts, ""])
     plain, places = plain_copy(written, vocabulary)
-    words, offsets = split_words(plain, lang)
+    coded = find_words(plain, lang)
+    words, offsets = coded.texts(), coded.offsets
     found: list[list[Sentence]] = [[] for _ in texts]
     if not words:
         return found
-    cuts = [0, *sentence_ends(plain, words, offsets, lang, model)]
+    cuts = [0, *sentence_ends(plain, words, coded, lang, model)]
     respelt: dict[int, str] = {}
     if places is not None:
         offsets, respelt = _as_written(written, offsets, places)

@@ -8,7 +8,6 @@ import numpy as np
 import regex
 
 from tagwright.decoding.compiled import Array, compiled_later, inlined
-from tagwright.decoding.hashing import code_points_of
 from tagwright.decoding.lattice import Lattice
 from tagwright.text.coded import CodedWords
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
@@ -51,10 +50,10 @@ _UNMARKED_BREAK_COST = 3.0  # in log odds
 _REACH = 2  # words to each side that the model's features read
 
 
-def sentence_ends(text: str, words: list[str], offsets: Array, lang: str, model: BoundaryModel) -> list[int]:
+def sentence_ends(text: str, words: list[str], coded: CodedWords, lang: str, model: BoundaryModel) -> list[int]:
     """For each sentence, the index after its last word. `text` ends in a blank line."""
     language = LANGUAGES.get(lang, ENGLISH)
-    characters = code_points_of(text)
+    characters, offsets = coded
     verdicts, shortened, exclaimed = _word_verdicts(_position_verdicts(text, lang), characters, offsets)
     for word in shortened.tolist():
         if verdicts[word] != _MUST and words[word][-2].isalnum():

@@ -1,25 +1,45 @@
 """From text to words. Compiled loops take the plain ones, and a language's pattern takes the rest."""
 
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled_later, inlined
-from tagwright.decoding.hashing import SEED, code_points_of, find, mix, short_key, table_of, text_of
+from tagwright.decoding.hashing import SEED, code_points_of, find, mix, short_key, short_keys, table_of, text_of
 from tagwright.decoding.lattice import edges_of
+from tagwright.text.coded import CodedWords
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
 from tagwright.text.word_patterns import BOUND_PREFIXES, TWO_IN_ONE, word_pattern
 
-_SPACE, _NEWLINE, _STOP, _HYPHEN, _BRACKET, _A, _Z, _N, _T, _ZERO = map(ord, " \n.-)aznt0")
+_SPACE, _NEWLINE, _STOP, _COMMA, _HYPHEN, _BRACKET = map(ord, " \n.,-)")
+_A, _Z, _N, _T, _ZERO, _DOLLAR, _PERCENT = map(ord, "aznt0$%")
 _OPENING = tuple(map(ord, '("“'))
 _CLOSING = tuple(map(ord, ')"”'))
 _PUNCTUATION = tuple(map(ord, ".,;:?!"))
+_HANDLE_MARKS = tuple(map(ord, "@#"))
 _APOSTROPHES = tuple(map(ord, "'’"))
 # The last two characters of the English clitics but n't, as one number.
 _CLITIC_ENDS = tuple(256 * ord(first) + ord(last) for first, last in ("'s", "'m", "'d", "ll", "re", "ve"))
 _STRAIGHT = ord("'")
+# The kinds of character that the loops know. A mark is a word where it stands alone.
+_OTHER, _MARK, _DIGIT, _LETTER = range(4)
+_LAST = 0x2100  # from here on, all are of the kind _OTHER
+
+
+def _character_kinds() -> Array:
+    kinds = np.full(_LAST + 1, _OTHER, np.uint8)
+    for kind, ranges in (
+        (_MARK, ("!~", "¡¬", "‐‧")),
+        (_DIGIT, ("09",)),
+        (_LETTER, ("AZ", "az", "ÀÖ", "Øö", "øį", "Ĳž")),
+    ):
+        for first, last in ranges:
+            kinds[ord(first) : ord(last) + 1] = kind
+    return kinds
+
+
+_KINDS = _character_kinds()
 
 
 class _Splitter(NamedTuple):
@@ -43,142 +63,175 @@ def _splitter(lang: str) -> _Splitter:
 
 def split_words(text: str, lang: str = "en") -> tuple[list[str], Array]:
     """The words, and their (words, 2) starts and ends. A language with no rules of its own gets those of English."""
+    words = find_words(text, lang)
+    return words.texts(), words.offsets
+
+
+def find_words(text: str, lang: str) -> CodedWords:
     characters = code_points_of(text)
-    edges, rest, origins = _plain_words(characters, *_splitter(lang)[1:])
-    offsets, spaced = _merged(characters, edges, origins, _match_edges(text_of(rest), lang))
-    # One split is several times faster than a slice for each word, and no word holds a space.
-    return text_of(spaced).split(" ")[:-1], offsets
+    plain, rest, origins = _plain_words(characters, _KINDS, *_splitter(lang)[1:])
+    offsets = _merged(plain, origins, _match_edges(text_of(rest), lang)) if len(rest) else plain
+    return CodedWords(characters, offsets)
 
 
 def _match_edges(text: str, lang: str) -> Array:
     """0, then the start and the end of each word, then the text's length."""
-    # Many a short text needs no pattern, which takes long to compile.
-    parts = word_pattern(_splitter(lang).language).split(text) if text.strip("\n\0") else [text]
-    return edges_of(parts)  # gap, word, gap, ..., gap
+    return edges_of(word_pattern(_splitter(lang).language).split(text))  # gap, word, gap, ..., gap
 
 
-@compiled_later(microseconds=1)
-def _merged(characters: Array, edges: Array, origins: Array, matched: Array) -> tuple[Array, Array]:
-    """The offsets of the plain and the matched words together, and those words with a space after each."""
-    for at in range(1, len(matched) - 1, 2):
-        edges[origins[matched[at]], 0] = edges[origins[matched[at + 1] - 1] + 1, 1] = True
-    offsets = np.empty((len(characters), 2), np.int64)
-    spaced = np.empty(2 * len(characters), np.uint32)
-    words = size = position = 0
-    while position < len(characters):
-        if not edges[position, 0]:
-            position += 1
-            continue
-        offsets[words, 0] = position
-        while position == offsets[words, 0] or not edges[position, 1]:
-            spaced[size] = characters[position]
-            size, position = size + 1, position + 1
-        offsets[words, 1], spaced[size] = position, _SPACE
-        words, size = words + 1, size + 1
-    return offsets[:words].copy(), spaced[:size]
-
-
-@compiled_later(microseconds=0.01)
-def _letters_key(characters: Array, first: int, stop: int) -> np.uint64:
-    state = SEED
-    for index in range(first, stop):
-        state = mix(state, characters[index] | 32)
-    return short_key(state)
+@compiled_later(microseconds=0.5)
+def _merged(plain: Array, origins: Array, matched: Array) -> Array:
+    """The offsets of the plain and the matched words together."""
+    offsets = np.empty((len(plain) + len(matched) // 2 - 1, 2), np.int64)
+    taken, at = 0, 1
+    for word in range(len(offsets)):
+        if at == len(matched) - 1 or (taken < len(plain) and plain[taken, 0] < origins[matched[at]]):
+            offsets[word, 0], offsets[word, 1] = plain[taken, 0], plain[taken, 1]
+            taken += 1
+        else:
+            offsets[word, 0], offsets[word, 1] = origins[matched[at]], origins[matched[at + 1] - 1] + 1
+            at += 2
+    return offsets
 
 
 def _table_of_words(words: list[str]) -> Array:
-    characters = code_points_of("".join(words))
-    return table_of(np.array([_letters_key(characters, *span) for span in pairwise(edges_of(words))], np.uint32))
+    characters, edges = code_points_of("".join(words)) | 32, edges_of(words)
+    return table_of(short_keys(characters, edges))
 
 
-@compiled_later(microseconds=1.5)
+@compiled_later(microseconds=2)
 def _plain_words(
-    characters: Array, not_plain: Array, shortened: Array, ordinals: bool, is_english: bool
+    characters: Array, kinds: Array, not_plain: Array, shortened: Array, ordinals: bool, is_english: bool
 ) -> tuple[Array, Array, Array]:
-    """Takes ASCII words and numbers with the usual marks around them: most of a text, and slow by pattern.
+    """Takes Latin words and numbers with the usual marks around them: most of a text, and slow by pattern.
 
-    Returns (characters + 1, 2) marks where those start and end, the rest of the text with a NUL for each
-    stretch taken, and where each character of the rest came from.
+    Returns their offsets, the rest of the text with a NUL for each stretch taken, and where each character of the
+    rest came from.
     """
     length = len(characters)
-    edges = np.zeros((length + 1, 2), np.bool_)
+    offsets = np.empty((length + 1, 2), np.int64)
     rest = np.empty(length + 1, np.uint32)
     origins = np.empty(length + 1, np.int64)
-    first = kept = 0
+    first = count = kept = 0
     while first < length:
-        stop = first
-        while stop < length and characters[stop] != _SPACE and characters[stop] != _NEWLINE:
-            stop += 1
-        start = first + (stop > first + 1 and characters[first] in _OPENING)
-        end = _end_of_letters(characters, start, stop, not_plain, shortened, edges, is_english)
-        # A number stays in the rest after a full stop, where "No." and the like must see it.
-        if end == start and (first < 2 or characters[first - 2] != _STOP):
-            while end < stop and _ZERO <= characters[end] <= _ZERO + 9:
-                end += 1
-            if ordinals and end < stop and characters[end] == _STOP:
-                end = start
-            if stop == first + 1 and _SPACE < characters[first] < 127:
-                end = stop
-        if end > start and _only_closes(characters, end, stop):
-            edges[first, 0] = edges[stop, 1] = True
-            if start > first:
-                edges[start, 0] = edges[start, 1] = True
-            for mark in range(end, stop):
-                edges[mark, 0] = edges[mark, 1] = True
+        before = count
+        start = first
+        if characters[first] in _OPENING:
+            count, start = _add(offsets, count, first, first + 1), first + 1
+        if _kind(characters, kinds, start + (_at(characters, start) in _HANDLE_MARKS)) == _LETTER:
+            count, end = _take_letters(characters, kinds, start, not_plain, shortened, is_english, offsets, count)
+        elif _kind(characters, kinds, first) == _MARK and _is_space(_at(characters, first + 1)):
+            count, end = _add(offsets, before, first, first + 1), first + 1
+        elif first < 2 or characters[first - 2] != _STOP:  # "No." and the like must see the number after them
+            count, end = _take_number(characters, kinds, start, ordinals, offsets, count)
+        else:
+            end = -1
+        while end > 0 and _closes(characters, end):
+            count, end = _add(offsets, count, end, end + 1), end + 1
+        if _is_space(characters[first]):
+            end = first
+        if end >= 0 and _is_space(_at(characters, end)):
             if kept and rest[kept - 1]:
                 rest[kept], origins[kept] = 0, first
                 kept += 1
         else:
-            for index in range(first, min(stop + 1, length)):
-                rest[kept], origins[kept] = characters[index], index
-                edges[index, 0] = edges[index, 1] = False
+            count, end = before, first
+            while not _is_space(_at(characters, end)):
+                end += 1
+            for at in range(first, min(end + 1, length)):
+                rest[kept], origins[kept] = characters[at], at
                 kept += 1
-        first = stop + 1
-    return edges, rest[:kept], origins[:kept]
+        first = end + 1
+    return offsets[:count].copy(), rest[:kept], origins[:kept]
 
 
 @inlined
-def _end_of_letters(
-    characters: Array, start: int, stop: int, not_plain: Array, shortened: Array, edges: Array, is_english: bool
-) -> int:
-    """Of a plain word, or `start` if there is none. In English it marks the edges inside "well-known" and "don't"."""
-    end = start
+def _at(characters: Array, at: int) -> int:
+    return int(characters[np.uint64(at)]) if at < len(characters) else _SPACE
+
+
+@inlined
+def _kind(characters: Array, kinds: Array, at: int) -> int:
+    return int(kinds[np.uint64(min(_at(characters, at), _LAST))])
+
+
+@inlined
+def _is_space(character: int) -> bool:
+    return character in (_SPACE, _NEWLINE)
+
+
+@inlined
+def _add(offsets: Array, count: int, start: int, end: int) -> int:
+    offsets[np.uint64(count), 0], offsets[np.uint64(count), 1] = start, end
+    return count + 1
+
+
+@inlined
+def _take_letters(
+    characters: Array,
+    kinds: Array,
+    start: int,
+    not_plain: Array,
+    shortened: Array,
+    is_english: bool,
+    offsets: Array,
+    count: int,
+) -> tuple[int, int]:
+    """Adds a plain word, or in English the parts of "well-known" and "don't". Gives the count, and its end or -1."""
+    end = start + (characters[start] in _HANDLE_MARKS)
     while True:
-        first = end
-        while end < stop and _A <= characters[end] | 32 <= _Z:
+        first, state = end, SEED
+        while _kind(characters, kinds, end) >= _DIGIT:
+            state = mix(state, _at(characters, end) | 32)
             end += 1
-        key = _letters_key(characters, first, end)
-        if end == first or find(not_plain, key) >= 0:
-            return start
-        if end == stop:
-            return end
-        if characters[end] in (_STOP, _HYPHEN) and (end == first + 1 or find(shortened, key) >= 0):
-            return start
-        if not is_english or characters[end] != _HYPHEN:
+        following = _at(characters, end)
+        if find(not_plain, short_key(state)) >= 0:
+            return count, -1
+        if following in (_STOP, _HYPHEN) and (end == first + 1 or find(shortened, short_key(state)) >= 0):
+            return count, -1
+        if not (is_english and following == _HYPHEN and _kind(characters, kinds, end + 1) == _LETTER):
             break
-        edges[end, 0] = edges[end, 1] = edges[end + 1, 0] = edges[end + 1, 1] = True
-        end += 1
-    if not is_english or characters[end] not in _APOSTROPHES:
-        return end
+        count = _add(offsets, _add(offsets, count, start, end), end, end + 1)
+        start = end = end + 1
+    if not is_english or following not in _APOSTROPHES:
+        return _add(offsets, count, start, end), end
     last = end
-    while last + 1 < stop and _A <= characters[last + 1] <= _Z:
+    while _A <= _at(characters, last + 1) <= _Z:
         last += 1
-    ending = 256 * (characters[last - 1] if last == end + 2 else _STRAIGHT) + characters[last]
+    ending = 256 * (_at(characters, last - 1) if last == end + 2 else _STRAIGHT) + _at(characters, last)
     if last == end + 1 and characters[last] == _T and characters[end - 1] == _N and end > first + 1:
         end -= 1
     elif last > end + 2 or ending not in _CLITIC_ENDS:
-        return start
-    edges[end, 0] = edges[end, 1] = True
-    return last + 1
+        return count, -1
+    return _add(offsets, _add(offsets, count, start, end), end, last + 1), last + 1
 
 
 @inlined
-def _only_closes(characters: Array, first: int, stop: int) -> bool:
-    """Whether these are closing marks that are each a word, as those of "?!" and ":)" are not."""
-    for at in range(first, stop):
-        after_punctuation = at > first and characters[at - 1] in _PUNCTUATION
-        if after_punctuation and (characters[at] in _PUNCTUATION or characters[at] == _BRACKET):
-            return False
-        if characters[at] not in _PUNCTUATION and characters[at] not in _CLOSING:
-            return False
-    return True
+def _take_number(
+    characters: Array, kinds: Array, start: int, ordinals: bool, offsets: Array, count: int
+) -> tuple[int, int]:
+    """As `_take_letters`, for such as "12", "$1,250.50" and "4.5%"."""
+    if _at(characters, start) == _DOLLAR:
+        count, start = _add(offsets, count, start, start + 1), start + 1
+    end = start
+    while _kind(characters, kinds, end) == _DIGIT:
+        end += 1
+        if _at(characters, end) in (_STOP, _COMMA) and _kind(characters, kinds, end + 1) == _DIGIT:
+            end += int(characters[end] == _STOP or _kind(characters, kinds, end + 2) == _DIGIT)
+        if ordinals and _STOP in (_at(characters, end - 1), _at(characters, end)):
+            return count, -1
+    if end == start:
+        return count, -1
+    count = _add(offsets, count, start, end)
+    if _at(characters, end) == _PERCENT:
+        return _add(offsets, count, end, end + 1), end + 1
+    return count, end
+
+
+@inlined
+def _closes(characters: Array, at: int) -> bool:
+    """Whether this is a closing mark that is a word, as those of "?!" and ":)" are not."""
+    mark = _at(characters, at)
+    if mark in _PUNCTUATION or mark == _BRACKET:
+        return characters[at - 1] not in _PUNCTUATION
+    return mark in _CLOSING

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from tagwright.decoding.compiled import Array, compiled_later, inlined, prefetch
-from tagwright.decoding.hashing import SEED, code_points_of, find, mix, mix_all, short_key, table_of
+from tagwright.decoding.hashing import SEED, code_points_of, find, mix, mix_all, short_key, short_keys, table_of
 from tagwright.decoding.lattice import edges_of
 from tagwright.models.classical.lexicon import Lexicon
 from tagwright.text.coded import CodedWords
@@ -39,7 +39,8 @@ def shape_of(word: str) -> str:
 
 def word_keys(words: list[str]) -> Array:
     """(words,): the hashes by which a lexicon knows them, whatever their case."""
-    return _word_keys(code_points_of("".join(words)), edges_of(words), _LOWERED)
+    codes = code_points_of("".join(words))
+    return short_keys(np.where(codes < _PLANE, _LOWERED[codes % _PLANE], codes), edges_of(words))
 
 
 def lexicon_keys(lexicon: Lexicon) -> Array:
@@ -103,25 +104,6 @@ def _shape_hash(characters: Array, first: int, stop: int, marks: Array) -> np.ui
         if run <= 2:
             state = mix(state, mark)
     return state
-
-
-def _word_keys_in_numpy(characters: Array, edges: Array, lowered: Array) -> Array:
-    codes = np.where(characters < _PLANE, lowered[characters % _PLANE], characters)
-    lengths = np.diff(edges)
-    states = np.full(len(lengths), SEED)
-    words = np.arange(len(lengths))
-    for place in range(lengths.max(initial=0)):
-        words = words[lengths[words] > place]
-        states[words] = mix_all(states[words], codes[edges[words] + place])
-    return states.astype(np.uint32)
-
-
-@compiled_later(microseconds=0.03, stand_in=_word_keys_in_numpy)
-def _word_keys(characters: Array, edges: Array, lowered: Array) -> Array:
-    keys = np.empty(len(edges) - 1, np.uint32)
-    for word in range(len(keys)):
-        keys[word] = short_key(_lowered_hash(characters, edges[word], edges[word + 1], lowered))
-    return keys
 
 
 @compiled_later(microseconds=30)
