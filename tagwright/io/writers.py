@@ -8,7 +8,7 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from operator import add
 from typing import Any
 from urllib.parse import quote
@@ -23,6 +23,7 @@ _ANSI_COLOURS = (31, 32, 33, 34, 35, 36, 91, 92, 94, 95, 96)
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 # JSON allows these, but a terminal obeys the first range, and many readers take the last two for line ends.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _CSV_COLUMNS = (
     *("doc", "sentence_start", "word", "tag", "start", "end", "confidence", "unknown_script", "other_language"),
     *("language", "file", "sheet", "page", "row", "column", "lemma", "value"),
@@ -262,66 +263,60 @@ def _csv_heading(own_columns: tuple[str, ...], kept_columns: Iterable[str]) -> s
     return csv_lines([map(text_cell, [*own_columns, *kept])])
 
 
-def _csv_origin(passage: Passage) -> tuple[object, list[object], list[object]]:
-    """The cells of its document, its place and its kept columns. `passage.kept` must hold those of the heading."""
-    place = [text_cell(part) for part in (passage.file, passage.sheet, passage.page, passage.row, passage.column)]
-    kept = [text_cell(_JSON.encode(each) if isinstance(each, list | dict) else each) for each in passage.kept.values()]
-    return text_cell(passage.doc), place, kept
+def _csv_cell(cell: object) -> str:
+    """As `csv_lines` would write its `text_cell`. Lines are put together here, since most of each one repeats."""
+    if not isinstance(cell, str):
+        return "" if cell is None else str(cell)
+    if cell.isalnum():
+        return cell
+    text = str(text_cell(cell))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _csv_cells(*cells: object) -> str:
+    return ",".join(map(_csv_cell, cells))
+
+
+def _csv_origin(passage: Passage) -> tuple[str, str, str]:
+    """Its document, its place, and a line's end with its kept columns. Those must be all that the heading has."""
+    place = _csv_cells(passage.file, passage.sheet, passage.page, passage.row, passage.column)
+    kept = [_JSON.encode(each) if isinstance(each, list | dict) else each for each in passage.kept.values()]
+    return _csv_cell(passage.doc), place, _csv_cells(None, *kept) + "\r\n"
 
 
 def as_entity_rows(document: Document, passage: Passage) -> str:
     if not document.entities:
         return ""
-    doc, place, kept = _csv_origin(passage)
-    rows = []
+    doc, place, ending = _csv_origin(passage)
+    lines = []
     for sentence, entities in _with_entities(document):
-        flags = [sentence.unknown_script, sentence.other_language, sentence.language]
+        flags = sentence.unknown_script, sentence.other_language, sentence.language
         for entity in entities:
             # A list of names may be one sentence of any length, which must not be repeated whole for each.
             start = max(sentence.starts[0], entity.start - _CONTEXT)
             context = one_line(document.text[start : min(sentence.ends[-1], entity.end + _CONTEXT)])
             extent = passage.offset + entity.start, passage.offset + entity.end
             confidence = None if entity.confidence is None else round(entity.confidence, 4)
-            found = (
-                text_cell(one_line(entity.text)),
-                text_cell(entity.label),
-                *extent,
-                confidence,
-                text_cell(entity.value),
-            )
-            rows.append((doc, *found, text_cell(context), *flags, *place, *kept))
-    return csv_lines(rows)
-
-
-def _csv_cells(cells: Iterable[object]) -> str:
-    """A part of a line, with a comma before each cell."""
-    return csv_lines([[0, *cells]])[1:-2]
-
-
-@lru_cache(maxsize=10_000)
-def _csv_text(text: str) -> str:
-    return text if text.isalnum() else _csv_cells([text_cell(text)])[1:]
+            found = _csv_cells(one_line(entity.text), entity.label, *extent, confidence, entity.value, context, *flags)
+            lines.append(f"{doc},{found},{place}{ending}")
+    return "".join(lines)
 
 
 def as_csv(document: Document, passage: Passage) -> str:
-    """Most of a line is the same for each word of a sentence, and is put in quotes once."""
-    doc, place, kept = _csv_origin(passage)
+    doc, place, ending = _csv_origin(passage)
     shift = passage.offset
-    doc_cell, place_cells, kept_cells = _csv_cells([doc])[1:], _csv_cells(place), _csv_cells(kept)
     lines = []
     for sentence, entities in _with_entities(document):
         tags, values = _word_tags(document, sentence, entities)
-        flags = (sentence.unknown_script, sentence.other_language, sentence.language)
-        opening = f"{doc_cell},{shift + sentence.starts[0]}"
-        middle = ",".join(flag or "" for flag in flags) + place_cells
+        opening = f"{doc},{shift + sentence.starts[0]}"
+        flags = _csv_cells(sentence.unknown_script, sentence.other_language, sentence.language)
         for at, word in enumerate(_words(sentence)):
+            start, end = shift + sentence.starts[at], shift + sentence.ends[at]
+            tagged = f"{_csv_cell(word)},{_csv_cell(tags[at])},{start},{end}"
             confidence = round(sentence.confidences[at], 4) if sentence.confidences else ""
-            lemma = _csv_text(sentence.lemmas[at]) if sentence.lemmas else ""
-            value = _csv_text(values[at]) if at in values else ""
-            lines.append(
-                f"{opening},{_csv_text(word)},{_csv_text(tags[at])},{shift + sentence.starts[at]},"
-                f"{shift + sentence.ends[at]},{confidence},{middle},{lemma},{value}{kept_cells}\r\n"
-            )
+            lemma = _csv_cell(sentence.lemmas[at]) if sentence.lemmas else ""
+            value = _csv_cell(values[at]) if at in values else ""
+            lines.append(f"{opening},{tagged},{confidence},{flags},{place},{lemma},{value}{ending}")
     return "".join(lines)
 
 
