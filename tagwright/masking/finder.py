@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 
+from tagwright.decoding.compiled import collector_paused
 from tagwright.document import Entity, Sentence
 from tagwright.errors import TagwrightError, brief
 from tagwright.masking.columns import label_of_cell
@@ -52,6 +53,7 @@ class Finder:
     never: Terms | None = None
     memory: Memory = field(default_factory=Memory)
 
+    @collector_paused()
     def find(self, texts: list[str], columns: Sequence[str] = (), hide_foreign: bool = False) -> list[list[Entity]]:
         """`columns` names each text's column in a table, which may say what the whole text is."""
         by_column = [label_of_cell(*cell) for cell in zip(columns or repeat(""), texts, strict=False)]
@@ -117,27 +119,33 @@ class Finder:
     def _foreign_prose(self, text: str, sentences: list[Sentence], hidden: list[Entity]) -> Iterator[Entity]:
         """A line of foreign names or of an address is no prose: it is masked like any other."""
         for sentence in sentences:
-            words = list(map(Entity, sentence.words, repeat(""), sentence.starts, sentence.ends))
             if script := unknown_script(sentence.words, self.tagger.card.scripts or ["Latin"]):
                 caseless = [word for word in sentence.words if word[0].isalpha() and not word[0].isupper()]
                 is_prose = len(caseless) >= _FEWEST_FOREIGN_WORDS or len("".join(caseless)) > _LONGEST_UNSPACED_NAME
-                language = f"{script} script" if is_prose and outside(words, hidden) else None
+                language = f"{script} script" if is_prose and outside(_words_of(sentence), hidden) else None
             else:
-                language = _other_language(sentence, words, hidden)
+                language = _other_language(sentence, hidden)
             if language:
                 yield Entity("", FOREIGN, sentence.starts[0], sentence.ends[-1], value=language, by_rule=True)
 
 
-def _other_language(sentence: Sentence, words: list[Entity], hidden: list[Entity]) -> str | None:
+def _other_language(sentence: Sentence, hidden: list[Entity]) -> str | None:
     """Stricter than a tagger's check, which passes a short sentence that is mostly names."""
-    plain = [word for word in words if word.text[0].isalpha() and (word is words[0] or not word.text.istitle())]
-    lowered = [word.text.lower() for word in plain]
-    strange = sum(word in _FOREIGN_WORDS or word not in vocabulary("en") for word in lowered)
+    words, english = sentence.words, vocabulary("en")
+    plain = [at for at, word in enumerate(words) if word[0].isalpha() and not (at and word.istitle())]
+    lowered = [words[at].lower() for at in plain]
+    strange = [word for word in lowered if word in _FOREIGN_WORDS or word not in english]
     other = sentence.other_language
-    if not other and strange >= max(_FEWEST_FOREIGN_WORDS, len(plain) / 2) and sentence.words[-1] in ".!?":
-        other = likelier_language(" ".join(sentence.words), "en")
-    is_prose = other and len(plain) >= _FEWEST_FOREIGN_WORDS and outside(plain, hidden)
-    return language_name(str(other)) if is_prose else None
+    if not other and len(strange) >= max(_FEWEST_FOREIGN_WORDS, len(plain) / 2) and words[-1] in ".!?":
+        other = likelier_language(" ".join(words), "en")
+    if not other or len(plain) < _FEWEST_FOREIGN_WORDS:
+        return None
+    spans = _words_of(sentence)
+    return language_name(other) if outside([spans[at] for at in plain], hidden) else None
+
+
+def _words_of(sentence: Sentence) -> list[Entity]:
+    return list(map(Entity, sentence.words, repeat(""), sentence.starts, sentence.ends))
 
 
 def _terms_in(texts: list[str], terms: Terms | None) -> list[list[Entity]]:

@@ -1,7 +1,6 @@
 """What has been found once, to find it again where nothing gives it away."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import regex
@@ -18,6 +17,8 @@ _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:\n])\W{0,4}")
 _FUNCTION_WORDS = frozenset([*ENGLISH.function_words.split(), "may"])
 _SHORTEST_CODE = 6
 _LONGEST = 300
+_PLAIN_WORD = regex.compile(r"[a-z]+|[0-9]*")
+_NOWHERE: frozenset[tuple[int, int]] = frozenset()
 
 
 class Memory:
@@ -25,8 +26,10 @@ class Memory:
 
     def __init__(self) -> None:
         self._labels: dict[str, str] = {}  # by the value in lower case
-        self._places: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
-        """By a value's first letters or digits: how far into the value they start, and its length."""
+        self._places: dict[str, frozenset[tuple[int, int]]] = {}
+        """By a value's first two letters or digits: how far into the value they start, and its length."""
+        self._places_by_word: dict[str, frozenset[tuple[int, int]]] = {}
+        """The same by all its first ASCII letters or digits. These stay few however many values are known."""
         self._lock = threading.Lock()
 
     def learn(self, entities: Iterable[Entity]) -> None:
@@ -36,15 +39,19 @@ class Memory:
                 first = _PIECE.search(value)
                 if first and len(value) <= _LONGEST and value.lower() not in self._labels:
                     self._labels[value.lower()] = label
-                    # A new set, since another thread may be reading the old one.
-                    key = first[0][:2].lower()
-                    self._places[key] = self._places[key] | {(first.start(), len(value))}
+                    word = _PLAIN_WORD.findall(value[first.start() :].lower())[0]
+                    for places, key in (self._places, first[0][:2].lower()), (self._places_by_word, word):
+                        places[key] = places.get(key, _NOWHERE) | {(first.start(), len(value))}
 
     def recall(self, text: str, own: Iterable[Entity] = (), in_any_case: bool = False) -> Iterator[Entity]:
         """`own` are those that were found in this text."""
         own_values = {value.lower() for entity in own for value in _values(entity)}
         for piece in _PIECE.finditer(text):
-            for lead, length in self._places.get(piece[0][:2].lower(), ()):
+            word, end = piece[0], piece.end()
+            places = self._places.get(word[:2].lower(), _NOWHERE)
+            if places and word.isascii() and not text[end : end + 1].isalpha():
+                places &= self._places_by_word.get(word.lower(), _NOWHERE)
+            for lead, length in places:
                 start = piece.start() - lead
                 value = text[start : start + length]
                 label = self._labels.get(value.lower())

@@ -40,7 +40,7 @@ _REST = r"(?:,? (?:[JS]r\b\.?|(?-i:I[IV]I?\b)))?"
 
 
 def find_names(
-    tagger: Tagger, texts: Sequence[str], split: list[list[Sentence]], labels: Collection[str]
+    tagger: Tagger, texts: Sequence[str], split: list[list[Sentence]], labels: Sequence[str]
 ) -> list[list[Entity]]:
     """`labels` are among the model's types. An entity's confidence is that of its likeliest word. They may overlap."""
     found: list[list[Entity]] = [[] for _ in texts]
@@ -50,10 +50,12 @@ def find_names(
     for batch in batched(numbered, lambda each: len(each[1].words), _BATCH_WORDS):
         lattice = tagger.scorer.score([sentence.plain_words or sentence.words for _, sentence in batch])
         chances = lattice.posterior()[0] @ marks  # (words, labels)
-        for (number, sentence), first in zip(batch, lattice.edges.tolist(), strict=False):
-            for label, column in zip(labels, chances[first : first + len(sentence.words)].T, strict=True):
-                if column.max() >= _RARE_THRESHOLD:
-                    found[number] += _runs(texts[number], sentence, label, column.tolist())
+        edges = lattice.edges.tolist()
+        is_likely = np.maximum.reduceat(chances, edges[:-1]) >= _RARE_THRESHOLD  # (sentences, labels)
+        for row, column in np.argwhere(is_likely).tolist():
+            number, sentence = batch[row]
+            own = chances[edges[row] : edges[row + 1], column].tolist()
+            found[number] += _runs(texts[number], sentence, labels[column], own)
     if "PER" in labels:
         for text, sentences, names in zip(texts, split, found, strict=True):
             names += _introduced(text)
@@ -79,6 +81,8 @@ def _runs(text: str, sentence: Sentence, label: str, chances: list[float]) -> It
     words = sentence.words
 
     def is_in_name(at: int) -> bool:
+        if chances[at] < _RARE_THRESHOLD:
+            return False
         word = words[at]
         is_title = word.lower() in _TITLES and max(chances[at + 1 : at + 2], default=0) >= _RARE_THRESHOLD
         if is_title or word.lower().rstrip(".") in _NO_NAMES or not any(map(str.isalpha, word)):
@@ -88,8 +92,7 @@ def _runs(text: str, sentence: Sentence, label: str, chances: list[float]) -> It
         return chances[at] >= (_COMMON_THRESHOLD if word.islower() or is_common(word) else _RARE_THRESHOLD)
 
     for is_name, places in groupby(range(len(words)), is_in_name):
-        run = [at for at in places if words[at] != "-"]
-        if is_name and run:
+        if is_name and (run := [at for at in places if words[at] != "-"]):
             start, end = sentence.starts[run[0]], sentence.ends[run[-1]]
             if label == "PER":
                 initials = _INITIALS.search(text, max(0, start - 9), start)

@@ -4,11 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from tagwright.document import Entity
 
 _PLACEHOLDER = re.compile(r"<[A-Za-z]{1,20}_[0-9]{1,6}>|\[[A-Z]{1,20}_[0-9]{1,6}\]")
 _WORDS = re.compile(r"\w(?:.*\w)?", re.DOTALL)
+_START = attrgetter("start")
 
 
 def merged(text: str, entities: Iterable[Entity]) -> list[Entity]:
@@ -49,8 +51,11 @@ def without_placeholders(text: str, entities: Iterable[Entity]) -> Iterator[Enti
 
 def outside(entities: Iterable[Entity], spans: list[Entity]) -> list[Entity]:
     """Those that lie wholly within none of `spans`, which are in order."""
-    starts = [span.start for span in spans]
-    return [each for each in entities if not (at := bisect_right(starts, each.start)) or spans[at - 1].end < each.end]
+    return [
+        each
+        for each in entities
+        if not (at := bisect_right(spans, each.start, key=_START)) or spans[at - 1].end < each.end
+    ]
 
 
 def replaced(text: str, spans: Sequence[Entity], replacements: Iterable[str]) -> str:
