@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from tagwright.tagging.repeats import Repeats
+
 _ENTRY_BYTES = 150  # what Python spends on each entry in memory
 
 
@@ -20,6 +22,8 @@ class TagStore:
         self._memory_bytes = memory_bytes
         self._recent: dict[bytes, bytes] = {}
         self._recent_bytes = 0
+        self.repeats = Repeats()
+        """Of sentences, in passages that are otherwise new. These stay in memory."""
 
     def get(self, keys: list[bytes], on_disk: bool) -> dict[bytes, bytes]:
         found = {key: packed for key in keys if (packed := self._recent.get(key))}

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from tagwright.collection.store import TagStore
 from tagwright.document import Document, Sentence
 from tagwright.io.passage import Passage
 from tagwright.models.families import FAMILIES
+from tagwright.tagging.repeats import Repeats
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -64,11 +65,22 @@ class Tagging:
         """All that the model knows, so that one tagging serves every question. But a confidence depends on them."""
         return tuple(name for name in self.tagger.entity_types if not (self.confidence and name in self._unasked))
 
+    @cached_property
+    def _settings(self) -> bytes:
+        facts = self.tagger.fingerprint, self.labels, self.confidence, self.examples
+        return hashlib.sha256(ascii(facts).encode()).digest()
+
     def keys(self, texts: list[str], on_disk: bool) -> list[bytes]:
-        settings = ascii((self.tagger.fingerprint, self.labels, self.confidence, self.examples)).encode()
-        secret = hashlib.sha256(settings + (code_stamp() if on_disk else b"")).digest()
+        secret = hashlib.sha256(self._settings + (code_stamp() if on_disk else b"")).digest()
         encoded = (text.encode("utf-8", "surrogatepass") for text in texts)
         return [hashlib.sha256(secret + text).digest()[:16] for text in encoded]
+
+    def annotate(self, sentences: list[Sentence], repeats: Repeats) -> None:
+        annotate = partial(self.tagger.annotate, confidence=self.confidence, labels=self.labels or None)
+        if self.tagger.is_neural:
+            repeats.annotate(sentences, annotate, self._settings)
+        else:
+            annotate(sentences)
 
     def documents(self, texts: list[str], split: list[list[Sentence]]) -> list[Document]:
         """Lemmas and values spell the text, so they are never kept, and are found here."""
@@ -95,7 +107,7 @@ def in_batches(passages: Iterable[Passage], characters: int) -> Iterator[list[Pa
     yield from batches
 
 
-def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> Iterator[float]:
+def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]], repeats: Repeats) -> Iterator[float]:
     """Tags the sentences. Between steps, each well under a second, it yields the share that is done."""
     from tagwright.models.scorer import one_encoder_pass
     from tagwright.tagging.batches import batched
@@ -109,7 +121,7 @@ def _steps(taggings: Sequence[Tagging], splits: list[list[list[Sentence]]]) -> I
         with one_encoder_pass():
             for tagging, sentences in zip(taggings, step, strict=True):
                 if sentences:
-                    tagging.tagger.annotate(sentences, tagging.confidence, labels=tagging.labels or None)
+                    tagging.annotate(sentences, repeats)
 
 
 def _split(taggings: Sequence[Tagging], texts: list[list[str]]) -> list[list[list[Sentence]]]:
@@ -123,7 +135,7 @@ def _packed(texts: list[list[str]], splits: list[list[list[Sentence]]]) -> Packe
 def tag_texts(taggings: Sequence[Tagging], texts: list[list[str]]) -> Packed:
     """What a worker does. `texts` has a list for each tagging."""
     splits = _split(taggings, texts)
-    list(_steps(taggings, splits))
+    list(_steps(taggings, splits, Repeats()))
     return _packed(texts, splits)
 
 
@@ -150,7 +162,7 @@ class Batch:
     def tag_here(self) -> Iterator[float]:
         if any(self.missing):
             splits = _split(self.taggings, self.missing)
-            yield from _steps(self.taggings, splits)
+            yield from _steps(self.taggings, splits, self._store.repeats)
             self.fill(_packed(self.missing, splits))
             self._unpacked.update(zip(chain(*self._missing), chain(*splits), strict=True))
 

@@ -49,6 +49,11 @@ class Compiler:
         self._seconds_without_numba += seconds
         return self.may_end_soon and not self.in_background and self._seconds_without_numba < _PATIENCE_SECONDS
 
+    def expect(self, seconds: float) -> None:
+        """Loops are about to take this long in Python. If numba will be needed anyway, none should start without it."""
+        if seconds > 2 * _PATIENCE_SECONDS:
+            self._seconds_without_numba += seconds
+
     def is_worthwhile(self, seconds: float, seconds_in_all: float) -> bool:
         """Whether to wait for the compiler, given what this call and all calls of its loop take in Python."""
         return seconds > _LONGEST_UNCOMPILED_SECONDS if self.in_background else seconds_in_all > _PATIENCE_SECONDS

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ from tagwright.tagging.entities import Calibration, Labels, entity_tags, model_e
 from tagwright.tagging.explain import Explanation, explanation, find_word
 from tagwright.tagging.further_types import ShownTags, shown_tags
 from tagwright.tagging.lemmas import lemmatize
+from tagwright.tagging.repeats import Repeats
 from tagwright.tagging.rule_entities import with_rules
 from tagwright.tagging.segmenter import flag_all_but, segment_many
 from tagwright.task import task_named
@@ -73,6 +74,8 @@ class Tagger:
         self.folder = folder
         self.lang = card.language
         self.explainable = card.family in EXPLAINABLE
+        self.is_neural = not self.explainable
+        """If not, it tags a sentence about as soon as an earlier result could be looked up."""
         self._all_labels = tuple(card.tasks[task].labels)
         self._further_types = card.tasks[task].on_request
         self.labels = [label for label in self._all_labels if label[2:] not in self._further_types]
@@ -101,6 +104,7 @@ class Tagger:
 
     def tag(self, text: str, confidence: bool = False, *, labels: Labels = None, lemmas: bool = False) -> Document:
         """`labels` names the types of entity to find, or is "all"."""
+        labels = None if labels is None else self.chosen_types(labels)
         return self._tag_batch([_checked(text)], confidence, labels, lemmas)[0]
 
     def tag_many(
@@ -110,15 +114,21 @@ class Tagger:
         if isinstance(texts, str):
             raise TagwrightError(f"tag_many takes several texts, and got the string {brief(texts)}. Use tag for one.")
         labels = None if labels is None else self.chosen_types(labels)
+        repeats = Repeats()
         for batch in batched(map(_cell_text, texts), len, _BATCH_CHARACTERS, _FIRST_BATCH_CHARACTERS):
             with collector_paused():
-                documents = self._tag_batch(batch, confidence, labels, lemmas)
+                documents = self._tag_batch(batch, confidence, labels, lemmas, repeats)
             yield from documents
 
-    def _tag_batch(self, texts: list[str], confidence: bool, labels: Labels, lemmas: bool) -> list[Document]:
-        labels = None if labels is None else self.chosen_types(labels)
+    def _tag_batch(
+        self, texts: list[str], confidence: bool, labels: Labels, lemmas: bool, repeats: Repeats | None = None
+    ) -> list[Document]:
         split = self.segment(texts)
-        self.annotate(list(chain.from_iterable(split)), confidence, labels=labels, lemmas=lemmas)
+        sentences = list(chain.from_iterable(split))
+        if repeats and self.is_neural:
+            repeats.annotate(sentences, partial(self.annotate, confidence=confidence, labels=labels, lemmas=lemmas))
+        else:
+            self.annotate(sentences, confidence, labels=labels, lemmas=lemmas)
         if self.find_entities:
             return [
                 DocumentWithLateEntities(text, self.name, self.task, sentences, self.find_entities, confidence)

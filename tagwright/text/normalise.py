@@ -1,6 +1,7 @@
 """The copy of a word that models read. The user's text is never changed."""
 
 import html
+import re
 import unicodedata
 
 import regex
@@ -8,7 +9,7 @@ import regex
 _TYPOGRAPHY = str.maketrans({"‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "„": '"', "‐": "-", "‑": "-"})
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cs}]+")
 _SURROGATE = regex.compile(r"\p{Cs}")
-_CONTROL = regex.compile(r"(?![\t\n])\p{Cc}")
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")  # all but the tab and the newline
 _LINE_END_HYPHEN = regex.compile(r"[-‐\u00ad][ \t]*+[\r\n]\s*+")
 _LONGEST = 256
 _SHOUTED_WORDS = 3
@@ -44,7 +45,11 @@ def readable(words: list[str]) -> list[str]:
 
 def encodable(text: str) -> str:
     """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot carry. Offsets stay the same."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def printable(text: str) -> str:

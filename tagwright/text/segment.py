@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from tagwright.decoding.background import COMPILER
 from tagwright.decoding.compiled import Array
 from tagwright.document import Sentence
 from tagwright.text.languages import LANGUAGES
@@ -15,6 +16,8 @@ from tagwright.text.words import find_words
 
 # A blank line, so that nothing found in one text of a batch can reach into the next.
 _BETWEEN_TEXTS = "\n\n"
+# What splitting and tagging take when no loop is compiled.
+_SECONDS_PER_CHARACTER = 5e-5
 # The treebanks give the full stop of these to the sentence when they end one.
 _GIVE_UP_STOP = frozenset(["etc.", "al.", "usw.", "ecc.", "enz."])
 
@@ -24,6 +27,7 @@ def split_texts(
 ) -> list[list[Sentence]]:
     """For each text, its sentences, with no tags yet. `vocabulary` holds the language's words, in lower case."""
     written = _BETWEEN_TEXTS.join([*texts, ""])
+    COMPILER.expect(len(written) * _SECONDS_PER_CHARACTER)
     plain, places = plain_copy(written, vocabulary)
     coded = find_words(plain, lang)
     words, offsets = coded.texts(), coded.offsets

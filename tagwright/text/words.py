@@ -99,7 +99,7 @@ def _table_of_words(words: list[str]) -> Array:
     return table_of(short_keys(characters, edges))
 
 
-@compiled_later(microseconds=2)
+@compiled_later(microseconds=4)
 def _plain_words(
     characters: Array, kinds: Array, not_plain: Array, shortened: Array, ordinals: bool, is_english: bool
 ) -> tuple[Array, Array, Array]:

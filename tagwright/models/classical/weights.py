@@ -101,7 +101,7 @@ def _shares(attributes: Array, reads: Array, steps: Array, table: Array, weights
     return shares
 
 
-@compiled_later(microseconds=100)
+@compiled_later(microseconds=150)
 def _sums(
     types: Array,
     attributes: Array,
