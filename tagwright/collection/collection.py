@@ -161,11 +161,12 @@ class Collection:
     ) -> Answer:
         """What is found by `deadline`, a time of `time.monotonic`. `offset` is the first item that the caller needs."""
         self._follow_files()
-        key = question.shared()
+        models = Models(self._engine.loader, self._model, self._lang, progress)
+        key = question.shared(models)
         with self._lock:
             run = self._runs.get(key)
         if run is None or run.failure:
-            search = question.start(Models(self._engine.loader, self._model, self._lang, progress))
+            search = question.start(models)
             with self._lock:
                 run = self._runs.get(key)  # calls that miss at the same time share one
                 if run is None or run.failure:

@@ -7,6 +7,8 @@ from distributed import LocalCluster
 
 from tagwright import Collection, TagwrightError
 from tagwright.models.bilstm.scorer import BiLstm
+from tagwright.search import index
+from tagwright.search.merging import merge
 from tagwright.tools import TOOLS, Workspace
 
 REVIEWS = """id,stars,country,date,text
@@ -109,6 +111,17 @@ def test_values_are_ranked_within_a_currency(reviews):
     assert [each.value for each in reviews.entities("MONEY", sort="value")] == ["900 USD", "40 USD", "70 EUR"]
     with pytest.raises(TagwrightError, match="sort value ranks"):
         reviews.entities("PER", sort="value")
+
+
+def test_one_index_serves_any_choice_of_the_usual_types(root, reviews, monkeypatch):
+    choices = ["LOC", None, "person", ["PER", "MONEY"]]
+    alone = [Collection(root / "reviews.csv", model="crf").entities(labels) for labels in choices]
+    merges = []
+    monkeypatch.setattr(index, "merge", lambda usages: merges.append(merge(usages)))
+    assert [reviews.entities(labels) for labels in choices] == alone
+    assert len(merges) == 2  # MONEY is found by rules, which run only when they are asked for
+    with pytest.raises(TagwrightError, match="sort value ranks"):
+        reviews.entities("LOC", sort="value")
 
 
 def test_terms_stand_beside_the_usual_types(reviews):

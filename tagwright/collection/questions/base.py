@@ -50,7 +50,7 @@ class Question:
         """A question that cannot be answered is refused here, before any text is read."""
         raise NotImplementedError
 
-    def shared(self) -> Hashable:
+    def shared(self, models: Models) -> Hashable:
         """Equal for questions that one search can answer."""
         return self
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -41,12 +42,16 @@ class AboutEntities(Question):
     terms: "Terms | None" = None
     teach: tuple[str, ...] = ()
 
+    @property
+    def asked_labels(self) -> tuple[str, ...]:
+        return self.labels
+
 
 class EntitySearch(Search):
     """It finds the usual types too, so that `near` finds its name and a mistyped mention can be settled."""
 
     def __init__(self, question: AboutEntities, models: Models, selection: Selection, confidence: bool = False) -> None:
-        tagger = models.tagger("ner")
+        self._tagger = tagger = models.tagger("ner")
         self._terms = question.terms
         self._doubts: Doubts | None = None
         own = self._terms.labels if self._terms else ()
@@ -55,17 +60,21 @@ class EntitySearch(Search):
 
             self._doubts = examples.Doubts(question.teach, models.lang)
             own += self._doubts.tagging.types
-        usual, learnt = tagger.chosen_types(None), [*own, *tagger.entity_types]
-        try:
-            self.wanted = resolve_types(question.labels, learnt) if question.labels else (*usual, *own)
-        except TagwrightError as error:
-            raise UnknownLabel(str(error), tagger.name, (*learnt, *RULE_LABELS)) from None
-        if question.rules:
-            self.wanted += tuple(label for label in VALUE_LABELS if label not in tagger.entity_types)
-        types = tuple(dict.fromkeys([*usual, *(label for label in self.wanted if label not in own)]))
+        self._own = own
+        self.wanted = self.wanted_by(question)
+        types = tuple(dict.fromkeys([*tagger.chosen_types(None), *(each for each in self.wanted if each not in own)]))
         self.found_types = sorted({*types, *own})
         taught = [self._doubts.tagging] if self._doubts else []
         super().__init__([Tagging(tagger, types, confidence), *taught], selection)
+
+    def wanted_by(self, question: AboutEntities) -> tuple[str, ...]:
+        tagger, labels = self._tagger, question.asked_labels
+        learnt = [*self._own, *tagger.entity_types]
+        try:
+            wanted = resolve_types(labels, learnt) if labels else (*tagger.chosen_types(None), *self._own)
+        except TagwrightError as error:
+            raise UnknownLabel(str(error), tagger.name, (*learnt, *RULE_LABELS)) from None
+        return wanted + tuple(label for label in VALUE_LABELS if question.rules and label not in tagger.entity_types)
 
     def merged(self, batch: Batch, documents: list[list[Document]]) -> list[Document]:
         """The first tagging's documents, with the user's own types too."""
@@ -135,18 +144,28 @@ class _MentionSearch(EntitySearch):
 class Entities(AboutEntities, CountingQuestion):
     near: str | None = None
 
+    @property
+    def asked_labels(self) -> tuple[str, ...]:
+        return self.labels or (_WITH_VALUES if self.sort == "value" else ())
+
     def start(self, models: Models) -> Search:
-        labels = self.labels or (_WITH_VALUES if self.sort == "value" else ())
-        search = _CountSearch(replace(self, labels=labels), models, self.selection("documents", "value"))
+        search = _CountSearch(self, models, self.selection("documents", "value"))
         if self.sort == "value" and not set(search.wanted) & set(_WITH_VALUES):
             raise TagwrightError(
-                f"sort value ranks {', '.join(_WITH_VALUES)}, and labels is {brief(list(labels))}. "
+                f"sort value ranks {', '.join(_WITH_VALUES)}, and labels is {brief(list(self.labels))}. "
                 "Name one of those, or sort by count."
             )
         return search
 
-    def shared(self) -> Hashable:
-        return replace(self, near=None, sort="count" if self.sort == "documents" else self.sort)
+    def shared(self, models: Models) -> Hashable:
+        """The usual types are always found, so one index serves any choice among them."""
+        tagger = models.tagger("ner")
+        labels = self.asked_labels
+        with suppress(TagwrightError):
+            types = resolve_types(labels, tagger.entity_types)
+            if self.sort != "value" and set(types) <= set(tagger.chosen_types(None)):
+                labels = ()
+        return replace(self, labels=labels, near=None, sort="count" if self.sort == "documents" else self.sort)
 
 
 class _CountSearch(EntitySearch):
@@ -166,11 +185,8 @@ class _CountSearch(EntitySearch):
         index = self._whole or self._builder.index(is_last)
         self._whole = index if is_last else None
         groups = index.split(self.selection.group_of) if self._is_grouped else {"": index}
-        near = question.near
-        found = {
-            group: own.ranked(self.wanted) if near is None else own.near(near, self.wanted)
-            for group, own in groups.items()
-        }
+        near, wanted = question.near, self.wanted_by(question)
+        found = {group: own.ranked(wanted) if near is None else own.near(near, wanted) for group, own in groups.items()}
         order = {"value": by_value, "documents": _by_documents}.get(question.sort, _by_count)
         answer = question.ranked(self.selection, found, lambda entity: entity.identity, _record, order)
         if near is not None:

@@ -42,7 +42,7 @@ class Passages(Question):
         tagger = models.tagger("ner" if models.does("ner") else "upos")
         return _SentencesAbout(Tagging(tagger), Selection(self.where))
 
-    def shared(self) -> Hashable:
+    def shared(self, models: Models) -> Hashable:
         return replace(self, about=self.about and "anything", context=0)
 
 
