@@ -20,6 +20,7 @@ _LARGEST_EXPONENT = 700.0  # Python raises an error where exp overflows
 # While scaled sums stay within this factor of 1, what underflows is too small to matter.
 _SAFE_RANGE = 1e100
 _NO_GRID = np.empty((0, 0))
+_NO_LOOKAHEAD = np.empty((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Chain:
         return start, shared, extra, spans.astype(np.uint32), end
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Lattice:
     """Sentences end to end, with a score for each label of each word."""
 
@@ -129,7 +130,7 @@ class Lattice:
 
     def _decode(self, beam: int | None, grid: Array) -> tuple[Array, Array]:
         chain = self.chain
-        unseen = self.emissions[:0] if self.lookahead is None else self.lookahead
+        unseen = _NO_LOOKAHEAD if self.lookahead is None else self.lookahead
         width = beam or len(chain.start)
         scores = chain.start, chain.transitions, chain.end
         return viterbi(self.emissions, self.edges, *scores, *chain._shortcuts, width, unseen, grid)

@@ -55,18 +55,19 @@ def entity_confidence(confidences: Sequence[float], first: int, stop: int, calib
 
 
 def model_entities(
-    text: str, sentence: Sentence, calibration_of: Callable[[Sentence], Calibration | None]
+    text: str, sentences: list[Sentence], calibration_of: Callable[[Sentence], Calibration | None]
 ) -> list[Entity]:
-    """Those that the sentence's tags mark, in order."""
-    tags, confidences = sentence.tags, sentence.confidences
-    if tags.count("O") == len(tags):
-        return []
+    """Those that the sentences' tags mark, in order."""
     entities = []
-    for first, stop, label in tags_to_spans(tags):
-        start = sentence.starts[first]
-        end = sentence.ends[stop - 1]
-        confidence = entity_confidence(confidences, first, stop, calibration_of(sentence)) if confidences else None
-        entities.append(Entity(text[start:end], label, start, end, confidence))
+    for sentence in sentences:
+        tags, confidences = sentence.tags, sentence.confidences
+        if tags.count("O") == len(tags):
+            continue
+        for first, stop, label in tags_to_spans(tags):
+            start = sentence.starts[first]
+            end = sentence.ends[stop - 1]
+            confidence = entity_confidence(confidences, first, stop, calibration_of(sentence)) if confidences else None
+            entities.append(Entity(text[start:end], label, start, end, confidence))
     return entities
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain, islice, pairwise
+from itertools import chain, filterfalse, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,6 +84,8 @@ class Tagger:
         self.entity_types = [*self._usual_types, *self._further_types]
         """Every type of entity that it has learnt."""
         self._beam = beam
+        # Memory goes by words times labels.
+        self._batch_words = min(_BATCH_WORDS, _BATCH_CELLS // len(self.labels))
         # A user's format-1 card says "en" of any Latin script, and a Hugging Face model's says what the caller did.
         is_sure = folder is not None and (card.format_version > 1 or BUNDLED in folder.parents)
         self._knows_its_language = is_sure and not card.languages
@@ -180,8 +182,7 @@ class Tagger:
         if not types:
             return [[] for _ in texts]
         names = [
-            [entity for sentence in sentences for entity in model_entities(text, sentence, self._calibration)]
-            for text, sentences in zip(texts, split, strict=True)
+            model_entities(text, sentences, self._calibration) for text, sentences in zip(texts, split, strict=True)
         ]
         found = with_rules(texts, split, names, [name for name in types if name not in self.entity_types])
         return [[entity for entity in entities if entity.label in types] for entities in found]
@@ -220,12 +221,11 @@ class Tagger:
         shown = self.shown_tags(labels)
         tags: list[list[str]] = []
         confidences: list[list[float]] = []
-        # Memory goes by words times labels, and probabilities take several times that of a path.
-        batch_words = max(1, min(_BATCH_WORDS, _BATCH_CELLS // len(self.labels)) // (4 if confidence else 1))
+        batch_words = max(1, self._batch_words // (4 if confidence else 1))  # probabilities take more than a path
         for batch in word_batches(list(sentences), batch_words):
             lattice = self.lattices(batch)
             path = lattice.best_path(self._beam)
-            names = shown.names[path].tolist()
+            names = shown.names.take(path).tolist()
             cuts = list(pairwise(lattice.edges.tolist()))
             with collector_paused():
                 tags += [names[first:stop] for first, stop in cuts]
@@ -237,7 +237,7 @@ class Tagger:
     def shown_tags(self, labels: Labels = None) -> ShownTags:
         """How its scorer's labels are shown, when these types are asked for."""
         types = self.chosen_types(labels)
-        return shown_tags(self._all_labels, tuple(name for name in self._further_types if name not in types))
+        return shown_tags(self._all_labels, tuple(filterfalse(types.__contains__, self._further_types)))
 
     def decider(self, words: list[str], language: str | None = None) -> "Tagger":
         """The tagger whose own scores decide this sentence."""

@@ -62,13 +62,19 @@ def plain_copy(text: str, vocabulary: Container[str]) -> tuple[str, Array | None
 
     `vocabulary` holds lower-case words. It tells a broken word from a compound whose own hyphen ends a line.
     """
-    edits = sorted([*_tags(text), *_entities(text), *_escapes(text), *_quoting(text), *_broken_words(text, vocabulary)])
+    edits: list[Edit] = []
+    for mark, find in (("<", _tags), ("&", _entities), ("\\", _escapes), (">", _quoting)):
+        if mark in text:
+            edits += find(text)
+    for hyphen in _LINE_END_HYPHENS:
+        if hyphen in text:
+            edits += _broken_words(text, hyphen, vocabulary)
     if not edits:
         return text, None
     parts: list[str] = []
     kept = np.ones(len(text) + 1, np.bool_)
     position = 0
-    for start, end, replacement in edits:
+    for start, end, replacement in sorted(edits):
         if start < position:  # inside a tag
             continue
         parts += text[position:start], replacement
@@ -78,8 +84,6 @@ def plain_copy(text: str, vocabulary: Container[str]) -> tuple[str, Array | None
 
 
 def _tags(text: str) -> Iterator[Edit]:
-    if "<" not in text:
-        return
     for tag in _TAG.finditer(text):
         name = tag["closed"] or tag["opened"] or tag["known"]
         is_inline = name is None or name.lower() in _INLINE
@@ -89,8 +93,6 @@ def _tags(text: str) -> Iterator[Edit]:
 
 
 def _entities(text: str) -> Iterator[Edit]:
-    if "&" not in text:
-        return
     for entity in _ENTITY.finditer(text):
         name = entity[1]
         if name[0] == "#" or f"{name};" in html.entities.html5:
@@ -110,20 +112,15 @@ def _escapes(text: str) -> Iterator[Edit]:
 
 def _quoting(text: str) -> Iterator[Edit]:
     """The marks before the lines of quoted mail. A lone line's mark stays, as it may mean "more than"."""
-    if ">" not in text:
-        return
     for lines in _QUOTED_LINES.finditer(text):
         yield from (Edit(*marks.span(), "") for marks in _QUOTE_MARKS.finditer(text, *lines.span()))
 
 
-def _broken_words(text: str, vocabulary: Container[str]) -> Iterator[Edit]:
-    for hyphen, pattern in _LINE_END_HYPHENS.items():
-        if hyphen not in text:
-            continue
-        for found in pattern.finditer(text):
-            before = _LAST_LETTERS.search(text[max(0, found.start() - _LONGEST_PART) : found.start()])
-            if before and (hyphen == _SOFT_HYPHEN or _is_one_word(before[0], found[1], vocabulary)):
-                yield Edit(*found.span(), "")
+def _broken_words(text: str, hyphen: str, vocabulary: Container[str]) -> Iterator[Edit]:
+    for found in _LINE_END_HYPHENS[hyphen].finditer(text):
+        before = _LAST_LETTERS.search(text[max(0, found.start() - _LONGEST_PART) : found.start()])
+        if before and (hyphen == _SOFT_HYPHEN or _is_one_word(before[0], found[1], vocabulary)):
+            yield Edit(*found.span(), "")
 
 
 def _is_one_word(head: str, tail: str, vocabulary: Container[str]) -> bool:

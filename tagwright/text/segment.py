@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Container, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from tagwright.decoding.background import COMPILER
 from tagwright.decoding.compiled import Array
+from tagwright.decoding.lattice import edges_of
 from tagwright.document import Sentence
 from tagwright.text.languages import LANGUAGES
 from tagwright.text.markup import plain_copy
@@ -39,11 +40,12 @@ def split_texts(
     if places is not None:
         offsets, respelt = _as_written(written, offsets, places)
 
-    owners = np.zeros(len(cuts) - 1, np.int64)
+    owners = [0] * (len(cuts) - 1)
     if len(texts) > 1:
-        origins = [0, *accumulate(len(text) + len(_BETWEEN_TEXTS) for text in texts)]
-        owners = np.searchsorted(origins, offsets[cuts[:-1], 0], "right") - 1
-        offsets -= np.repeat(np.take(origins, owners), np.diff(cuts))[:, None]
+        origins = edges_of(texts) + len(_BETWEEN_TEXTS) * np.arange(len(texts) + 1)
+        numbers = np.searchsorted(origins, offsets[cuts[:-1], 0], "right") - 1
+        offsets -= np.repeat(origins[numbers], np.diff(cuts))[:, None]
+        owners = numbers.tolist()
     starts, ends = offsets.T.tolist()
     sentences = [
         Sentence(words[first:stop], [], starts[first:stop], ends[first:stop]) for first, stop in pairwise(cuts)
@@ -55,7 +57,7 @@ def split_texts(
         sentence.plain_words = sentence.plain_words or sentence.words.copy()
         sentence.words[word - cuts[number]] = spelling
     marks_ordinals = lang in LANGUAGES and LANGUAGES[lang].marks_ordinals
-    for sentence, owner in zip(sentences, owners.tolist(), strict=True):
+    for sentence, owner in zip(sentences, owners, strict=True):
         last = sentence.words[-1]
         if last in _GIVE_UP_STOP or (marks_ordinals and last[-1] == "." and last[:-1].isdigit()):
             _detach_stop(sentence)

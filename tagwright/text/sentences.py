@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from tagwright.decoding.compiled import Array, compiled_later, inlined
+from tagwright.decoding.compiled import Array, compiled, compiled_later, inlined
 from tagwright.decoding.lattice import Lattice
 from tagwright.text.coded import CodedWords
 from tagwright.text.languages import ENGLISH, LANGUAGES, Language
@@ -39,7 +39,7 @@ _SAYS = (
 _SPEAKER = r"(?:(?:[A-Z][\w'’-]*+\.?|the [a-z]+(?: [a-z]+)?|(?:an?|his|her|my) [a-z]+|s?he|they|we)\s){0,4}"
 _WHO_SPOKE = re.compile(rf"\s{_SPEAKER}(?:{_SAYS})\b")
 # What the rules say of a break. Where several speak of one gap between words, the highest counts.
-_MAY, _LIKELY, _MUST = 1, 2, 3
+_NEVER, _MAY, _LIKELY, _MUST = -1, 1, 2, 3
 _BLANK, _STOP, _COMMA, _A, _Z, _CAPITAL_A, _CAPITAL_Z, _ZERO, _NINE = map(ord, " .,azAZ09")
 _FINAL_MARKS = tuple(map(ord, '.?!"”'))
 _STOPS = tuple(map(ord, ".?!"))
@@ -60,17 +60,14 @@ def sentence_ends(text: str, words: list[str], coded: CodedWords, lang: str, mod
             opens_run = word == 0 or verdicts[word - 1] == _MUST
             ends_here = not opens_run and _abbreviation_ends_sentence(words, word, language)
             verdicts[word] = _MUST if ends_here else min(verdicts[word], _MAY)
-    ends = (verdicts >= _LIKELY).nonzero()[0] + 1
+        if verdicts[word] < _LIKELY and _is_inside_reference(words, word, language):
+            verdicts[word] = _NEVER
     if lang == "en":
-        costs = _break_costs(verdicts, ends, characters, offsets)
-        for word in shortened.tolist():
-            if _is_inside_reference(words, word, language):
-                costs[word] = np.inf
         for word in exclaimed.tolist():  # "Are we late?" Marta asked.
-            if _WHO_SPOKE.match(text, offsets[word, 1]):
-                costs[word] = np.inf
-        costs[ends - 1] = 0
-        ends = _ends_by_model(characters, offsets, ends, costs, model)
+            if verdicts[word] < _LIKELY and _WHO_SPOKE.match(text, offsets[word, 1]):
+                verdicts[word] = _NEVER
+        _ask_model(verdicts, coded, model)
+    ends = (verdicts >= _LIKELY).nonzero()[0] + 1
     if len(words) <= LONGEST_SENTENCE or np.diff(ends, prepend=0).max() <= LONGEST_SENTENCE:
         return list(ends.tolist())
     return [
@@ -80,22 +77,20 @@ def sentence_ends(text: str, words: list[str], coded: CodedWords, lang: str, mod
     ]
 
 
-def _ends_by_model(characters: Array, offsets: Array, certain: Array, costs: Array, model: BoundaryModel) -> Array:
-    """`certain` are the ends already known. To save time, the model reads only the words near a possible break."""
-    read, cuts, allowances = _words_in_doubt(costs, certain, offsets)
-    if not len(read):
-        return certain
-    lattice = model(CodedWords(characters, offsets.take(read, 0)), cuts)
-    lattice.emissions[:] += allowances
-    is_last = np.zeros(len(offsets), np.bool_)
-    is_last[certain - 1] = is_last[read[lattice.best_path() == _BREAK]] = True
-    ends: Array = is_last.nonzero()[0] + 1
-    return ends
+def _ask_model(verdicts: Array, words: CodedWords, model: BoundaryModel) -> None:
+    """Adds its breaks to `verdicts`. To save time, it reads only the words near a possible one."""
+    read, cuts, allowances = _words_in_doubt(verdicts, *words)
+    if len(read):
+        lattice = model(CodedWords(words.characters, words.offsets.take(read, 0)), cuts)
+        np.add(lattice.emissions, allowances, lattice.emissions)
+        verdicts[read[lattice.best_path() == _BREAK]] = _MUST
 
 
-@compiled_later(microseconds=3)
-def _words_in_doubt(costs: Array, certain: Array, offsets: Array) -> tuple[Array, Array, Array]:
+@compiled_later(microseconds=5)
+def _words_in_doubt(verdicts: Array, characters: Array, offsets: Array) -> tuple[Array, Array, Array]:
     """The words to read, the edges of their runs, and (words to read, LABELS) what is added to each score."""
+    certain = np.flatnonzero(verdicts >= _LIKELY) + 1
+    costs = _break_costs(verdicts, certain, characters, offsets)
     read = np.empty(len(costs), np.int64)
     cuts = np.zeros(len(certain) + 1, np.int64)
     allowances = np.empty((len(costs), len(LABELS)), np.float32)
@@ -122,12 +117,12 @@ def _words_in_doubt(costs: Array, certain: Array, offsets: Array) -> tuple[Array
 
 def _position_verdicts(text: str, lang: str) -> Array:
     """(characters + 1,): what the rules say of a break at each position."""
-    verdicts = np.zeros(len(text) + 1, np.uint8)
+    verdicts = np.zeros(len(text) + 1, np.int8)
     if lang != "en":
         verdicts[[found.end() for found in _ENDS_BEFORE_SPACE.finditer(text)]] = _LIKELY
     for position in layout_breaks(text):
         verdicts[position] = _MUST
-    if not text.isascii() and any(mark in text for mark in _ALWAYS_END):
+    if not text.isascii() and any(map(text.__contains__, _ALWAYS_END)):
         verdicts[[found.end() for found in _ALWAYS_ENDS.finditer(text)]] = _MUST
     return verdicts
 
@@ -156,7 +151,7 @@ def _word_verdicts(positions: Array, characters: Array, offsets: Array) -> tuple
     """The strongest verdict in the gap after each word, the words that end in a full stop of their own, and the
     quotation marks after a "?" or a "!".
     """
-    verdicts = np.zeros(len(offsets), np.uint8)
+    verdicts = np.zeros(len(offsets), np.int8)
     shortened = np.empty(len(offsets), np.int64)
     exclaimed = np.empty(len(offsets), np.int64)
     count = quotes = 0
@@ -189,7 +184,7 @@ def _lacks_only_a_space(characters: Array, end: int) -> bool:
     return bool(_A <= first <= _Z and _A <= second <= _Z)
 
 
-@compiled_later(microseconds=3)
+@compiled
 def _break_costs(verdicts: Array, certain: Array, characters: Array, offsets: Array) -> Array:
     """(words,): what is taken from the model's score for ending an English sentence with each word."""
     costs = np.full(len(offsets), np.inf, np.float32)
@@ -205,11 +200,13 @@ def _break_costs(verdicts: Array, certain: Array, characters: Array, offsets: Ar
             )
             # It has seen no other script, and would take each such word for a symbol that stands alone.
             is_foreign = _GREEK <= last < _SYMBOLS or _KANA <= last < _PRIVATE_USE
-            if is_foreign or (offsets[word + 1, 0] == offsets[word, 1] and verdicts[word] != _MAY):
+            is_joined = offsets[word + 1, 0] == offsets[word, 1] and verdicts[word] != _MAY
+            if is_foreign or is_joined or verdicts[word] == _NEVER:
                 continue
             if not (is_punctuated and is_unmarked):
                 costs[word] = 0
             elif not is_small_letter and _CAPITAL_A <= characters[offsets[word + 1, 0]] <= _CAPITAL_Z:
                 costs[word] = _UNMARKED_BREAK_COST
+        costs[stop - 1] = 0
         first = stop
     return costs
