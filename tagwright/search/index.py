@@ -204,7 +204,8 @@ class IndexBuilder:
         kind = spelling, entity.label, title, pair
         if (usage := usages.get(kind)) is None:
             key = (_rule_key(entity, spelling),) if entity.by_rule else names.key_of(spelling, entity.label)
-            usage = usages[kind] = Usage(spelling, entity.label, key, title, entity.by_rule, comma_pair=pair)
+            usage = Usage(spelling, entity.label, key, (entity.label, key), title, entity.by_rule, comma_pair=pair)
+            usages[kind] = usage
         return usage
 
 

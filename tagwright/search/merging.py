@@ -29,6 +29,8 @@ class Usage:
     spelling: str
     label: str
     key: Key
+    as_found: Identity
+    """The type and the key that it started with."""
     title: str | None = None
     """Either "mr" or "ms", where the text gives one."""
     by_rule: bool = False
@@ -72,7 +74,8 @@ def merge(documents: list[list[Usage]]) -> None:
 
 
 def _spelt_key(usage: Usage) -> Key:
-    return names.key_of(usage.spelling, usage.label)
+    label, key = usage.as_found
+    return key if label == usage.label else names.key_of(usage.spelling, usage.label)
 
 
 def _winner(votes: Counter[_Choice]) -> _Choice | None:
