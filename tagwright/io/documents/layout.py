@@ -14,6 +14,7 @@ _WIDEST_LINE_STEP = 2.3  # double spacing, and a little more
 _WIDEST_STEP_IN_A_CELL = 1.5
 _SPACE = 0.3
 
+_WIDE_GAP = 1.15  # spaces
 _ALIGNED_POINTS = 0.3
 _NEARBY_LINES = 4
 _LINES_OF_A_SHORT_BLOCK = 6
@@ -186,12 +187,14 @@ def _gap_widths(line: list[Word]) -> list[float]:
 
 def _wide_gaps(line: list[Word], widths: list[float], space: float) -> list[_Gap]:
     """In a justified line, most spaces are stretched alike."""
+    if not widths or max(widths) <= _WIDE_GAP * space:
+        return []
     if len(widths) >= _JUSTIFIED_GAPS:
         usual = median(widths)
         alike = sum(abs(width - usual) < 0.1 * usual for width in widths)
         if alike > 0.6 * len(widths) and usual < 2 * _CELL_GAP:
             space = max(space, usual)
-    return [_Gap(at, width, line[at].left) for at, width in enumerate(widths, 1) if width > 1.15 * space]
+    return [_Gap(at, width, line[at].left) for at, width in enumerate(widths, 1) if width > _WIDE_GAP * space]
 
 
 def _starts_cell(line: list[Word], gap: _Gap, aligned_width: float) -> bool:
