@@ -27,7 +27,9 @@ _ALONE = ("total:", "mobile:", "carrier:", "bank:")
 _OPENING_WORDS = _FORM_WORDS | _WEAK_WORDS
 _LABEL = re.compile(r"(?:[A-Za-z-]{2,14}+\.?+ ?){1,4}?(?::|#|(?=[\t\r\n|]|  )|$)")
 _MARK = r"(?:[¹²³⁰⁴-⁹ᵃ-ᵛ™®©℠†‡*]|\[\d{1,3}\]?|\((?:TM|R)\)?)"
-_STRAY = re.compile(rf"^(?:{_MARK}|[>\s])+|(?:[ ,]?{_MARK})+$|(?<!\b[ck]m)(?<!\bm)[¹²³⁰⁴-⁹][¹²³⁰⁴-⁹,\s]*")
+_STRAY = re.compile(
+    rf"(?![A-Za-z])(?:^(?:{_MARK}|[>\s])+|(?:[ ,]?{_MARK})+$|(?<!\b[ck]m)(?<!\bm)[¹²³⁰⁴-⁹][¹²³⁰⁴-⁹,\s]*)"
+)
 
 
 def without_stray_words(text: str, sentences: list[Sentence], names: list[Entity]) -> list[Entity]:
@@ -39,12 +41,12 @@ def without_stray_words(text: str, sentences: list[Sentence], names: list[Entity
             kept.append(name)
             continue
         start = max(name.start, _end_of_label(text, name))
+        if start == name.start and not _STRAY.search(name.text):
+            kept.append(name)
+            continue
         cuts = [start + edge for stray in _STRAY.finditer(text[start : name.end]) for edge in stray.span()]
         edges = [start, *cuts, name.end]
         spans = [(first, stop) for first, stop in zip(edges[::2], edges[1::2], strict=True) if first < stop]
-        if spans == [(name.start, name.end)]:
-            kept.append(name)
-            continue
         _retag(sentences, name, spans)
         kept += [replace(name, text=text[first:stop], start=first, end=stop) for first, stop in spans]
     return kept

@@ -2,6 +2,7 @@ import datetime
 from decimal import Decimal
 
 import pytest
+from babel import Locale
 from babel.dates import format_date
 from babel.numbers import format_currency, list_currencies
 from hypothesis import given, settings
@@ -279,3 +280,9 @@ def test_the_reported_dates_and_amounts_are_whole(cases):
     for case in cases("field.jsonl"):
         if case["kind"] in ("date-formats", "money-formats", "timestamps"):
             assert [[text, label] for text, label, _ in found(case["text"])] == case["entities"]
+
+
+@pytest.mark.parametrize("language", ["de", "es", "fr", "it", "nl", "pt"])
+def test_every_month_of_another_language_is_read(language):
+    for number, name in Locale(language).months["format"]["wide"].items():
+        assert [value for _, _, value in found(f"14 {name} 2024")] == [f"2024-{number:02}-14"]

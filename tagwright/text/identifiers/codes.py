@@ -130,7 +130,8 @@ def _labelled(text: str, start: int, end: int, written: str, is_number: bool) ->
     digits = _NOT_DIGITS.sub("", written)
     by_shape = _number_label(written, digits) if is_number else _code_label(written, digits)
     is_amount = len(written) < 10 and is_measure(text, start, end)
-    for label, is_direct in cues_around(text, start, end) if len(digits) > (3 if is_amount else 1) else ():
+    could_be_named = len(digits) > (3 if is_amount else 1)
+    for label, is_direct in cues_around(text, start, end) if could_be_named else ():
         if is_amount and not is_direct:
             continue
         if not _fits(label, is_direct, written, digits, is_number, bool(by_shape)):

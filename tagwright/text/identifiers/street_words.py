@@ -21,10 +21,13 @@ _BOX = re.compile(
 POSTCODE = re.compile(r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
 # A line end takes with it the marks that quote or list the next line.
 _LINE_END = r"(?:\n|<br ?/?>)[^\w#\n]{0,80}+"
-_TOKEN = re.compile(
-    rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?|{_BOX.pattern}|{POSTCODE.pattern}"
-    r"|\d+(?:[.:]\d+|,\d{3}\b)+|\w+(?:['’/-]\w+)*:?|[^\s()]"
+_TOKEN_SHAPES = (
+    rf"(?:{_LINE_END})+(?:(?=[^\n:,\d]{{1,30}}:)\w+)?",
+    _BOX.pattern,
+    POSTCODE.pattern,
+    r"\d+(?:[.:]\d+|,\d{3}\b)+|\w+(?:['’/-]\w+)*:?|[^\s()]",
 )
+_TOKEN = re.compile(f"(?! )(?:{'|'.join(_TOKEN_SHAPES)})")
 # The kinds on each side of such a full stop.
 _INNER_STOP = re.compile(r"[PAaUucC] |[SsE] [&NYZ,\nUuSE]|[NZ] \n?[U,Z]|[WT] [NZ,]")
 _YEAR = re.compile(r"(?:1[7-9]\d|20[0-4])\d")
@@ -97,7 +100,7 @@ def kind_of(token: str) -> str:
     stem_length = 2 if word[0].isupper() else 5
     if lower[stem_length:].endswith(_endings()):
         return "C" if word[0].isupper() or not word.isascii() or not lower.endswith(("tie", "ter")) else "w"
-    return "W" if not word.islower() and any(map(str.isupper, word)) else "w" if len(word) > 2 else "p"
+    return "W" if any(map(str.isupper, word)) else "w" if len(word) > 2 else "p"
 
 
 def _kind_by_shape(word: str) -> str | None:

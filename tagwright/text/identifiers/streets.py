@@ -36,7 +36,7 @@ _STREET_SHAPES = (
     rf"P?{_NAMES}w?,?u?N[,\n]{{1,2}}(?:Z,?|NN){_NAMES}",  # Ilica 5, 10000 Zagreb
     rf"(?:Z|(?<![^qb\n])N)(?:{_NAMES}w?{_NUMBER}|{_NUMBER}{_NAMES})(?![w#])",  # a building's number, and a street's
 )
-_STREET = re.compile("|".join(_STREET_SHAPES))
+_STREET = re.compile(f"(?![xq.&b])(?:{'|'.join(_STREET_SHAPES)})")  # most words are passed over at once
 _TOWN = re.compile(rf"{_NAME}{{0,3}}[,\n]?K|{_NAME}{{1,3}},?T,?Z|{_NAME},{_NAME}{{1,2}},?Z(?!w)")  # Austin, TX 78701
 _BEFORE_TOWN = re.compile(rf"(?:P?{_NAMES},?u?N(?![WETACS])|[Uu]?{_NUMBER})[WETACSPUuNZp,\n]*\Z")
 # These are addresses only after words that introduce one.

@@ -12,6 +12,7 @@ MONTHS = "january february march april may june july august september october no
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(MONTHS.split(), 1) for size in (3, None)}
 _MONTH_NUMBERS["sept"] = 9
+# German, Spanish, French, Italian, Dutch and Portuguese.
 _OTHER_CALENDARS = (
     "januar februar märz april mai juni juli august september oktober november dezember",
     "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
