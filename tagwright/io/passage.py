@@ -10,7 +10,6 @@ from typing import Any
 LONGEST_PASSAGE = 500_000
 # Where to cut, best first: a blank line, a sentence's end, a line end, a space.
 _PAUSES = [re.compile(pause) for pause in (r"\n[^\S\n]*\n", r"[.!?]\r?\n", r"[a-z]{4}[.!?] (?=[A-Z])", r"\n", r"\s")]
-_PLACE_FIELDS = ("file", "sheet", "page", "row", "column")
 
 
 @dataclass(slots=True)
@@ -75,7 +74,8 @@ class Passage:
 
     def place(self) -> dict[str, str | int]:
         """Those of `file`, `sheet`, `page`, `row` and `column` that this passage has."""
-        return {name: value for name in _PLACE_FIELDS if (value := getattr(self, name))}
+        fields = {"file": self.file, "sheet": self.sheet, "page": self.page, "row": self.row, "column": self.column}
+        return {name: value for name, value in fields.items() if value}
 
     def place_of(self, position: int) -> dict[str, str | int]:
         """As `place`, with the `id`, for one position in `text`. The rows of a text file are its lines."""

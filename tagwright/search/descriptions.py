@@ -48,8 +48,6 @@ class NounMention:
 def nouns_in(text: str, sentence: Sentence) -> list[NounMention]:
     """`sentence` is one of `text`, with Universal tags."""
     letters = "".join(map(_LETTERS.__getitem__, sentence.tags))
-    if "n" not in letters:
-        return []
     words = [(word if word.isascii() else folded(word)).lower() for word in sentence.plain_words or sentence.words]
     marks = words
     if "-" in words:

@@ -256,8 +256,7 @@ def _by_identity(mentions: list[Mention]) -> dict[Identity, list[Mention]]:
 
 
 def _summary(mentions: list[Mention]) -> IndexedEntity:
-    first = mentions[0]
-    usage = first.usage
+    first, usage = mentions[0], mentions[0].usage
     name, variants = _name_and_variants(mentions)
     documents = len({mention.document for mention in mentions})
     places = [mention.place for mention in (_spread(mentions) if len(mentions) > PLACES_KEPT else mentions)]

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 import regex
 
@@ -125,13 +126,10 @@ def acronym_in(spelling: str) -> str | None:
 def initials_of(spelling: str, key: Key) -> tuple[str, ...]:
     """With and without the small words and the legal form: the C of BBC is one."""
     forms = {key, words_of(spelling)}
-    forms.update(
-        [tuple(word for word in form if word not in _SMALL_WORDS) for form in forms if _SMALL_WORDS.intersection(form)]
-    )
-    return tuple(["".join([word[0] for word in form]) for form in forms if len(form) > 1])
+    forms |= {tuple(filterfalse(_SMALL_WORDS.__contains__, form)) for form in forms}
+    return tuple("".join([word[0] for word in form]) for form in forms if len(form) > 1)
 
 
-@_remembered
 def known_meaning(spelling: str) -> Key | None:
     return tuple(_KNOWN_EVERYWHERE.get((acronym_in(spelling) or "").upper(), "").split()) or None
 

@@ -1,7 +1,7 @@
 """The phrases that match a pattern, counted."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise, tee
@@ -93,20 +93,18 @@ class PhraseCounter:
         self._pattern = pattern
         self._lemmas = lemmas
         self._most_examples = examples
-        self._spellings: Counter[str] = Counter()
+        self._spellings: dict[str, int] = {}
         self._examples: dict[str, list[Example]] = defaultdict(list)
 
     def add(self, documents: Documents) -> None:
-        spellings = []
         for passage, sentence, spans in _matches(documents, self._pattern, self._lemmas):
             for first, stop in spans:
                 spelling = spelling_of(passage.text, sentence, first, stop, self._lemmas)
-                spellings.append(spelling)
+                self._spellings[spelling] = self._spellings.get(spelling, 0) + 1
                 examples = self._examples[spelling.casefold()]
                 if len(examples) < self._most_examples:
                     place = Place(passage, sentence.starts[first], sentence.ends[stop - 1])
                     examples.append(Example(place, _context(passage.text, sentence, first, stop)))
-        self._spellings.update(spellings)
 
     def phrases(self) -> list[Phrase]:
         """Of the documents so far."""

@@ -42,10 +42,6 @@ class AboutEntities(Question):
     terms: "Terms | None" = None
     teach: tuple[str, ...] = ()
 
-    @property
-    def asked_labels(self) -> tuple[str, ...]:
-        return self.labels
-
 
 class EntitySearch(Search):
     """It finds the usual types too, so that `near` finds its name and a mistyped mention can be settled."""
@@ -68,7 +64,7 @@ class EntitySearch(Search):
         super().__init__([Tagging(tagger, types, confidence), *taught], selection)
 
     def wanted_by(self, question: AboutEntities) -> tuple[str, ...]:
-        tagger, labels = self._tagger, question.asked_labels
+        tagger, labels = self._tagger, question.labels
         learnt = [*self._own, *tagger.entity_types]
         try:
             wanted = resolve_types(labels, learnt) if labels else (*tagger.chosen_types(None), *self._own)
@@ -144,24 +140,20 @@ class _MentionSearch(EntitySearch):
 class Entities(AboutEntities, CountingQuestion):
     near: str | None = None
 
-    @property
-    def asked_labels(self) -> tuple[str, ...]:
-        return self.labels or (_WITH_VALUES if self.sort == "value" else ())
-
     def start(self, models: Models) -> Search:
-        search = _CountSearch(self, models, self.selection("documents", "value"))
+        labels = self.labels or (_WITH_VALUES if self.sort == "value" else ())
+        search = _CountSearch(replace(self, labels=labels), models, self.selection("documents", "value"))
         if self.sort == "value" and not set(search.wanted) & set(_WITH_VALUES):
             raise TagwrightError(
-                f"sort value ranks {', '.join(_WITH_VALUES)}, and labels is {brief(list(self.labels))}. "
+                f"sort value ranks {', '.join(_WITH_VALUES)}, and labels is {brief(list(labels))}. "
                 "Name one of those, or sort by count."
             )
         return search
 
     def shared(self, models: Models) -> Hashable:
         """The usual types are always found, so one index serves any choice among them."""
-        tagger = models.tagger("ner")
-        labels = self.asked_labels
-        with suppress(TagwrightError):
+        tagger, labels = models.tagger("ner"), self.labels
+        with suppress(TagwrightError):  # which `start` reports
             types = resolve_types(labels, tagger.entity_types)
             if self.sort != "value" and set(types) <= set(tagger.chosen_types(None)):
                 labels = ()
@@ -185,7 +177,8 @@ class _CountSearch(EntitySearch):
         index = self._whole or self._builder.index(is_last)
         self._whole = index if is_last else None
         groups = index.split(self.selection.group_of) if self._is_grouped else {"": index}
-        near, wanted = question.near, self.wanted_by(question)
+        near = question.near
+        wanted = self.wanted if question.sort == "value" else self.wanted_by(question)
         found = {group: own.ranked(wanted) if near is None else own.near(near, wanted) for group, own in groups.items()}
         order = {"value": by_value, "documents": _by_documents}.get(question.sort, _by_count)
         answer = question.ranked(self.selection, found, lambda entity: entity.identity, _record, order)

@@ -21,12 +21,8 @@ class Records(list[_Record]):
 
 
 def place_in(passage: Passage, start: int, end: int) -> Place:
-    place: Place = passage.place_of(start)
-    place["start"] = passage.offset + start
-    place["end"] = passage.offset + end
-    if passage.kept:
-        place["kept"] = passage.kept
-    return place
+    kept = {"kept": passage.kept} if passage.kept else {}
+    return {**passage.place_of(start), "start": passage.offset + start, "end": passage.offset + end, **kept}
 
 
 @dataclass(kw_only=True)

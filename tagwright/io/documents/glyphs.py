@@ -5,9 +5,9 @@ import math
 import re
 import struct
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import mode
 from typing import Any
 
@@ -39,7 +39,7 @@ _Box = tuple[float, float, float, float]
 
 def _unchecked(function: Any) -> Any:
     """For what is called for every word: checking the types of its arguments takes twice as long as the call."""
-    return ctypes.cast(function, ctypes.CFUNCTYPE(ctypes.c_int))  # type: ignore[type-var]
+    return ctypes.cast(function, ctypes.CFUNCTYPE(ctypes.c_int))
 
 
 _get_loose_box = _unchecked(raw.FPDFText_GetLooseCharBox)
@@ -48,7 +48,7 @@ _has_map_error = _unchecked(raw.FPDFText_HasUnicodeMapError)
 
 @dataclass(slots=True)
 class _DrawnWord(Word):
-    places: Sequence[int] = ()
+    places: list[int] = field(default_factory=list)
     """The numbers of its characters."""
     is_even: bool = True
     """Whether it ends at the level and the size at which it starts."""
@@ -120,12 +120,10 @@ class _Characters:
             text = "".join(map(chr, codes[:count])).replace("\ufffe", _BREAKING_HYPHEN)
         else:  # some were left out, so the rest are not numbered as their boxes are
             text = "".join(chr(raw.FPDFText_GetUnicode(text_page, at) or 0xFFFD) for at in range(count))
-        if _ACCENT.search(text):
-            characters = list(text)
-            for accent in _ACCENT.finditer(text):
-                self._put_on_letter(characters, accent.start())
-            text = "".join(characters)
-        self._text = text
+        characters = list(text)
+        for accent in _ACCENT.finditer(text):
+            self._put_on_letter(characters, accent.start())
+        self._text = "".join(characters)
 
     def _put_on_letter(self, characters: list[str], at: int) -> None:
         turns = _turns(self._page, at)
@@ -151,7 +149,7 @@ class _Characters:
             start, stop = match.span()
             turns = self._turns if after_space else _turns(self._page, start)
             left, bottom, right, height = self._box(start, turns)
-            piece = _DrawnWord(match[0], left, bottom, right, height, word.line, 0, range(start, stop))
+            piece = _DrawnWord(match[0], left, bottom, right, height, word.line, 0, [*range(start, stop)])
             if stop > start + 1:
                 _, bottom, right, height = self._box(stop - 1, turns)
                 piece.reach(bottom, right, height)
@@ -159,7 +157,7 @@ class _Characters:
             on_line = turns == self._turns and piece.right > word.left and is_level
             touches = on_line and left - word.right < _TOUCHING * word.height
             if touches and (not after_space or abs(piece.bottom - word.bottom) > _TOUCHING * word.height):
-                word.places = [*word.places, *piece.places]
+                word.places += piece.places
                 word.text += piece.text
                 word.is_even &= piece.is_even
                 word.reach(piece.bottom, piece.right, piece.height)
@@ -189,7 +187,7 @@ class _Characters:
         word.text = text.replace(_BREAKING_HYPHEN, "-")
         return word
 
-    def _marked(self, text: str, places: Sequence[int]) -> str:
+    def _marked(self, text: str, places: list[int]) -> str:
         """With marks around each character that is raised."""
         if not any(map(str.isalnum, text)):
             return text
