@@ -1,107 +1,69 @@
-"""A passage's tagged sentences as a few bytes for each word: offsets and tags, from which the text gives the words."""
+"""A passage's tagged sentences with no text in them: offsets and tags, from which the text gives the words."""
 
 import html
-import json
-import struct
-from array import array
-from functools import lru_cache
-from itertools import chain
-from typing import Any
+
+from pydantic_core import from_json, to_json
 
 from tagwright.document import Sentence
+from tagwright.text.normalise import encodable
 
-# Whether it spells any text; then the lengths of the names, in bytes, and of the sentences, words and confidences.
-_HEADING = struct.Struct("<?IIII")
-_MARKS_REMEMBERED = 1000
+# For each word that models read in another spelling: its number, and its `_recipe`.
+_Respellings = list[tuple[int, list[int]]]
+_HOLDS_TEXT = b"T"
+_HOLDS_NO_TEXT = b"-"
 
 
-def pack(text: str, sentences: list[Sentence]) -> bytes:
-    """The heading, the distinct marks and tags, whole numbers, and any confidences."""
-    respellings = [_respellings(sentence) if sentence.plain_words else () for sentence in sentences]
-    marks = [
-        _write_mark(each.escalated, each.unknown_script, each.other_language, each.language, each.model, respelt)
-        for each, respelt in zip(sentences, respellings, strict=True)
-    ]
-    named = marks.copy()
-    numbers = [len(sentence.words) for sentence in sentences]
-    ends: list[int] = []
-    confidences = array("d")
-    for sentence in sentences:
-        named += sentence.tags
-        numbers += sentence.starts
-        ends += sentence.ends
-        confidences.extend(sentence.confidences or ())
-    names = {name: number for number, name in enumerate(dict.fromkeys(named))}
-    numbers += ends
-    numbers += map(names.__getitem__, named)
-    spelt = "\n".join(names).encode("utf-8", "surrogatepass")
-    spells_text = any(isinstance(recipe, str) for _, recipe in chain.from_iterable(respellings))
-    heading = _HEADING.pack(spells_text, len(spelt), len(sentences), len(ends), len(confidences))
-    return b"".join((heading, spelt, array(_number_type(text), numbers), confidences))
+def pack(sentences: list[Sentence]) -> bytes:
+    """One byte for `holds_text`, and then JSON."""
+    rows = []
+    heading = _HOLDS_NO_TEXT
+    for each in sentences:
+        respellings = each.plain_words and _respellings(each.words, each.plain_words)
+        if respellings and any(step < 0 for _, recipe in respellings for step in recipe):
+            heading = _HOLDS_TEXT
+        flags = each.escalated, each.unknown_script, each.other_language, each.language
+        model = each.model and encodable(each.model)
+        rows.append((each.tags, each.starts, each.ends, each.confidences, *flags, model, respellings))
+    return heading + to_json(rows)
 
 
 def holds_text(packed: bytes) -> bool:
     """True in the rare case that a plain word cannot be given by reference to the text. It must then stay in memory."""
-    return bool(packed[0])
+    return packed.startswith(_HOLDS_TEXT)
 
 
 def unpack(text: str, packed: bytes) -> list[Sentence]:
-    _, name_bytes, count, word_count, confidence_count = _HEADING.unpack_from(packed)
-    numbers_at = _HEADING.size + name_bytes
-    confidences_at = len(packed) - 8 * confidence_count
-    names = packed[_HEADING.size : numbers_at].decode("utf-8", "surrogatepass").split("\n")
-    numbers = array(_number_type(text), packed[numbers_at:confidences_at]).tolist()
-    confidences = array("d", packed[confidences_at:]).tolist() if confidence_count else None
-    starts = numbers[count : count + word_count]
-    ends = numbers[count + word_count : count + 2 * word_count]
-    named = [names[number] for number in numbers[count + 2 * word_count :]]
-    tags = named[count:]
-    words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-
     sentences = []
-    stop = 0
-    for length, mark in zip(numbers[:count], named, strict=False):
-        own = slice(stop, stop + length)
-        stop += length
-        sentence = Sentence(words[own], tags[own], starts[own], ends[own], confidences and confidences[own])
-        *flags, respellings = _read_mark(mark)
-        sentence.escalated, sentence.unknown_script, sentence.other_language, sentence.language, sentence.model = flags
-        if respellings:
-            sentence.plain_words = sentence.words.copy()
-            for at, recipe in respellings:
-                sentence.plain_words[at] = _followed(recipe, sentence.words[at])
-        sentences.append(sentence)
+    for tags, starts, ends, confidences, escalated, script, other, language, model, respellings in from_json(
+        packed[1:]
+    ):
+        words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        plain_words = _respelt(words, respellings) if respellings else None
+        sentences.append(
+            Sentence(
+                words, tags, starts, ends, confidences, escalated, script, other, None, language, plain_words, model
+            )
+        )
     return sentences
 
 
-def _number_type(text: str) -> str:
-    return "H" if len(text) < 60_000 else "I"
+def _respellings(words: list[str], plain_words: list[str]) -> _Respellings:
+    pairs = enumerate(zip(words, plain_words, strict=True))
+    return [(at, _recipe(word, plain)) for at, (word, plain) in pairs if word != plain]
 
 
-@lru_cache(_MARKS_REMEMBERED)
-def _write_mark(*facts: object) -> str:
-    return json.dumps(facts)
+def _respelt(words: list[str], respellings: _Respellings) -> list[str]:
+    plain_words = words.copy()
+    for at, recipe in respellings:
+        written = _unescaped(words[at])
+        plain_words[at] = "".join(written[step] if step >= 0 else chr(~step) for step in recipe)
+    return plain_words
 
 
-@lru_cache(_MARKS_REMEMBERED)
-def _read_mark(mark: str) -> Any:
-    return json.loads(mark)
-
-
-def _respellings(sentence: Sentence) -> tuple[tuple[int, tuple[int, ...] | str], ...]:
-    pairs = enumerate(zip(sentence.words, sentence.plain_words or (), strict=True))
-    return tuple((at, _recipe(word, plain)) for at, (word, plain) in pairs if word != plain)
-
-
-def _recipe(word: str, plain: str) -> tuple[int, ...] | str:
-    """Which of the written word's characters make the plain one, or else that word itself."""
+def _recipe(word: str, plain: str) -> list[int]:
+    """Which of the written word's characters make the plain one. Any that it lacks is `~` its code point."""
     characters = iter(enumerate(_unescaped(word)))
-    places = tuple(next((at for at, found in characters if found == wanted), -1) for wanted in plain)
-    return plain if -1 in places else places
-
-
-def _followed(recipe: list[int] | str, word: str) -> str:
-    return recipe if isinstance(recipe, str) else "".join(map(_unescaped(word).__getitem__, recipe))
+    return [next((at for at, found in characters if found == wanted), ~ord(wanted)) for wanted in plain]
 
 
 def _unescaped(word: str) -> str:

@@ -1,7 +1,6 @@
 """The one unit of work: a batch of passages gets its tags from the store, from this process or from a worker."""
 
 import hashlib
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,7 +35,7 @@ Packed = list[list[bytes]]
 @cache
 def code_stamp() -> bytes:
     """Changes with the splitter, the decoder, the bundled models' cards and the form in which tags are packed."""
-    digest = hashlib.sha256(sys.byteorder.encode())
+    digest = hashlib.sha256()
     for pattern in (*_DECIDE_THE_TAGS, "collection/packing.py"):
         for path in sorted(_PACKAGE.glob(pattern)):
             if "__pycache__" not in path.parts:
@@ -128,15 +127,15 @@ def _split(taggings: Sequence[Tagging], texts: list[list[str]]) -> list[list[lis
     return [each.tagger.segment(own) if own else [] for each, own in zip(taggings, texts, strict=True)]
 
 
-def _packed(texts: list[list[str]], splits: list[list[list[Sentence]]]) -> Packed:
-    return [list(map(pack, own, split)) for own, split in zip(texts, splits, strict=True)]
+def _packed(splits: list[list[list[Sentence]]]) -> Packed:
+    return [list(map(pack, split)) for split in splits]
 
 
 def tag_texts(taggings: Sequence[Tagging], texts: list[list[str]]) -> Packed:
     """What a worker does. `texts` has a list for each tagging."""
     splits = _split(taggings, texts)
     list(_steps(taggings, splits, Repeats()))
-    return _packed(texts, splits)
+    return _packed(splits)
 
 
 class Batch:
@@ -163,7 +162,7 @@ class Batch:
         if any(self.missing):
             splits = _split(self.taggings, self.missing)
             yield from _steps(self.taggings, splits, self._store.repeats)
-            self.fill(_packed(self.missing, splits))
+            self.fill(_packed(splits))
             self._unpacked.update(zip(chain(*self._missing), chain(*splits), strict=True))
 
     def fill(self, packed: Packed) -> None:

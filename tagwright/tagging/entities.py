@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from tagwright.document import Entity, Sentence
@@ -20,11 +21,16 @@ _MOST_CERTAIN = 1 - 1e-6
 
 def resolve_types(labels: str | Iterable[str], learnt: Sequence[str]) -> tuple[str, ...]:
     """The types that a request names. A model's own spelling comes before any other reading of a name."""
+    return _resolved((labels,) if isinstance(labels, str) else tuple(map(str, labels)), tuple(learnt))
+
+
+@lru_cache(256)
+def _resolved(labels: tuple[str, ...], learnt: tuple[str, ...]) -> tuple[str, ...]:
     available = list(dict.fromkeys([*learnt, *RULE_LABELS]))
     by_lower_case = {name.lower(): name for name in reversed(available)}
     chosen = []
-    for label in [labels] if isinstance(labels, str) else labels:
-        folded = str(label).strip().lower()
+    for label in labels:
+        folded = label.strip().lower()
         name = label if label in available else by_lower_case.get(folded) or ENTITY_ALIASES.get(folded, label)
         if folded == "all" and name not in available:
             chosen += available

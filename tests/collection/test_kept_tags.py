@@ -35,15 +35,15 @@ def mentions(texts=TEXTS, **options):
 @pytest.mark.parametrize("confidence", [False, True])
 def test_packing_loses_nothing(load, text, confidence):
     sentences = load("crf").tag(text, confidence).sentences
-    packed = pack(text, sentences)
+    packed = pack(sentences)
     assert unpack(text, packed) == sentences
     assert not holds_text(packed)
 
 
 def test_a_plain_word_that_must_be_spelt_out_stays_in_memory(file):
     sentences = [Sentence(["ab"], ["X"], [0], [2], plain_words=["xyz"])]
-    assert unpack("ab", pack("ab", sentences)) == sentences
-    store.TagStore(True).put({b"key": pack("ab", sentences)}, True)
+    assert unpack("ab", pack(sentences)) == sentences
+    store.TagStore(True).put({b"key": pack(sentences)}, True)
     assert store.TagStore(True).get([b"key"], True) == {}
 
 
