@@ -3,13 +3,15 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+_Item = TypeVar("_Item")
 _RENEWALS: WeakKeyDictionary[object, Callable[[Any], None]] = WeakKeyDictionary()
 
 
@@ -42,6 +44,30 @@ def _cpu_quotas(root: Path = Path("/")) -> list[int]:
                 if quota.isdecimal():  # with no limit it is "max" or -1
                     quotas.append(math.ceil(int(quota) / int(period)))
     return quotas
+
+
+def on_all_cores(work: Callable[[_Item], None], items: Sequence[_Item]) -> None:
+    """For work that releases the GIL. This thread does a share, and no other outlives the call."""
+    waiting = iter(items)
+    failures: list[BaseException] = []
+
+    def take_turns() -> None:
+        try:
+            for item in waiting:
+                work(item)
+        except BaseException as error:  # after Ctrl-C too, the other threads stop at their next item
+            deque(waiting, maxlen=0)
+            failures.append(error)
+
+    # A ThreadPoolExecutor would refuse work once the program's main thread has ended.
+    others = [threading.Thread(target=take_turns) for _ in range(min(usable_cores(), len(items)) - 1)]
+    for thread in others:
+        thread.start()
+    take_turns()
+    for thread in others:
+        thread.join()
+    if failures:
+        raise failures[0]
 
 
 def renew_after_fork(method: Any) -> None:

@@ -1,8 +1,9 @@
 import os
 import subprocess
 import sys
+import threading
 
-import numpy  # noqa: F401  (it loads the BLAS)
+import numpy
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -82,3 +83,40 @@ def test_the_programs_own_blas_setting_comes_back():
             early.__exit__(None, None, None)
             assert threads() == {1}
         assert threads() == {2}
+
+
+def test_work_is_shared_among_the_cores_and_each_item_is_done_once(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    together = threading.Barrier(3, timeout=30)
+    done = []
+    threads.on_all_cores(lambda item: (together.wait(), done.append(item)), range(9))
+    assert sorted(done) == list(range(9))
+
+
+def test_a_failure_in_any_thread_ends_the_work_and_reaches_the_caller(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    caller, done, has_failed = threading.current_thread(), [], threading.Event()
+    failed = []
+
+    def work(item):
+        if threading.current_thread() is not caller:
+            failed.append(threading.current_thread())
+            has_failed.set()
+            raise MemoryError
+        has_failed.wait(30)
+        failed[0].join()
+        done.append(item)
+
+    with pytest.raises(MemoryError):
+        threads.on_all_cores(work, range(100))
+    assert len(done) <= 1
+
+
+@pytest.mark.parametrize("model", ["bilstm", "mini"])
+def test_scores_are_the_same_on_any_number_of_cores(load, monkeypatch, model):
+    sentences = [["Anna", "Berg", *["books", "rooms"] * count] for count in range(20)]
+    scores = []
+    for cores in "13":
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        scores.append(load(model, "ner").lattices(sentences).emissions)
+    numpy.testing.assert_array_equal(*scores)

@@ -18,7 +18,7 @@ from tagwright.models.encoders import engine
 from tagwright.models.encoders.download import read_encoder
 from tagwright.models.encoders.graph import GraphWriter
 from tagwright.models.encoders.pieces import PieceCutter
-from tagwright.models.encoders.session import new_session
+from tagwright.models.encoders.session import Session
 from tagwright.tagging.corpus import read_corpus
 from tagwright.training.metrics import measures
 from tagwright.training.neural import loop
@@ -88,7 +88,7 @@ def test_a_graph_written_without_torch_computes_what_transformers_does(kind, tmp
     pad = pieces["pad_id"]
     ids = np.array([[2, 5, 6, 7, 3], [2, 6, 3, pad, pad]])
     mask = (ids != pad).astype(np.int64)
-    (ours,) = new_session(graph.SerializeToString()).run(None, {"ids": ids, "mask": mask})
+    (ours,) = Session(graph.SerializeToString(), 1).run(None, {"ids": ids, "mask": mask})
     theirs = model(torch.tensor(ids), torch.tensor(mask)).last_hidden_state.detach().numpy()
     assert ours[mask == 1] == pytest.approx(theirs[mask == 1], abs=5e-3)
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from tagwright.decoding.compiled import Array
 from tagwright.decoding.lattice import edges_of
+from tagwright.decoding.threads import on_all_cores
 from tagwright.models.card import Card
-from tagwright.models.encoders.session import new_session
+from tagwright.models.encoders.session import Session
 from tagwright.models.folder import WEIGHTS_FILE, Tensors, unpack_words
 from tagwright.models.names import NameTable
 from tagwright.models.scorer import TaskColumns
@@ -112,7 +113,7 @@ class BiLstm:
             from tagwright.models.bilstm.graph import write_graph
 
             graph = write_graph(tensors, card.settings["layers"], list(card.tasks))
-        self._session = new_session(graph)
+        self._session = Session(graph, threads=1)
 
     def word_scores(self, sentences: list[list[str]]) -> Array:
         """(words, the labels of every task in turn)."""
@@ -122,7 +123,8 @@ class BiLstm:
         inputs = self._inputs(types)
         type_of = np.array(numbers, np.int64)
         all_lengths = edges[1:] - edges[:-1]
-        for batch in _batches(all_lengths):
+
+        def score(batch: Array) -> None:
             lengths = all_lengths[batch]
             steps = np.arange(lengths[0])[:, None]
             # (longest, sentences). A short sentence repeats its last word, which the layers do not read.
@@ -130,6 +132,8 @@ class BiLstm:
             (found,) = self._session.run(None, {"words": inputs[type_of[words]], "lengths": lengths.astype(np.int32)})
             is_word = steps < lengths
             scores[words[is_word]] = found[is_word]
+
+        on_all_cores(score, list(_batches(all_lengths)))
         return scores
 
 

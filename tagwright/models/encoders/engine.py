@@ -17,10 +17,11 @@ from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
 from tagwright.decoding.compiled import Array
+from tagwright.decoding.threads import usable_cores
 from tagwright.errors import TagwrightError, needs_extra
 from tagwright.io.atomic import staged
 from tagwright.models.encoders.pieces import PieceCutter
-from tagwright.models.encoders.session import new_session
+from tagwright.models.encoders.session import Session
 from tagwright.text.normalise import readable
 
 # Each gives a network from (piece ids, mask) to (windows, pieces, outputs), its tokenizer, and facts to keep beside it.
@@ -148,7 +149,7 @@ def _onnx_engine(folder: Path) -> Engine:
     try:
         facts = json.loads((folder / "facts.json").read_bytes())
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        session = new_session(folder / "model.onnx")
+        session = Session(folder / "model.onnx", usable_cores())
     except Exception as error:  # both libraries raise bare Exceptions
         raise TagwrightError(
             f"The export in {folder} is damaged. Delete that folder, and it will be made again."

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -10,8 +10,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from tagwright.decoding.compiled import Array
-from tagwright.models.encoders.pieces import PieceCutter
-from tagwright.models.encoders.session import new_session
+from tagwright.decoding.threads import on_all_cores
+from tagwright.models.encoders.pieces import PieceBatch, PieceCutter
+from tagwright.models.encoders.session import Session
 from tagwright.models.folder import Tensors
 from tagwright.models.mini.traits import piece_traits, word_traits
 from tagwright.models.names import NameTable
@@ -32,7 +33,7 @@ class MiniEncoder:
         self.layers: list[int] = settings["layers"]
         """Those whose states can be asked for. 0 is the input."""
         self._outputs: int = settings["outputs"]
-        self._session = new_session(tensors[f"{ENCODER}/graph"].tobytes())
+        self._session = Session(tensors[f"{ENCODER}/graph"].tobytes(), threads=1)
         tokenizer = Tokenizer.from_buffer(zlib.decompress(tensors[f"{ENCODER}/tokenizer"].tobytes()))
         self._cutter = PieceCutter(tokenizer, **settings["pieces"])
         self._names = NameTable.from_tensors(tensors, f"{ENCODER}/")
@@ -40,8 +41,7 @@ class MiniEncoder:
     def word_scores(self, sentences: list[list[str]]) -> Array:
         """(words, the labels of every task in turn)."""
         scores = np.empty((sum(map(len, sentences)), self._outputs), np.float32)
-        for words, (found,) in self._run(sentences, ["outputs"]):
-            scores[words] = found
+        self._fill({"outputs": scores}, sentences)
         return scores
 
     def states_and_scores(self, sentences: list[list[str]], layers: Sequence[int]) -> tuple[Array, Array]:
@@ -49,18 +49,20 @@ class MiniEncoder:
         size = sum(map(len, sentences))
         states = np.empty((size, len(layers), self.width), np.float32)
         scores = np.empty((size, self._outputs), np.float32)
-        for words, (outputs, *found) in self._run(sentences, ["outputs", *(f"layer{layer}" for layer in layers)]):
-            states[words] = np.stack(found, axis=1)
-            scores[words] = outputs
+        self._fill({"outputs": scores} | {f"layer{layer}": states[:, at] for at, layer in enumerate(layers)}, sentences)
         return states, scores
 
-    def _run(self, sentences: list[list[str]], outputs: list[str]) -> Iterator[tuple[Array, list[Array]]]:
-        """For each batch, the numbers of its words, and each output's (words, size) values."""
+    def _fill(self, outputs: dict[str, Array], sentences: list[list[str]]) -> None:
+        """`outputs` has a (words, size) array for each of the network's outputs that is wanted."""
         sentences = list(map(readable, sentences))
         traits = word_traits(sentences, self._names)
-        for batch in self._cutter.batches(sentences, _BATCH_PIECES):
+
+        def run(batch: PieceBatch) -> None:
             inputs = {"ids": batch.ids, "mask": batch.mask, "traits": piece_traits(traits, batch)}
-            yield batch.words, [batch.word_means(each) for each in self._session.run(outputs, inputs)]
+            for output, found in zip(outputs.values(), self._session.run(list(outputs), inputs), strict=True):
+                output[batch.words] = batch.word_means(found)
+
+        on_all_cores(run, list(self._cutter.batches(sentences, _BATCH_PIECES)))
 
 
 def load_encoder(settings: dict[str, Any], tensors: Tensors) -> MiniEncoder:
