@@ -1,6 +1,7 @@
 """Between IOB2 tags and labelled runs of words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 
@@ -14,17 +15,23 @@ class Span(NamedTuple):
 
 def tags_to_spans(tags: Sequence[str], *, strict: bool = True) -> list[Span]:
     """The entities in `tags`. An `I-` that continues nothing opens one only if not `strict` (IO, IOB1)."""
-    spans: list[Span] = []
-    end = 0
-    for start in [index for index, tag in enumerate(tags) if tag != "O"]:
-        edge, label = tags[start][:2], tags[start][2:]
-        if start >= end and (edge == "B-" or (edge == "I-" and not strict)):
+    return list(starmap(Span, marked_runs(tags, ("B-",) if strict else ("B-", "I-"))))
+
+
+def marked_runs(tags: Sequence[str], openers: tuple[str, ...] = ("B-",)) -> Iterator[tuple[int, int, str]]:
+    """As `tags_to_spans`, in plain tuples, which are quicker to make."""
+    start, label, inside = 0, "", None
+    for index, tag in enumerate(tags):
+        if tag == inside:
+            continue
+        if inside:
+            yield start, index, label
+            inside = None
+        if tag != "O" and tag.startswith(openers):
+            start, label = index, tag[2:]
             inside = f"I-{label}"
-            end = start + 1
-            while end < len(tags) and tags[end] == inside:
-                end += 1
-            spans.append(Span(start, end, label))
-    return spans
+    if inside:
+        yield start, len(tags), label
 
 
 def spans_to_tags(spans: Iterable[Span], length: int) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from tagwright.document import Entity, Sentence
 from tagwright.errors import TagwrightError, check_choice
-from tagwright.spans import Span, spans_to_tags, tags_to_spans
+from tagwright.spans import Span, marked_runs, spans_to_tags
 from tagwright.tagsets import ENTITY_ALIASES, UPOS
 from tagwright.text.rules import RULE_LABELS
 
@@ -69,7 +69,7 @@ def model_entities(
         tags, confidences = sentence.tags, sentence.confidences
         if tags.count("O") == len(tags):
             continue
-        for first, stop, label in tags_to_spans(tags):
+        for first, stop, label in marked_runs(tags):
             start = sentence.starts[first]
             end = sentence.ends[stop - 1]
             confidence = entity_confidence(confidences, first, stop, calibration_of(sentence)) if confidences else None

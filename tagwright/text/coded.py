@@ -26,7 +26,7 @@ class CodedWords(NamedTuple):
         added = coded([words])
         offsets = self.offsets.copy()
         offsets[chosen] = added.offsets + len(self.characters)
-        return CodedWords(np.frombuffer(b"".join([self.characters, added.characters]), np.uint32), offsets)
+        return CodedWords(np.frombuffer(b"".join([self.characters.data, added.characters.data]), np.uint32), offsets)
 
 
 def coded(sentences: list[list[str]]) -> CodedWords:

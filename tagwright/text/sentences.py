@@ -89,7 +89,7 @@ def _ask_model(verdicts: Array, words: CodedWords, model: BoundaryModel) -> None
 @compiled_later(microseconds=5)
 def _words_in_doubt(verdicts: Array, characters: Array, offsets: Array) -> tuple[Array, Array, Array]:
     """The words to read, the edges of their runs, and (words to read, LABELS) what is added to each score."""
-    certain = np.flatnonzero(verdicts >= _LIKELY) + 1
+    certain: Array = np.flatnonzero(verdicts >= _LIKELY) + 1
     costs = _break_costs(verdicts, certain, characters, offsets)
     read = np.empty(len(costs), np.int64)
     cuts = np.zeros(len(certain) + 1, np.int64)

@@ -29,13 +29,9 @@ _LAST = 0x2100  # from here on, all are of the kind _OTHER
 
 def _character_kinds() -> Array:
     kinds = np.full(_LAST + 1, _OTHER, np.uint8)
-    for kind, ranges in (
-        (_MARK, ("!~", "¡¬", "‐‧")),
-        (_DIGIT, ("09",)),
-        (_LETTER, ("AZ", "az", "ÀÖ", "Øö", "øį", "Ĳž")),
-    ):
-        for first, last in ranges:
-            kinds[ord(first) : ord(last) + 1] = kind
+    for kind, ranges in ((_MARK, "!~ ¡¬ ‐‧"), (_DIGIT, "09"), (_LETTER, "AZ az ÀÖ Øö øį Ĳž")):
+        for ends in ranges.split():
+            kinds[ord(ends[0]) : ord(ends[1]) + 1] = kind
     return kinds
 
 
