@@ -19,6 +19,8 @@ from tagwright.text.words import find_words
 _BETWEEN_TEXTS = "\n\n"
 # What splitting and tagging take when no loop is compiled.
 _SECONDS_PER_CHARACTER = 5e-5
+# Offsets that share these take half the time to make, and a fifth of the memory.
+_SMALL_NUMBERS = np.arange(2**14).astype(object)
 # The treebanks give the full stop of these to the sentence when they end one.
 _GIVE_UP_STOP = frozenset(["etc.", "al.", "usw.", "ecc.", "enz."])
 
@@ -46,7 +48,8 @@ def split_texts(
         numbers = np.searchsorted(origins, offsets[cuts[:-1], 0], "right") - 1
         offsets -= np.repeat(origins[numbers], np.diff(cuts))[:, None]
         owners = numbers.tolist()
-    starts, ends = offsets.T.tolist()
+    are_small = max(map(len, texts)) < len(_SMALL_NUMBERS)
+    starts, ends = (_SMALL_NUMBERS.take(offsets.T) if are_small else offsets.T).tolist()
     sentences = [
         Sentence(words[first:stop], [], starts[first:stop], ends[first:stop]) for first, stop in pairwise(cuts)
     ]
