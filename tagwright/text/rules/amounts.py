@@ -179,8 +179,8 @@ def _wins_sign(text: str, amount: _Amount, sign_end: int) -> bool:
         return bool(rival["gap"] or match_after(rf"\d\d{PHRASE_END}|(?<=€)\d\d{CLOSES}", text, sign_end))  # 35€99
     if not rival["gap"] or match_before(_NUMBERS_A_THING, text, amount.start):
         return False
-    sign = regex.escape(text[amount.end : sign_end].strip())  # not for `compiled`, which keeps patterns on disk
-    if regex.compile(rf"(?i)(?: [\d.,]{{1,20}} ?{sign}){{1,9}}+(?! ?\d)").match(text, sign_end):
+    sign = regex.escape(text[amount.end : sign_end].strip())
+    if match_after(rf"(?: [\d.,]{{1,20}} ?{sign}){{1,9}}+(?! ?\d)", text, sign_end):
         return True  # "5 € 6 € 7 €"
     has_cue = bool(match_before(rf"\b{_MONEY_WORD}:? ", text, amount.start))
     if match_after(_YEAR, text, amount.start) and not has_cue:

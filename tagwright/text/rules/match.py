@@ -1,12 +1,8 @@
 """What a rule is and what it finds, and the pieces that all the rules' patterns share."""
 
-import hashlib
-import pickle
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import regex
 
@@ -23,7 +19,6 @@ PHRASE_END = (
 )
 # Stands between the texts of a batch, and no rule reads across it.
 BETWEEN_TEXTS = "\n\n\0\n\n"
-_KEPT_PATTERNS = Path(__file__).with_name("__pycache__") / "patterns"
 
 
 class RuleMatch(NamedTuple):
@@ -51,20 +46,8 @@ DIGITS = " ".join("0" * length for length in range(1, 19))
 
 @cache
 def compiled(pattern: str) -> regex.Pattern[str]:
-    """At first use, so that importing stays quick. Letter case counts only inside `(?-i:...)`.
-
-    Compiling takes 50 times as long as loading, so patterns are kept beside the bytecode. None may hold a user's text.
-    """
-    path = _KEPT_PATTERNS / hashlib.sha256(f"{regex.__version__} {pattern}".encode()).hexdigest()[:24]
-    with suppress(Exception):  # it is missing, or damaged, and then unpickling can raise nearly anything
-        return cast("regex.Pattern[str]", pickle.loads(path.read_bytes()))
-    result = regex.compile(pattern, regex.IGNORECASE)
-    with suppress(OSError):  # the folder is read-only, or another process is writing the same file
-        _KEPT_PATTERNS.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-        with path.open("xb") as file:
-            pickle.dump(result, file)
-    return result
+    """Compiled at first use, so that importing stays quick. Letter case counts only inside `(?-i:...)`."""
+    return regex.compile(pattern, regex.IGNORECASE)
 
 
 @cache
