@@ -4,12 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import tagwright
 from tagwright.decoding.lattice import edges_of
 from tagwright.errors import TagwrightError
 from tagwright.models.classical import word_cache
 from tagwright.text.coded import coded
+from tagwright.text.normalise import readable
 
 WORDS = ["the", "The", "book", "BOOK", "rooms", "Zürich", "ｆｕｌｌ", "it’s", "", "a\0b", "\ud800", "42", "x" * 300]
 
@@ -77,3 +80,21 @@ def test_a_tagger_still_works_after_a_word_that_is_no_string_and_after_pickling(
         load("crf").tag_words([["They", 3]])
     copy = pickle.loads(pickle.dumps(load("crf")))
     assert copy.tag_words([["They", "left"]]) == load("crf").tag_words([["They", "left"]]) == [["PRON", "VERB"]]
+
+
+@pytest.mark.parametrize("task", ["upos", "xpos", "ner"])
+def test_scores_are_the_sums_of_the_weights_of_each_words_features(load, task):
+    scorer = load("crf", task).scorer
+    sentences = random_sentences(0, count=40)
+    keys = scorer.features.keys(scorer.features.encode(sentences))
+    expected = [scorer._weights.of(own).sum(0) for own in keys]
+    np.testing.assert_allclose(scorer.score(sentences).emissions, expected, atol=1e-4)
+
+
+@given(st.lists(st.lists(st.sampled_from([*WORDS, "ÉTÉ", "ДОМ", "дом", "中", "𝐀𝐁", "OLD"]), max_size=5), max_size=4))
+def test_the_cache_reads_each_sentence_as_other_models_do(sentences):
+    def spellings(words):
+        return (np.array(words, object).reshape(-1, 1),)
+
+    rows, (table,) = cache_of(spellings)(sentences)
+    assert table[rows, 0].tolist() == [word.replace("\0", "\1") for words in sentences for word in readable(words)]

@@ -12,7 +12,7 @@ GERMAN = "Die Regierung hat den Vorschlag gestern nicht angenommen."
 FRENCH = "L'homme est arrivé hier soir avec sa fille et ses deux chiens."
 ENGLISH = "The minister said that the plan would go ahead."
 POLISH = "Rząd nie przyjął wczoraj propozycji złożonej przez opozycję."
-PIECES = [*" \n.,'’-!?()\"«»¿", " ", ". ", "z", "B", "Dr", "Nr", "3", "12", "l", "il", "été", "etc", "po", "s"]
+PIECES = [*" \n.,'’-!?()\"«»¿@$%", " ", ". ", "z", "B", "Dr", "Nr", "3", "12", "l", "il", "été", "etc", "po", "s"]
 
 
 @pytest.mark.parametrize(

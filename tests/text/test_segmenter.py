@@ -14,7 +14,7 @@ from tagwright.text.words import _match_edges, split_words
 
 PIECES = st.sampled_from(
     [
-        *" \n.,'’-@:;?!)/\"(\u200d\ufe0f\u0301\0\ud800İ",
+        *" \n.,'’-@#$%:;?!)/\"(é–…\u200d\ufe0f\u0301\0\ud800İ",
         " ",
         ". ",
         "\n\n",
@@ -32,6 +32,7 @@ PIECES = st.sampled_from(
         "approx",
         "yesterday",
         "3",
+        "50",
         "www.",
         "😀",
     ]
@@ -63,6 +64,10 @@ def test_offsets_slice_back_and_nothing_visible_is_lost(text):
     assert all(left[1] <= right[0] for left, right in pairwise(spans))
     lost = set(range(len(text))) - {at for start, end, _ in spans for at in range(start, end)}
     assert all(text[at].isspace() or unicodedata.category(text[at]) in ("Cc", "Cf") for at in lost)
+
+
+def test_a_number_that_opens_one_text_changes_nothing_in_the_text_before():
+    assert segment_many(["It was No.", "5km away"])[0] == segment("It was No.")
 
 
 @settings(max_examples=2000)
