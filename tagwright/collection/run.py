@@ -1,5 +1,6 @@
 """One search's way through a collection. It can stop at a deadline, and a later call goes on."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -10,10 +11,11 @@ from tagwright.collection.pace import Pace
 from tagwright.collection.questions.base import Answer, Question, Search
 from tagwright.collection.source import BATCH_CHARACTERS, Reading
 from tagwright.collection.store import TagStore
-from tagwright.collection.tagging import Batch, in_batches, tagged_batches
+from tagwright.collection.tagging import Batch, Tagging, in_batches, tagged_batches
 from tagwright.collection.tally import Tally, describe_place
 from tagwright.collection.workers import Workers
 from tagwright.decoding.compiled import collector_paused
+from tagwright.decoding.threads import usable_cores
 from tagwright.errors import TagwrightError
 from tagwright.io.passage import Passage
 from tagwright.models.families import NEEDS_ENCODER
@@ -27,6 +29,14 @@ WORTH_WORKERS = 1_000_000
 
 def _characters(passages: list[Passage]) -> int:
     return sum(len(passage.text) for passage in passages)
+
+
+def _size_worth_workers(taggings: list[Tagging]) -> float:
+    """In characters. A network has threads of its own, and leaves other processes less to gain."""
+    if any(each.tagger.card.family in NEEDS_ENCODER for each in taggings):
+        return math.inf
+    has_threads = usable_cores() > 1 and any(each.tagger.is_neural for each in taggings)
+    return WORTH_WORKERS * (5 if has_threads else 1)
 
 
 class Run:
@@ -82,8 +92,7 @@ class Run:
     def _work(self, reading: Reading, store: TagStore, workers: Workers | None) -> Iterator[None]:
         taggings = self._search.taggings
         chosen = yield from self._read_ahead(iter(reading))
-        is_heavy = any(each.tagger.card.family in NEEDS_ENCODER for each in taggings)  # it has threads of its own
-        is_worth_it = workers and (workers.scheduler or (self._total >= WORTH_WORKERS and not is_heavy))
+        is_worth_it = workers and (workers.scheduler or self._total >= _size_worth_workers(taggings))
         if not is_worth_it or any(each.examples for each in taggings):
             workers = None
         in_hand = 0
