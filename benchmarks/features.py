@@ -37,12 +37,12 @@ def measure(name: str, interface: str, model: str, path: Path, cache: Path) -> C
 async def _through_server(
     feature: Feature, over_http: bool, model: str, warm_up: Path, path: Path, environment: dict[str, str]
 ) -> Cost:
-    command = [*TAGWRIGHT, "serve", f"--root={path.parent}", "--call-seconds=0"]
+    command = [*TAGWRIGHT, "serve", f"--root={path.parent}", "--call-seconds=0", f"--default-model={model}"]
     if feature.method == "mask":
         command.append("--mask")
     async with processes.serving(command, over_http, **environment) as server:
-        await server.call(*feature.tool_call(warm_up, model))
-        tool, arguments = feature.tool_call(path, model)
+        await server.call(*feature.tool_call(warm_up))
+        tool, arguments = feature.tool_call(path)
         return await server.cost_of(tool, [arguments])
 
 
@@ -81,7 +81,8 @@ def main(
                 continue
             text, path = sample(words), Path(folder, f"{words}.{FEATURES[name].file_kind}")
             if not path.exists():
-                write_file(path, text.paragraphs)
+                # The one sentence comes first at every size, so that `near` and `about` find their name.
+                write_file(path, list(dict.fromkeys([*sample(1).paragraphs, *text.paragraphs])))
             try:
                 _report(name, way, model, path, text.words, kept)
             except* FailedRun as failure:

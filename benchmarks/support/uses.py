@@ -34,11 +34,11 @@ class Feature:
         flags = self.flags.format(terms=path.with_name(TERMS_FILE), mapping=f"{path}.mapping").split("|")
         return ["mask", str(path), *flags] if self.method == "mask" else ["tag", str(path), "--model", model, *flags]
 
-    def tool_call(self, path: Path, model: str) -> tuple[str, dict[str, Any]]:
+    def tool_call(self, path: Path) -> tuple[str, dict[str, Any]]:
         if self.method == "explain":
-            return "explain_tag", {"text": path.read_text("utf-8"), "word": "for", "model": model}
+            return "explain_tag", {"text": path.read_text("utf-8"), "word": "for"}
         tool, fixed = _TOOLS[self.method]
-        return tool, {"path": path.name, **({} if tool == "read_text" else {"model": model}), **fixed, **self.keywords}
+        return tool, {"path": path.name, **fixed, **self.keywords}
 
 
 _TOOLS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -8,7 +8,7 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from operator import add
 from typing import Any
 from urllib.parse import quote
@@ -23,7 +23,6 @@ _ANSI_COLOURS = (31, 32, 33, 34, 35, 36, 91, 92, 94, 95, 96)
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 # JSON allows these, but a terminal obeys the first range, and many readers take the last two for line ends.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
-_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _CSV_COLUMNS = (
     *("doc", "sentence_start", "word", "tag", "start", "end", "confidence", "unknown_script", "other_language"),
     *("language", "file", "sheet", "page", "row", "column", "lemma", "value"),
@@ -264,13 +263,15 @@ def _csv_heading(own_columns: tuple[str, ...], kept_columns: Iterable[str]) -> s
 
 
 def _csv_cell(cell: object) -> str:
-    """As `csv_lines` would write its `text_cell`. Lines are put together here, since most of each one repeats."""
+    """Lines are put together from these, since most of each line repeats."""
     if not isinstance(cell, str):
         return "" if cell is None else str(cell)
-    if cell.isalnum():
-        return cell
-    text = str(text_cell(cell))
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return cell if cell.isalnum() or not cell else _quoted_cell(cell)
+
+
+@lru_cache(1024)
+def _quoted_cell(cell: str) -> str:
+    return csv_lines([[text_cell(cell)]]).removesuffix("\r\n")
 
 
 def _csv_cells(*cells: object) -> str:
