@@ -1,6 +1,7 @@
 """Words as compiled loops read them: stretches of one array of code points."""
 
 from functools import cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +44,11 @@ def unshouted(words: CodedWords, edges: Array) -> CodedWords:
     shouted = _in_capitals(words.offsets, words.characters, edges, _cases())
     if not len(shouted):
         return words
-    chosen = [np.arange(first, stop) for first, stop in zip(edges[shouted], edges[shouted + 1], strict=True)]
-    spellings = [word for own in chosen for word in readable(words.texts(own))]
-    return words.respelt(np.concatenate(chosen), spellings)
+    sentences = list(map(range, edges[shouted].tolist(), edges[shouted + 1].tolist()))
+    chosen = np.fromiter(chain.from_iterable(sentences), np.int64)
+    texts = iter(words.texts(chosen))
+    spellings = [word for sentence in sentences for word in readable(list(islice(texts, len(sentence))))]
+    return words.respelt(chosen, spellings)
 
 
 @cache
